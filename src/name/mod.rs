@@ -1,0 +1,1 @@
+//! What a name is: its display form, its keys and the policy that makes them.
