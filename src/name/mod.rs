@@ -1,1 +1,50 @@
 //! What a name is: its display form, its keys and the policy that makes them.
+//!
+//! Nothing here needs a database. A [`NamePolicy`] turns what a player typed into a [`Name`], or
+//! into a [`NameError`] that says what to change. Two names conflict when either key is equal.
+//!
+//! ```
+//! use name_registry::name::NamePolicy;
+//!
+//! let policy = NamePolicy::default();
+//! let name = policy.parse("  Knight   One ")?;
+//! assert_eq!(name.display(), "Knight One");
+//!
+//! // Another spelling of the same name, then another name that looks the same.
+//! assert_eq!(policy.parse("KNIGHT ONE")?.name_key(), name.name_key());
+//! assert_eq!(policy.parse("Knight 0ne")?.look_key(), name.look_key());
+//!
+//! let refusal = policy.parse("Kni\u{200B}ght").unwrap_err();
+//! assert_eq!(refusal.code(), "invisible_character");
+//! # Ok::<(), name_registry::name::NameError>(())
+//! ```
+
+mod builder;
+mod error;
+mod keyed;
+mod length;
+mod plain;
+mod policy;
+mod scheme;
+mod script;
+mod tables;
+mod unicode;
+mod validate;
+
+pub use builder::{NamePolicyBuilder, PolicyError};
+pub use error::{CharacterAt, NameError};
+pub use keyed::Name;
+pub use length::{Length, LengthUnit};
+pub use policy::NamePolicy;
+pub use scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
+pub use script::Script;
+pub use validate::Permission;
+
+/// The longest input that any policy looks at, in bytes of UTF-8.
+pub const MAX_NAME_BYTES: usize = 512;
+
+/// The longest key, in bytes, so that every key fits in a database index entry.
+const MAX_KEY_BYTES: usize = 1024;
+
+/// Marks a placeholder such as `Player#48273659`. No policy lets it into a player's keys.
+pub(crate) const PLACEHOLDER_MARK: char = '#';

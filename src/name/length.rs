@@ -1,0 +1,138 @@
+//! How long a name may be.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::error::NameError;
+use super::unicode::{Kind, Properties};
+
+/// The lengths that a policy takes, measured on the display name.
+///
+/// The default is `Length::code_points(2..=32).or_one_syllable()`.
+///
+/// ```
+/// use name_registry::name::{Length, NamePolicy};
+///
+/// let policy = NamePolicy::builder().length(Length::weighted(4..=12)).build()?;
+/// assert!(policy.parse("여섯글자이름").is_ok());
+/// assert_eq!(policy.parse("여섯글자이름1").unwrap_err().code(), "too_long");
+/// # Ok::<(), name_registry::name::PolicyError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Length {
+    pub(super) min: usize,
+    pub(super) max: usize,
+    unit: LengthUnit,
+    one_syllable_is_enough: bool,
+}
+
+/// What a [`Length`] counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum LengthUnit {
+    /// Every code point counts one.
+    CodePoints,
+    /// Hangul, Han, kana and full-width forms count two; the rest, half-width forms included, one.
+    Weight,
+}
+
+impl Length {
+    /// Every code point counts one.
+    pub const fn code_points(range: RangeInclusive<usize>) -> Self {
+        Self {
+            min: *range.start(),
+            max: *range.end(),
+            unit: LengthUnit::CodePoints,
+            one_syllable_is_enough: false,
+        }
+    }
+
+    /// Hangul, Han, kana and full-width forms count two, as in most Korean games.
+    pub const fn weighted(range: RangeInclusive<usize>) -> Self {
+        Self {
+            unit: LengthUnit::Weight,
+            ..Self::code_points(range)
+        }
+    }
+
+    /// Also takes a name of one Han character or one Hangul syllable, whatever the minimum.
+    #[must_use]
+    pub const fn or_one_syllable(mut self) -> Self {
+        self.one_syllable_is_enough = true;
+        self
+    }
+
+    #[inline]
+    pub(super) fn check(&self, tally: Tally) -> Result<(), NameError> {
+        let Self { min, max, unit, .. } = *self;
+        let length = match unit {
+            LengthUnit::CodePoints => tally.code_points(),
+            LengthUnit::Weight => tally.code_points() + tally.wide(),
+        };
+        if length > max {
+            Err(NameError::TooLong { length, max, unit })
+        } else if length < min && !(self.one_syllable_is_enough && tally.is_one_syllable()) {
+            Err(NameError::TooShort { length, min, unit })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Default for Length {
+    fn default() -> Self {
+        Self::code_points(2..=32).or_one_syllable()
+    }
+}
+
+impl fmt::Display for LengthUnit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::CodePoints => "characters",
+            Self::Weight => "units (a wide character counts two)",
+        })
+    }
+}
+
+/// Four counts of a name's characters, 16 bits each, so that one addition advances them all.
+/// No name has enough characters to carry from one count into the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally(u64);
+
+impl Tally {
+    pub(super) const fn of(properties: Properties) -> Self {
+        let wide = properties.has(Properties::WIDE) as u64;
+        let syllable = properties.has(Properties::SYLLABLE) as u64;
+        let spells = matches!(properties.kind, Kind::Letter | Kind::Digit) as u64;
+        Self(1 | wide << 16 | syllable << 32 | spells << 48)
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+
+    fn count(self, index: u32) -> usize {
+        (self.0 >> (16 * index) & 0xFFFF) as usize
+    }
+
+    fn code_points(self) -> usize {
+        self.count(0)
+    }
+
+    fn wide(self) -> usize {
+        self.count(1)
+    }
+
+    fn is_one_syllable(self) -> bool {
+        self.code_points() == 1 && self.count(2) == 1
+    }
+
+    pub(super) fn has_letter_or_digit(self) -> bool {
+        self.count(3) > 0
+    }
+}

@@ -1,0 +1,187 @@
+//! From typed text to a name.
+
+use std::sync::Arc;
+
+use super::builder::NamePolicyBuilder;
+use super::error::{CharacterAt, NameError};
+use super::keyed::Name;
+use super::length::Length;
+use super::scheme::{KeyScheme, LookAlikes};
+use super::script::Script;
+use super::validate::Permission;
+use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, plain};
+
+/// Decides which names are acceptable and which of them are the same. Build one at start-up;
+/// clones are cheap.
+///
+/// The default takes 2 to 32 letters, digits, inner spaces and a little punctuation, in any one
+/// modern script or in Latin with Korean, Japanese or Chinese writing.
+///
+/// ```
+/// use name_registry::name::NamePolicy;
+///
+/// let policy = NamePolicy::default();
+/// assert_eq!(policy.parse("Dark기사")?.name_key(), "dark기사");
+///
+/// // The third letter is Cyrillic.
+/// assert_eq!(
+///     policy.parse("Knіght").unwrap_err().to_string(),
+///     "'і' (U+0456) at position 3 is from a different script than the characters before it",
+/// );
+/// # Ok::<(), name_registry::name::NameError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct NamePolicy(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    options: NamePolicyBuilder,
+}
+
+impl Default for NamePolicy {
+    fn default() -> Self {
+        Self::new(Self::builder())
+    }
+}
+
+impl NamePolicy {
+    pub(super) fn new(options: NamePolicyBuilder) -> Self {
+        Self(Arc::new(Shared { options }))
+    }
+
+    /// Starts from the default policy.
+    pub fn builder() -> NamePolicyBuilder {
+        NamePolicyBuilder::default()
+    }
+
+    /// For a game in ASCII: 3 to 16 of `A-Z a-z 0-9 _ -`, with the default keys.
+    pub fn ascii() -> Self {
+        Self::new(
+            Self::builder()
+                .length(Length::code_points(3..=16))
+                .scripts([Script::Ascii])
+                .spaces(Permission::Refused)
+                .punctuation("_-"),
+        )
+    }
+
+    /// For a Korean game: whole Hangul syllables and `A-Z a-z 0-9`, 4 to 16 long where a syllable
+    /// counts two, with the default keys.
+    pub fn korean() -> Self {
+        Self::new(
+            Self::builder()
+                .length(Length::weighted(4..=16))
+                .scripts([Script::Hangul, Script::Ascii])
+                .spaces(Permission::Refused)
+                .loose_jamo(Permission::Refused)
+                .punctuation(""),
+        )
+    }
+
+    /// Starts a separate policy from this one, to adjust a preset.
+    ///
+    /// ```
+    /// use name_registry::name::NamePolicy;
+    ///
+    /// let policy = NamePolicy::korean().to_builder().extra_characters("★").build()?;
+    /// assert!(policy.parse("★별빛★").is_ok());
+    /// # Ok::<(), name_registry::name::PolicyError>(())
+    /// ```
+    pub fn to_builder(&self) -> NamePolicyBuilder {
+        self.0.options.clone()
+    }
+
+    /// How this policy makes keys.
+    pub fn key_scheme(&self) -> KeyScheme {
+        self.0.options.scheme
+    }
+
+    /// Validates what a player typed and makes its display name and keys. Beyond tidying spaces
+    /// and composing accents it repairs nothing: a name passes whole or is refused.
+    ///
+    /// # Errors
+    ///
+    /// The first rule broken, in this order: the byte limit, characters from left to right, length,
+    /// word rules, the host's checks.
+    pub fn parse(&self, input: &str) -> Result<Name, NameError> {
+        check_size(input)?;
+        let display = plain::display(input);
+        if display.is_empty() {
+            return Err(NameError::Blank);
+        }
+        self.0.options.validation.check(&display)?;
+        let name = self.with_keys(display)?;
+        for check in &self.0.options.checks {
+            check.0(&name).map_err(|code| NameError::HostRule { code })?;
+        }
+        Ok(name)
+    }
+
+    /// Makes the display name and keys without validating: for lookups, imports and staff, never
+    /// for a name that a player chooses. Where [`parse`](Self::parse) succeeds the result is the same.
+    ///
+    /// ```
+    /// use name_registry::name::NamePolicy;
+    ///
+    /// let policy = NamePolicy::default();
+    /// assert!(policy.parse("★Star★").is_err());
+    /// assert_eq!(policy.adopt("★Star★")?.name_key(), "★star★");
+    /// # Ok::<(), name_registry::name::NameError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Only for what cannot be stored: [`NameError::TooManyBytes`], [`NameError::ExpandsTooFar`],
+    /// [`NameError::Blank`], and [`NameError::InvisibleCharacter`] for NUL.
+    pub fn adopt(&self, input: &str) -> Result<Name, NameError> {
+        check_size(input)?;
+        self.with_keys(storable_display(input)?)
+    }
+
+    /// The name key of a search prefix. It may be empty, and keeps one trailing space.
+    pub(crate) fn prefix_key(&self, prefix: &str) -> Result<String, NameError> {
+        check_size(prefix)?;
+        storable_display(prefix)?;
+        let key = plain::prefix_key(prefix, self.key_scheme());
+        if key.len() > MAX_KEY_BYTES {
+            return Err(NameError::ExpandsTooFar);
+        }
+        Ok(key)
+    }
+
+    fn with_keys(&self, display: String) -> Result<Name, NameError> {
+        let scheme = self.key_scheme();
+        let name_key = plain::name_key(&display, scheme);
+        let look_key = match scheme.look_alikes {
+            LookAlikes::Off => name_key.clone(),
+            LookAlikes::On | LookAlikes::ExceptRn => plain::look_key(&display, scheme),
+        };
+        if name_key.is_empty() || look_key.is_empty() {
+            return Err(NameError::Blank);
+        }
+        // A display name has the limit of input, so that a stored one can always be adopted again.
+        if display.len() > MAX_NAME_BYTES || name_key.len().max(look_key.len()) > MAX_KEY_BYTES {
+            return Err(NameError::ExpandsTooFar);
+        }
+        Ok(Name::new(display, &name_key, &look_key))
+    }
+}
+
+fn check_size(input: &str) -> Result<(), NameError> {
+    if input.len() > MAX_NAME_BYTES {
+        return Err(NameError::TooManyBytes);
+    }
+    Ok(())
+}
+
+/// The display form, unless it holds NUL, which PostgreSQL text cannot.
+fn storable_display(input: &str) -> Result<String, NameError> {
+    let display = plain::display(input);
+    match display.chars().zip(1..).find(|&(c, _)| c == '\0') {
+        Some((character, position)) => Err(NameError::InvisibleCharacter(CharacterAt {
+            character,
+            position,
+        })),
+        None => Ok(display),
+    }
+}

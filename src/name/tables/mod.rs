@@ -1,0 +1,10 @@
+//! Unicode 16 data, made by the `generate` module and committed.
+
+#[rustfmt::skip]
+pub(super) mod confusables;
+#[rustfmt::skip]
+#[allow(clippy::unreadable_literal)]
+pub(super) mod properties;
+
+#[cfg(test)]
+mod generate;

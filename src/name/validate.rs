@@ -1,0 +1,170 @@
+//! Which display names a policy takes.
+
+use unicode_normalization::char::{canonical_combining_class, decompose_canonical};
+
+use super::error::{CharacterAt, NameError};
+use super::length::{Length, Tally};
+use super::plain::SEPARATORS;
+use super::script::{Script, ScriptSet};
+use super::unicode::{Kind, Properties};
+
+pub(super) const MAX_MARKS_IN_A_ROW: usize = 4;
+const NON_JOINER: char = '\u{200C}';
+const JOINER: char = '\u{200D}';
+const CLASS_VIRAMA: u8 = 9;
+
+/// Whether names may contain something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Permission {
+    /// They may.
+    Allowed,
+    /// A name that contains it is refused.
+    Refused,
+}
+
+/// Makes the error once the character's position is known.
+type Fault = fn(CharacterAt) -> NameError;
+
+#[derive(Clone, Debug)]
+pub(super) struct Validation {
+    pub(super) length: Length,
+    pub(super) scripts: ScriptSet,
+    pub(super) spaces: Permission,
+    pub(super) loose_jamo: Permission,
+    pub(super) punctuation: Vec<char>,
+    pub(super) extra: Vec<char>,
+}
+
+impl Default for Validation {
+    fn default() -> Self {
+        Self {
+            length: Length::default(),
+            scripts: ScriptSet::ALL,
+            spaces: Permission::Allowed,
+            loose_jamo: Permission::Allowed,
+            punctuation: SEPARATORS.to_vec(),
+            extra: Vec::new(),
+        }
+    }
+}
+
+impl Validation {
+    pub(super) fn check(&self, display: &str) -> Result<(), NameError> {
+        let mut writings = ScriptSet::ALL;
+        let mut tally = Tally::default();
+        let mut before = Before::default();
+        let mut characters = display.chars().zip(1..).peekable();
+        while let Some((character, position)) = characters.next() {
+            let here = |fault: Fault| {
+                fault(CharacterAt {
+                    character,
+                    position,
+                })
+            };
+            let properties = Properties::of(character);
+            if matches!(character, JOINER | NON_JOINER) {
+                let next = characters.peek().map(|&(next, _)| next);
+                if !before.needs_joiner(character, next) {
+                    return Err(here(NameError::MisplacedJoiner));
+                }
+            } else if !self.extra.contains(&character) {
+                writings = writings.and(self.admit(character, properties).map_err(here)?);
+            }
+            before.advance(character, properties).map_err(here)?;
+            if writings.is_empty() {
+                return Err(here(NameError::MixedScripts));
+            }
+            tally.add(Tally::of(properties));
+        }
+        self.check_tally(tally)
+    }
+
+    #[inline]
+    pub(super) fn check_tally(&self, tally: Tally) -> Result<(), NameError> {
+        if tally.has_letter_or_digit() {
+            self.length.check(tally)
+        } else {
+            Err(NameError::NoLetterOrDigit)
+        }
+    }
+
+    /// Judges a character by itself, extras apart, and returns the writings it can be part of.
+    pub(super) fn admit(
+        &self,
+        character: char,
+        properties: Properties,
+    ) -> Result<ScriptSet, Fault> {
+        match properties.kind {
+            _ if character == ' ' => match self.spaces {
+                Permission::Allowed => Ok(ScriptSet::ALL),
+                Permission::Refused => Err(NameError::SpaceNotAllowed),
+            },
+            Kind::WhiteSpace | Kind::Invisible => Err(NameError::InvisibleCharacter),
+            Kind::Symbol if self.punctuation.contains(&character) => Ok(ScriptSet::ALL),
+            _ if character.is_ascii_digit() => Ok(ScriptSet::ALL),
+            _ if !properties.has(Properties::RECOMMENDED) => Err(NameError::CharacterNotAllowed),
+            _ if !self.allows_any(properties.scripts) => Err(NameError::ScriptNotAllowed),
+            _ if properties.has(Properties::JAMO) && self.loose_jamo == Permission::Refused => {
+                Err(NameError::LooseJamo)
+            }
+            _ => Ok(properties.scripts.writings()),
+        }
+    }
+
+    /// Characters of no one script, such as the Hawaiian ʻokina, come with Latin. Otherwise they
+    /// would slip into a policy of ASCII or Hangul alone.
+    fn allows_any(&self, scripts: ScriptSet) -> bool {
+        if scripts.is_empty() {
+            self.scripts.contains(Script::Latin)
+        } else {
+            !self.scripts.and(scripts).is_empty()
+        }
+    }
+}
+
+/// What the rules for marks and joiners need to know of the text before a character.
+#[derive(Default)]
+struct Before {
+    previous: Option<char>,
+    /// The scripts of the letter that a mark here would sit on.
+    letter: Option<ScriptSet>,
+    marks: usize,
+}
+
+impl Before {
+    fn advance(&mut self, character: char, properties: Properties) -> Result<(), Fault> {
+        if properties.kind == Kind::Mark {
+            self.marks += 1;
+            if self.letter.is_none() {
+                return Err(NameError::MisplacedMark);
+            }
+            if self.marks > MAX_MARKS_IN_A_ROW || self.ends_with(character) {
+                return Err(NameError::StackedMarks);
+            }
+        } else {
+            self.marks = 0;
+            self.letter = (properties.kind == Kind::Letter).then_some(properties.scripts);
+        }
+        self.previous = Some(character);
+        Ok(())
+    }
+
+    /// Looks inside a composed letter too: a second acute on `é` is the same mark twice.
+    fn ends_with(&self, mark: char) -> bool {
+        self.previous.is_some_and(|previous| {
+            let mut last = previous;
+            decompose_canonical(previous, |part| last = part);
+            previous == mark || last == mark
+        })
+    }
+
+    fn needs_joiner(&self, joiner: char, next: Option<char>) -> bool {
+        let after_virama = self.previous.map(canonical_combining_class) == Some(CLASS_VIRAMA);
+        let after_arabic = self.letter.is_some_and(|it| it.contains(Script::Arabic));
+        let before_arabic = next
+            .map(Properties::of)
+            .is_some_and(|next| next.kind == Kind::Letter && next.scripts.contains(Script::Arabic));
+        after_virama || joiner == NON_JOINER && after_arabic && before_arabic
+    }
+}
