@@ -11,6 +11,7 @@ use super::scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 use super::script::Script;
 use super::unicode::{Kind, Properties};
 use super::validate::{Permission, Validation};
+use super::words::WordRules;
 use super::{MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 
 /// Builds a [`NamePolicy`], starting from the defaults or, through [`NamePolicy::to_builder`],
@@ -39,6 +40,7 @@ use super::{MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 pub struct NamePolicyBuilder {
     pub(super) validation: Validation,
     pub(super) scheme: KeyScheme,
+    pub(super) words: WordRules,
     pub(super) checks: Vec<HostCheck>,
 }
 
@@ -89,6 +91,12 @@ impl NamePolicyBuilder {
     /// Also allows each of these characters, beside any script. Calls add up.
     pub fn extra_characters(mut self, characters: &str) -> Self {
         self.validation.extra.extend(characters.chars());
+        self
+    }
+
+    /// Sets the first word lists. Default: none. [`NamePolicy::set_words`] swaps them later.
+    pub fn words(mut self, words: WordRules) -> Self {
+        self.words = words;
         self
     }
 

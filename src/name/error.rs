@@ -80,6 +80,20 @@ pub enum NameError {
     /// `misplaced_joiner`: ZWJ or ZWNJ where no spelling needs it.
     #[error("{0} is an invisible joiner where none is needed")]
     MisplacedJoiner(CharacterAt),
+    /// `banned_word`: the name holds a word from the host's banned list.
+    #[error("the name contains a word that is not allowed")]
+    #[non_exhaustive]
+    BannedWord {
+        /// The list's entry, for staff. It is neither in the message nor serialised.
+        word: String,
+    },
+    /// `reserved_word`: the name is, or holds, a word from the host's reserved list.
+    #[error("the name, or a word in it, is reserved")]
+    #[non_exhaustive]
+    ReservedWord {
+        /// The list's entry, for staff. It is neither in the message nor serialised.
+        word: String,
+    },
     /// The host's own [`check`](super::NamePolicyBuilder::check) refused, with a code of its own.
     #[error("the name breaks the rule {code}")]
     #[non_exhaustive]
@@ -108,6 +122,8 @@ impl NameError {
             Self::MisplacedMark(_) => "misplaced_mark",
             Self::StackedMarks(_) => "stacked_marks",
             Self::MisplacedJoiner(_) => "misplaced_joiner",
+            Self::BannedWord { .. } => "banned_word",
+            Self::ReservedWord { .. } => "reserved_word",
             Self::HostRule { code } => code,
         }
     }

@@ -2,52 +2,61 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Range;
 
 /// A display name with its two keys. Only a [`NamePolicy`](super::NamePolicy) makes one.
 ///
 /// Two names conflict when either key is equal. `==` is stricter: it compares all three texts.
 #[derive(Clone)]
 pub struct Name {
-    /// The display name, then the keys: one allocation. A key may share the display name's bytes.
+    /// The display name, the name key and the look key in a row: one allocation. The name key, or
+    /// both keys, may be left out where they equal the display name.
     text: String,
-    display_len: usize,
-    name_key: Range<usize>,
-    look_key: Range<usize>,
+    display_end: usize,
+    look_key_start: usize,
 }
 
 impl Name {
-    pub(super) fn new(mut display: String, name_key: &str, look_key: &str) -> Self {
-        let display_len = display.len();
-        let name_key_end = display_len + name_key.len();
-        display.reserve_exact(name_key.len() + look_key.len());
-        display.push_str(name_key);
-        display.push_str(look_key);
+    pub(super) fn new(display: &str, name_key: &str, look_key: &str) -> Self {
+        let text = [display, name_key, look_key].concat();
+        Self::from_joined(text, display.len(), display.len() + name_key.len())
+    }
+
+    #[inline]
+    pub(super) fn from_joined(text: String, display_end: usize, look_key_start: usize) -> Self {
         Self {
-            display_len,
-            name_key: display_len..name_key_end,
-            look_key: name_key_end..display.len(),
-            text: display,
+            text,
+            display_end,
+            look_key_start,
         }
+    }
+
+    /// A name that is its own keys, as most Korean and Chinese names are.
+    #[inline]
+    pub(super) fn own_keys(display: &str) -> Self {
+        Self::from_joined(display.to_owned(), display.len(), 0)
     }
 
     /// The name to show: as typed, in NFC, with its spaces tidied.
     #[inline]
     pub fn display(&self) -> &str {
-        &self.text[..self.display_len]
+        &self.text[..self.display_end]
     }
 
     /// Equal for spellings of one name, such as `Straße` and `STRASSE`. Never show it: it can read
     /// differently from the name.
     #[inline]
     pub fn name_key(&self) -> &str {
-        &self.text[self.name_key.clone()]
+        if self.look_key_start > self.display_end {
+            &self.text[self.display_end..self.look_key_start]
+        } else {
+            self.display()
+        }
     }
 
     /// Equal for names that look the same, such as `BOB` and `B0B`. Never show it.
     #[inline]
     pub fn look_key(&self) -> &str {
-        &self.text[self.look_key.clone()]
+        &self.text[self.look_key_start..]
     }
 
     fn texts(&self) -> [&str; 3] {

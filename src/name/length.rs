@@ -68,18 +68,26 @@ impl Length {
     }
 
     #[inline]
-    pub(super) fn check(&self, tally: Tally) -> Result<(), NameError> {
-        let Self { min, max, unit, .. } = *self;
-        let length = match unit {
+    fn measure(&self, tally: Tally) -> usize {
+        match self.unit {
             LengthUnit::CodePoints => tally.code_points(),
             LengthUnit::Weight => tally.code_points() + tally.wide(),
-        };
-        if length > max {
-            Err(NameError::TooLong { length, max, unit })
-        } else if length < min && !(self.one_syllable_is_enough && tally.is_one_syllable()) {
-            Err(NameError::TooShort { length, min, unit })
-        } else {
-            Ok(())
+        }
+    }
+
+    #[inline]
+    pub(super) fn takes(&self, tally: Tally) -> bool {
+        let length = self.measure(tally);
+        let exempt = self.one_syllable_is_enough && tally.is_one_syllable();
+        length <= self.max && (length >= self.min || exempt)
+    }
+
+    pub(super) fn check(&self, tally: Tally) -> Result<(), NameError> {
+        let Self { min, max, unit, .. } = *self;
+        match self.measure(tally) {
+            _ if self.takes(tally) => Ok(()),
+            length if length > max => Err(NameError::TooLong { length, max, unit }),
+            length => Err(NameError::TooShort { length, min, unit }),
         }
     }
 }
@@ -116,11 +124,15 @@ impl Tally {
         self.0 += other.0;
     }
 
+    pub(super) fn times(self, times: u64) -> Self {
+        Self(self.0 * times)
+    }
+
     fn count(self, index: u32) -> usize {
         (self.0 >> (16 * index) & 0xFFFF) as usize
     }
 
-    fn code_points(self) -> usize {
+    pub(super) fn code_points(self) -> usize {
         self.count(0)
     }
 
@@ -128,8 +140,12 @@ impl Tally {
         self.count(1)
     }
 
+    pub(super) fn syllables(self) -> usize {
+        self.count(2)
+    }
+
     fn is_one_syllable(self) -> bool {
-        self.code_points() == 1 && self.count(2) == 1
+        self.code_points() == 1 && self.syllables() == 1
     }
 
     pub(super) fn has_letter_or_digit(self) -> bool {

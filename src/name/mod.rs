@@ -21,6 +21,7 @@
 
 mod builder;
 mod error;
+mod fast;
 mod keyed;
 mod length;
 mod plain;
@@ -30,6 +31,7 @@ mod script;
 mod tables;
 mod unicode;
 mod validate;
+mod words;
 
 pub use builder::{NamePolicyBuilder, PolicyError};
 pub use error::{CharacterAt, NameError};
@@ -39,6 +41,7 @@ pub use policy::NamePolicy;
 pub use scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 pub use script::Script;
 pub use validate::Permission;
+pub use words::{Match, WordListError, WordRules, WordRulesBuilder};
 
 /// The longest input that any policy looks at, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 512;

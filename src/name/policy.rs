@@ -1,14 +1,17 @@
 //! From typed text to a name.
 
 use std::sync::Arc;
+use std::{fmt, mem};
 
 use super::builder::NamePolicyBuilder;
 use super::error::{CharacterAt, NameError};
+use super::fast::FastPath;
 use super::keyed::Name;
 use super::length::Length;
 use super::scheme::{KeyScheme, LookAlikes};
 use super::script::Script;
 use super::validate::Permission;
+use super::words::{CurrentWords, WordRules};
 use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, plain};
 
 /// Decides which names are acceptable and which of them are the same. Build one at start-up;
@@ -30,12 +33,24 @@ use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, plain};
 /// );
 /// # Ok::<(), name_registry::name::NameError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct NamePolicy(Arc<Shared>);
 
-#[derive(Debug)]
 struct Shared {
+    /// Its `words` are empty: they have moved to the field below.
     options: NamePolicyBuilder,
+    words: CurrentWords,
+    /// Only for the default keys.
+    fast: Option<FastPath>,
+}
+
+impl fmt::Debug for NamePolicy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NamePolicy")
+            .field("validation", &self.0.options.validation)
+            .field("key_scheme", &self.key_scheme().as_str())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for NamePolicy {
@@ -46,7 +61,26 @@ impl Default for NamePolicy {
 
 impl NamePolicy {
     pub(super) fn new(options: NamePolicyBuilder) -> Self {
-        Self(Arc::new(Shared { options }))
+        let has_default_keys = options.scheme == KeyScheme::default();
+        let fast = has_default_keys.then(|| FastPath::new(&options.validation));
+        Self::with_fast_path(options, fast)
+    }
+
+    fn with_fast_path(mut options: NamePolicyBuilder, fast: Option<FastPath>) -> Self {
+        let words = CurrentWords::default();
+        words.set(mem::take(&mut options.words));
+        Self(Arc::new(Shared {
+            options,
+            words,
+            fast,
+        }))
+    }
+
+    /// A copy that always takes the plain pipeline, for this crate's tests and benchmarks.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_fast_path(&self) -> Self {
+        Self::with_fast_path(self.to_builder(), None)
     }
 
     /// Starts from the default policy.
@@ -88,7 +122,25 @@ impl NamePolicy {
     /// # Ok::<(), name_registry::name::PolicyError>(())
     /// ```
     pub fn to_builder(&self) -> NamePolicyBuilder {
-        self.0.options.clone()
+        self.0.options.clone().words(self.0.words.get())
+    }
+
+    /// Swaps the word lists of this policy and of all its clones, without blocking any of them.
+    /// Each [`parse`](Self::parse) sees the old lists or the new, never a mix.
+    ///
+    /// ```
+    /// use name_registry::name::{Match, NamePolicy, WordRules};
+    ///
+    /// let policy = NamePolicy::default();
+    /// let in_a_handler = policy.clone();
+    ///
+    /// let file = "gm\nadmin\n";
+    /// policy.set_words(WordRules::builder().reserve(Match::Token, file.lines()).build()?);
+    /// assert!(in_a_handler.parse("GM Kim").is_err());
+    /// # Ok::<(), name_registry::name::WordListError>(())
+    /// ```
+    pub fn set_words(&self, words: WordRules) {
+        self.0.words.set(words);
     }
 
     /// How this policy makes keys.
@@ -103,18 +155,45 @@ impl NamePolicy {
     ///
     /// The first rule broken, in this order: the byte limit, characters from left to right, length,
     /// word rules, the host's checks.
+    #[inline]
     pub fn parse(&self, input: &str) -> Result<Name, NameError> {
+        let Shared { options, words, .. } = &*self.0;
+        // Returning at once lets the name be built where the caller wants it.
+        if !words.may_have_any() && options.checks.is_empty() {
+            return self.parse_characters(input);
+        }
+        self.parse_with_host_rules(input)
+    }
+
+    fn parse_with_host_rules(&self, input: &str) -> Result<Name, NameError> {
+        let Shared { options, words, .. } = &*self.0;
+        let name = self.parse_characters(input)?;
+        words.check(name.display())?;
+        for check in &options.checks {
+            check.0(&name).map_err(|code| NameError::HostRule { code })?;
+        }
+        Ok(name)
+    }
+
+    /// Every rule but word rules and the host's checks.
+    fn parse_characters(&self, input: &str) -> Result<Name, NameError> {
+        if let Some(fast) = &self.0.fast
+            && let Some(name) = fast.parse(input, &self.0.options.validation)
+        {
+            return Ok(name);
+        }
+        self.parse_plainly(input)
+    }
+
+    #[inline(never)]
+    fn parse_plainly(&self, input: &str) -> Result<Name, NameError> {
         check_size(input)?;
         let display = plain::display(input);
         if display.is_empty() {
             return Err(NameError::Blank);
         }
         self.0.options.validation.check(&display)?;
-        let name = self.with_keys(display)?;
-        for check in &self.0.options.checks {
-            check.0(&name).map_err(|code| NameError::HostRule { code })?;
-        }
-        Ok(name)
+        self.with_keys(&display)
     }
 
     /// Makes the display name and keys without validating: for lookups, imports and staff, never
@@ -135,7 +214,10 @@ impl NamePolicy {
     /// [`NameError::Blank`], and [`NameError::InvisibleCharacter`] for NUL.
     pub fn adopt(&self, input: &str) -> Result<Name, NameError> {
         check_size(input)?;
-        self.with_keys(storable_display(input)?)
+        match self.look_up(input) {
+            Some(name) => Ok(name),
+            None => self.with_keys(&storable_display(input)?),
+        }
     }
 
     /// The name key of a search prefix. It may be empty, and keeps one trailing space.
@@ -149,12 +231,20 @@ impl NamePolicy {
         Ok(key)
     }
 
-    fn with_keys(&self, display: String) -> Result<Name, NameError> {
+    fn look_up(&self, display: &str) -> Option<Name> {
+        self.0.fast.as_ref()?.adopt(display)
+    }
+
+    /// Input that only needed tidying or composing gets a second chance at the table.
+    fn with_keys(&self, display: &str) -> Result<Name, NameError> {
+        if let Some(name) = self.look_up(display) {
+            return Ok(name);
+        }
         let scheme = self.key_scheme();
-        let name_key = plain::name_key(&display, scheme);
+        let name_key = plain::name_key(display, scheme);
         let look_key = match scheme.look_alikes {
             LookAlikes::Off => name_key.clone(),
-            LookAlikes::On | LookAlikes::ExceptRn => plain::look_key(&display, scheme),
+            LookAlikes::On | LookAlikes::ExceptRn => plain::look_key(display, scheme),
         };
         if name_key.is_empty() || look_key.is_empty() {
             return Err(NameError::Blank);
@@ -183,5 +273,38 @@ fn storable_display(input: &str) -> Result<String, NameError> {
             position,
         })),
         None => Ok(display),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::name::Separators;
+
+    #[test]
+    fn a_prefix_key_keeps_one_trailing_space() {
+        let policy = NamePolicy::default();
+        for (prefix, key) in [
+            ("", ""),
+            ("  ", ""),
+            ("\u{3164}", ""),
+            (" DARK", "dark"),
+            ("Dark\r\n", "dark"),
+            ("Dark \u{3000}", "dark "),
+            ("Dark   Ｋ", "dark k"),
+            ("\u{1100}\u{1175}%_", "기%_"),
+        ] {
+            assert_eq!(policy.prefix_key(prefix).as_deref(), Ok(key), "{prefix:?}");
+        }
+        let joined = NamePolicy::builder().separators(Separators::Ignored);
+        assert_eq!(joined.build().unwrap().prefix_key("Dark ").unwrap(), "dark");
+    }
+
+    #[test]
+    fn a_prefix_has_the_limits_of_a_name() {
+        let code = |prefix: &str| NamePolicy::default().prefix_key(prefix).unwrap_err().code();
+        assert_eq!(code(&" ".repeat(513)), "too_many_bytes");
+        assert_eq!(code("a\0"), "invisible_character");
+        assert_eq!(code(&"ﷺ".repeat(32)), "expands_too_far");
     }
 }

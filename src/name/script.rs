@@ -34,7 +34,7 @@ scripts! {
 }
 
 /// A set of scripts, one bit each. The top bit stands for every script that [`Script`] lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct ScriptSet(pub(super) u32);
 
 impl ScriptSet {

@@ -77,11 +77,6 @@ impl Validation {
             }
             tally.add(Tally::of(properties));
         }
-        self.check_tally(tally)
-    }
-
-    #[inline]
-    pub(super) fn check_tally(&self, tally: Tally) -> Result<(), NameError> {
         if tally.has_letter_or_digit() {
             self.length.check(tally)
         } else {

@@ -3,6 +3,8 @@
 #[rustfmt::skip]
 pub(super) mod confusables;
 #[rustfmt::skip]
+pub(super) mod fast;
+#[rustfmt::skip]
 #[allow(clippy::unreadable_literal)]
 pub(super) mod properties;
 

@@ -4,8 +4,11 @@
 //! ```text
 //! UCD_DIR=… WRITE_TABLES=1 cargo test --lib name::tables -- --ignored
 //! ```
+//!
+//! The fast path's table is made from the other two as compiled, so run it twice if they change.
 
 mod confusables;
+mod fast;
 mod properties;
 mod ucd;
 
@@ -27,6 +30,12 @@ fn committed_properties_are_fresh() {
 #[ignore = "needs the Unicode 16.0.0 data files in UCD_DIR"]
 fn committed_confusables_are_fresh() {
     check_or_write("confusables.rs", &confusables::source());
+}
+
+#[test]
+#[ignore = "made from the two tables above, so it runs with them"]
+fn committed_fast_table_is_fresh() {
+    check_or_write("fast.rs", &fast::source());
 }
 
 fn check_or_write(file: &str, body: &str) {

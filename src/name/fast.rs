@@ -1,0 +1,288 @@
+//! The default keys by table look-up, in one allocation.
+//!
+//! The table holds what the plain pipeline makes of each common character alone. Where neighbours
+//! could change that, or a character is not in the table, this path declines and the plain one
+//! runs. It never refuses a name either: it is sure that one is valid, or leaves it to validation.
+
+#![allow(
+    clippy::inline_always,
+    reason = "the compiler leaves these as calls in the per-character loops"
+)]
+
+use unicode_normalization::char::canonical_combining_class;
+
+use super::keyed::Name;
+use super::length::Tally;
+use super::script::ScriptSet;
+use super::tables::fast::{BLOCK_OF, BLOCKS, CLASSES, FORMS};
+use super::unicode::{Kind, Properties};
+use super::validate::{MAX_MARKS_IN_A_ROW, Validation};
+
+/// Code points in one block of the table.
+pub(super) const BLOCK_LEN: usize = 64;
+
+/// Bytes in one slot of `FORMS`: a text, padding, and last the text's length as a digit.
+pub(super) const SLOT_LEN: usize = 8;
+
+/// Where each key lies, counting from a character's first slot.
+const NAME_KEY: usize = 0;
+const LOOK_KEY: usize = 1;
+
+/// Longer names take the plain pipeline. None this short can pass a size limit.
+const MAX_CHARACTERS: usize = 48;
+const _: () = assert!(MAX_CHARACTERS * SLOT_LEN <= super::MAX_NAME_BYTES);
+
+/// What the table knows of a character: its class, its flags, and the slot of its name key in
+/// `FORMS`, which the look key's follows. Slot 0 means that both keys are the character itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Entry(pub(super) u8, pub(super) u8, pub(super) u16);
+
+impl Entry {
+    /// One of its keys is not the character itself.
+    pub(super) const CHANGES: u8 = 1;
+    /// Its name key takes more than ASCII lower-casing.
+    pub(super) const FOLDS: u8 = 1 << 1;
+    pub(super) const MARK: u8 = 1 << 2;
+    // Two pairs. A character with the upper flag of one may not precede one with the lower.
+    pub(super) const SPACE: u8 = 1 << 3;
+    pub(super) const NO_SPACE_NEXT: u8 = Self::SPACE << 1;
+    /// May compose with the character before it, in the display name or the name key.
+    pub(super) const JOINS_PREVIOUS: u8 = 1 << 5;
+    pub(super) const JOINS_NEXT: u8 = Self::JOINS_PREVIOUS << 1;
+    pub(super) const UNKNOWN: u8 = 1 << 7;
+
+    #[inline]
+    fn of(character: char) -> Self {
+        let code_point = character as usize;
+        match BLOCK_OF.get(code_point / BLOCK_LEN) {
+            Some(&block) => BLOCKS[usize::from(block)][code_point % BLOCK_LEN],
+            None => Self(0, Self::UNKNOWN, 0),
+        }
+    }
+}
+
+/// A policy's verdict on each class of characters that validation cannot tell apart.
+pub(super) struct FastPath {
+    classes: [Class; 256],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Class {
+    /// Empty if the policy refuses the class.
+    writings: ScriptSet,
+    tally: Tally,
+    is_letter: bool,
+}
+
+/// What one pass over a display name learnt.
+struct Scan {
+    flags: u8,
+    ascii_letters: u64,
+    writings: ScriptSet,
+    tally: Tally,
+}
+
+impl FastPath {
+    pub(super) fn new(validation: &Validation) -> Self {
+        let mut classes = [Class::default(); 256];
+        for (class, &member) in classes.iter_mut().zip(&CLASSES) {
+            let properties = Properties::of(member);
+            *class = Class {
+                writings: validation.admit(member, properties).unwrap_or_default(),
+                tally: Tally::of(properties),
+                is_letter: properties.kind == Kind::Letter,
+            };
+        }
+        Self { classes }
+    }
+
+    /// The name, if the table has its keys and it is surely valid.
+    #[inline]
+    pub(super) fn parse(&self, input: &str, validation: &Validation) -> Option<Name> {
+        let mut slots = [0; MAX_CHARACTERS];
+        let scan = self.scan(input, &mut slots)?;
+        let is_valid = !scan.writings.is_empty()
+            && scan.tally.has_letter_or_digit()
+            && validation.length.takes(scan.tally);
+        is_valid.then(|| scan.name(input, &slots))
+    }
+
+    /// The name, valid or not, if the table has its keys.
+    pub(super) fn adopt(&self, input: &str) -> Option<Name> {
+        let mut slots = [0; MAX_CHARACTERS];
+        Some(self.scan(input, &mut slots)?.name(input, &slots))
+    }
+
+    /// Succeeds if `input` is a display name already, and notes the slot of each character.
+    #[inline(always)]
+    fn scan(&self, input: &str, slots: &mut [u16; MAX_CHARACTERS]) -> Option<Scan> {
+        let mut scan = Scan {
+            flags: 0,
+            ascii_letters: 0,
+            writings: ScriptSet::ALL,
+            tally: Tally::default(),
+        };
+        // As if after a space, which rules out leading spaces and empty input.
+        let mut forbidden = Entry::SPACE;
+        let mut clashes = 0;
+        for (index, character) in input.chars().enumerate() {
+            let noted = slots.get_mut(index)?;
+            // These differ only in their slot, so they are accounted for once, after the loop.
+            if character.is_ascii_alphabetic() {
+                *noted = ascii_slot(character as u8);
+                scan.ascii_letters += 1;
+                forbidden = Entry::JOINS_PREVIOUS;
+                continue;
+            }
+            let Entry(class, flags, slot) = Entry::of(character);
+            *noted = slot;
+            scan.add(flags, self.classes[usize::from(class)], 1);
+            clashes |= flags & forbidden;
+            forbidden = (flags & (Entry::NO_SPACE_NEXT | Entry::JOINS_NEXT)) >> 1;
+        }
+        if scan.ascii_letters > 0 {
+            let Entry(class, flags, _) = Entry::of('A');
+            scan.add(flags, self.classes[usize::from(class)], scan.ascii_letters);
+        }
+        if clashes | forbidden & Entry::SPACE | scan.flags & Entry::UNKNOWN != 0 {
+            return None;
+        }
+        (scan.flags & Entry::MARK == 0 || self.marks_are_plain(input)).then_some(scan)
+    }
+
+    /// Whether all marks are in canonical order and where validation wants them.
+    fn marks_are_plain(&self, input: &str) -> bool {
+        let (mut previous, mut on_letter, mut marks) = (' ', false, 0);
+        input.chars().all(|character| {
+            let Entry(class, flags, _) = Entry::of(character);
+            let before = std::mem::replace(&mut previous, character);
+            if flags & Entry::MARK == 0 {
+                (on_letter, marks) = (self.classes[usize::from(class)].is_letter, 0);
+                return true;
+            }
+            marks += 1;
+            on_letter && (marks == 1 || marks <= MAX_MARKS_IN_A_ROW && in_order(before, character))
+        })
+    }
+}
+
+fn in_order(first: char, second: char) -> bool {
+    let class = canonical_combining_class(second);
+    first != second && (class == 0 || canonical_combining_class(first) <= class)
+}
+
+impl Scan {
+    #[inline(always)]
+    fn add(&mut self, flags: u8, class: Class, times: u64) {
+        self.flags |= flags;
+        self.writings = self.writings.and(class.writings);
+        self.tally.add(class.tally.times(times));
+    }
+
+    /// A key that equals the display name is not written again.
+    #[inline(always)]
+    fn name(&self, display: &str, slots: &[u16]) -> Name {
+        if self.flags & Entry::CHANGES == 0 {
+            return Name::own_keys(display);
+        }
+        let slots = &slots[..self.tally.code_points()];
+        // Room for all but the rarest keys, and for the padding of a last slot.
+        let mut text = String::with_capacity(4 * display.len() + SLOT_LEN);
+        text.push_str(display);
+        if self.flags & Entry::FOLDS != 0 {
+            self.push_key(&mut text, display, slots, NAME_KEY);
+        } else if self.ascii_letters > 0 {
+            text.push_str(display);
+            text[display.len()..].make_ascii_lowercase();
+        }
+        let look_key_start = text.len();
+        self.push_key(&mut text, display, slots, LOOK_KEY);
+        Name::from_joined(text, display.len(), look_key_start)
+    }
+
+    #[inline(always)]
+    fn push_key(&self, text: &mut String, display: &str, slots: &[u16], key: usize) {
+        if self.tally.syllables() == 0 {
+            for &slot in slots {
+                push_slot(text, usize::from(slot) + key);
+            }
+            return;
+        }
+        for (character, &slot) in display.chars().zip(slots) {
+            match slot {
+                0 => text.push(character),
+                _ => push_slot(text, usize::from(slot) + key),
+            }
+        }
+    }
+}
+
+/// The first slots are those of ASCII, in order.
+pub(super) fn ascii_slot(byte: u8) -> u16 {
+    2 * u16::from(byte)
+}
+
+/// A whole slot, and the length of the text at its start.
+#[inline(always)]
+fn read_slot(slot: usize) -> (&'static str, usize) {
+    let padded = &FORMS[slot * SLOT_LEN..(slot + 1) * SLOT_LEN];
+    (padded, usize::from(padded.as_bytes()[SLOT_LEN - 1] & 7))
+}
+
+/// Copies the whole slot and cuts the padding off: one move, and no branch on the text's length.
+#[inline(always)]
+fn push_slot(text: &mut String, slot: usize) {
+    let (padded, len) = read_slot(slot);
+    text.push_str(padded);
+    text.truncate(text.len() - (SLOT_LEN - len));
+}
+
+/// The name key and look key of one character, if the table has them.
+pub(super) fn keys_of(character: char, buffer: &mut [u8; 4]) -> Option<[&str; 2]> {
+    match Entry::of(character) {
+        Entry(_, Entry::UNKNOWN, _) => None,
+        Entry(_, _, 0) => Some([character.encode_utf8(buffer); 2]),
+        Entry(_, _, slot) => Some([NAME_KEY, LOOK_KEY].map(|key| {
+            let (padded, len) = read_slot(usize::from(slot) + key);
+            &padded[..len]
+        })),
+    }
+}
+
+/// Whether a character can change the name key of the one before it.
+pub(super) fn may_join_previous(character: char) -> bool {
+    Entry::of(character).1 & (Entry::JOINS_PREVIOUS | Entry::UNKNOWN) != 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::name::tables::{confusables, properties};
+
+    /// The tests that compare both paths would also pass if this one always declined.
+    #[test]
+    fn everyday_names_do_not_fall_back() {
+        let validation = Validation::default();
+        let fast = FastPath::new(&validation);
+        let names =
+            "Dark_Knight 99,검은기사,ㅋㅋ,さくらチャン桜,Тёмный,Nguyễn Văn,Işık,लक्ष्मी,கார்த்திக்,น้ำฝน";
+        for name in names.split(',') {
+            assert!(fast.parse(name, &validation).is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn all_tables_together_are_under_300_kb() {
+        let prototypes = &confusables::PROTOTYPES;
+        let bytes = size_of_val(&BLOCKS)
+            + size_of_val(&BLOCK_OF)
+            + size_of_val(&CLASSES)
+            + FORMS.len()
+            + size_of_val(&properties::RUNS)
+            + size_of_val(&properties::DISTINCT)
+            + size_of_val(prototypes)
+            + prototypes.iter().map(|(_, text)| text.len()).sum::<usize>();
+        println!("tables: {bytes} bytes");
+        assert!(bytes < 300_000);
+    }
+}
