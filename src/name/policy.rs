@@ -188,6 +188,11 @@ impl NamePolicy {
     #[inline(never)]
     fn parse_plainly(&self, input: &str) -> Result<Name, NameError> {
         check_size(input)?;
+        // Phone keyboards add a space after each word, which is no reason to leave the fast path.
+        let trimmed = input.trim_ascii();
+        if trimmed.len() < input.len() && self.0.fast.is_some() {
+            return self.parse_characters(trimmed);
+        }
         let display = plain::display(input);
         if display.is_empty() {
             return Err(NameError::Blank);
