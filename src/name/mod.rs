@@ -51,3 +51,7 @@ const MAX_KEY_BYTES: usize = 1024;
 
 /// Marks a placeholder such as `Player#48273659`. No policy lets it into a player's keys.
 pub(crate) const PLACEHOLDER_MARK: char = '#';
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/policy.md")]
+struct PolicyGuide;
