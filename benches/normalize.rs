@@ -76,9 +76,7 @@ fn word_list(len: usize) -> Vec<String> {
     let mut rng = fastrand::Rng::with_seed(2);
     let mut word = |index: usize| match index % 2 {
         0 => (0..rng.usize(4..9)).map(|_| rng.lowercase()).collect(),
-        _ => (0..rng.usize(2..5))
-            .map(|_| rng.char('가'..='힣'))
-            .collect(),
+        _ => (0..rng.usize(2..5)).map(|_| rng.char('가'..='힣')).collect(),
     };
     (0..len).map(&mut word).collect()
 }
@@ -86,23 +84,14 @@ fn word_list(len: usize) -> Vec<String> {
 fn words(criterion: &mut Criterion) {
     let all = sample::names();
     let names: Vec<&str> = all.iter().map(|(_, name)| name.as_str()).collect();
-    let compile = |list: &[String]| {
-        WordRules::builder()
-            .ban(Match::Substring, list)
-            .build()
-            .unwrap()
-    };
+    let compile =
+        |list: &[String]| WordRules::builder().ban(Match::Substring, list).build().unwrap();
 
     let mut group = criterion.benchmark_group("words");
     for len in [0, 100, 10_000] {
         let policy = NamePolicy::default();
         policy.set_words(compile(&word_list(len)));
-        measure(
-            &mut group,
-            BenchmarkId::new("parse", len),
-            &names,
-            parse_with(&policy),
-        );
+        measure(&mut group, BenchmarkId::new("parse", len), &names, parse_with(&policy));
     }
     let list = word_list(10_000);
     group.throughput(Throughput::Elements(list.len() as u64));

@@ -39,24 +39,13 @@ fn print_keys(mut input: impl BufRead, mut output: impl Write) -> io::Result<()>
             input.skip_until(b'\n')?;
             Err(NameError::TooManyBytes)
         } else if let Ok(text) = str::from_utf8(&line) {
-            policy.parse(
-                text.trim_start_matches(BYTE_ORDER_MARK)
-                    .trim_end_matches(['\r', '\n']),
-            )
+            policy.parse(text.trim_start_matches(BYTE_ORDER_MARK).trim_end_matches(['\r', '\n']))
         } else {
-            writeln!(
-                output,
-                "refused\tnot_utf8\tthe line is not UTF-8; save the input as UTF-8"
-            )?;
+            writeln!(output, "refused\tnot_utf8\tthe line is not UTF-8; save the input as UTF-8")?;
             continue;
         };
         match parsed {
-            Ok(name) => writeln!(
-                output,
-                "ok\t{name}\t{}\t{}",
-                name.name_key(),
-                name.look_key()
-            ),
+            Ok(name) => writeln!(output, "ok\t{name}\t{}\t{}", name.name_key(), name.look_key()),
             Err(refusal) => writeln!(output, "refused\t{}\t{refusal}", refusal.code()),
         }?;
     }

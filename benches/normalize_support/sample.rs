@@ -20,21 +20,13 @@ pub fn names() -> Vec<(&'static str, String)> {
     let file = env::var_os("NAMES_FILE")
         .map(|path| fs::read_to_string(path).expect("NAMES_FILE is a readable UTF-8 file"));
     let rows: Vec<(&str, &str)> = match &file {
-        Some(text) => text
-            .lines()
-            .filter_map(|line| line.split_once('\t'))
-            .collect(),
+        Some(text) => text.lines().filter_map(|line| line.split_once('\t')).collect(),
         None => BUILT_IN.split(',').map(|name| ("ja", name)).collect(),
     };
-    let sorted = rows
-        .into_iter()
-        .filter_map(|(locale, name)| Some((set_of(locale, name)?, name)));
+    let sorted = rows.into_iter().filter_map(|(locale, name)| Some((set_of(locale, name)?, name)));
     let mut names: Vec<_> = sorted.collect();
     fastrand::Rng::with_seed(1).shuffle(&mut names);
-    names
-        .into_iter()
-        .map(|(set, name)| (set, name.to_owned()))
-        .collect()
+    names.into_iter().map(|(set, name)| (set, name.to_owned())).collect()
 }
 
 /// The first character outside ASCII decides. Thai counts as Indic: it has the same kind of marks.

@@ -176,10 +176,8 @@ impl NamePolicyBuilder {
         let properties = Properties::of(character);
         let text = character.to_string();
         // The default look key stands in for the policy's own: it merges the most.
-        let keys = [
-            plain::name_key(&text, self.scheme),
-            plain::look_key(&text, KeyScheme::default()),
-        ];
+        let keys =
+            [plain::name_key(&text, self.scheme), plain::look_key(&text, KeyScheme::default())];
         let jamo_refused = self.validation.loose_jamo == Permission::Refused;
         Err(match properties.kind {
             Kind::WhiteSpace | Kind::Invisible => PolicyError::Invisible(character),

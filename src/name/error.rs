@@ -195,12 +195,7 @@ pub struct CharacterAt {
 
 impl fmt::Display for CharacterAt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} at position {}",
-            Quoted(self.character),
-            self.position
-        )
+        write!(f, "{} at position {}", Quoted(self.character), self.position)
     }
 }
 

@@ -116,12 +116,8 @@ impl FastPath {
     /// Succeeds if `input` is a display name already, and notes the slot of each character.
     #[inline(always)]
     fn scan(&self, input: &str, slots: &mut [u16; MAX_CHARACTERS]) -> Option<Scan> {
-        let mut scan = Scan {
-            flags: 0,
-            ascii_letters: 0,
-            writings: ScriptSet::ALL,
-            tally: Tally::default(),
-        };
+        let mut scan =
+            Scan { flags: 0, ascii_letters: 0, writings: ScriptSet::ALL, tally: Tally::default() };
         // As if after a space, which rules out leading spaces and empty input.
         let mut forbidden = Entry::SPACE;
         let mut clashes = 0;

@@ -23,11 +23,7 @@ impl Name {
 
     #[inline]
     pub(super) fn from_joined(text: String, display_end: usize, look_key_start: usize) -> Self {
-        Self {
-            text,
-            display_end,
-            look_key_start,
-        }
+        Self { text, display_end, look_key_start }
     }
 
     /// A name that is its own keys, as most Korean and Chinese names are.

@@ -28,11 +28,7 @@ pub struct Length {
 
 /// What a [`Length`] counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize),
-    serde(rename_all = "snake_case")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum LengthUnit {
     /// Every code point counts one.
@@ -54,10 +50,7 @@ impl Length {
 
     /// Hangul, Han, kana and full-width forms count two, as in most Korean games.
     pub const fn weighted(range: RangeInclusive<usize>) -> Self {
-        Self {
-            unit: LengthUnit::Weight,
-            ..Self::code_points(range)
-        }
+        Self { unit: LengthUnit::Weight, ..Self::code_points(range) }
     }
 
     /// Also takes a name of one Han character or one Hangul syllable, whatever the minimum.

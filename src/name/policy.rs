@@ -69,11 +69,7 @@ impl NamePolicy {
     fn with_fast_path(mut options: NamePolicyBuilder, fast: Option<FastPath>) -> Self {
         let words = CurrentWords::default();
         words.set(mem::take(&mut options.words));
-        Self(Arc::new(Shared {
-            options,
-            words,
-            fast,
-        }))
+        Self(Arc::new(Shared { options, words, fast }))
     }
 
     /// A copy that always takes the plain pipeline, for this crate's tests and benchmarks.
@@ -273,10 +269,9 @@ fn check_size(input: &str) -> Result<(), NameError> {
 fn storable_display(input: &str) -> Result<String, NameError> {
     let display = plain::display(input);
     match display.chars().zip(1..).find(|&(c, _)| c == '\0') {
-        Some((character, position)) => Err(NameError::InvisibleCharacter(CharacterAt {
-            character,
-            position,
-        })),
+        Some((character, position)) => {
+            Err(NameError::InvisibleCharacter(CharacterAt { character, position }))
+        }
         None => Ok(display),
     }
 }

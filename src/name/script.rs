@@ -84,9 +84,6 @@ impl ScriptSet {
 
 impl FromIterator<Script> for ScriptSet {
     fn from_iter<I: IntoIterator<Item = Script>>(scripts: I) -> Self {
-        scripts
-            .into_iter()
-            .map(Self::of)
-            .fold(Self::EMPTY, Self::or)
+        scripts.into_iter().map(Self::of).fold(Self::EMPTY, Self::or)
     }
 }

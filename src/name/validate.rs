@@ -56,12 +56,7 @@ impl Validation {
         let mut before = Before::default();
         let mut characters = display.chars().zip(1..).peekable();
         while let Some((character, position)) = characters.next() {
-            let here = |fault: Fault| {
-                fault(CharacterAt {
-                    character,
-                    position,
-                })
-            };
+            let here = |fault: Fault| fault(CharacterAt { character, position });
             let properties = Properties::of(character);
             if matches!(character, JOINER | NON_JOINER) {
                 let next = characters.peek().map(|&(next, _)| next);

@@ -6,16 +6,8 @@ use name_registry::name::{MAX_NAME_BYTES, NameError, NamePolicy};
 fn takes_what_parse_refuses() {
     let policy = NamePolicy::korean();
     let long = "a".repeat(MAX_NAME_BYTES);
-    for input in [
-        "★별★",
-        "😀",
-        "a\tb",
-        "a\u{1B}b",
-        "Player#48273659",
-        "x",
-        "Knіght",
-        &long,
-    ] {
+    for input in ["★별★", "😀", "a\tb", "a\u{1B}b", "Player#48273659", "x", "Knіght", &long]
+    {
         assert!(policy.parse(input).is_err(), "{input:?}");
         assert_eq!(policy.adopt(input).unwrap().display(), input);
     }
@@ -25,16 +17,11 @@ fn takes_what_parse_refuses() {
 fn invisible_characters_do_not_hide_a_name() {
     let policy = NamePolicy::default();
     let clean = policy.parse("Dark Knight").unwrap();
-    for input in [
-        "\u{FEFF}Dark Knight\r\n",
-        "Dark \u{200B} Knight \u{3164}",
-        "Da\u{2065}rk\u{2003}Knight",
-    ] {
+    for input in
+        ["\u{FEFF}Dark Knight\r\n", "Dark \u{200B} Knight \u{3164}", "Da\u{2065}rk\u{2003}Knight"]
+    {
         let name = policy.adopt(input).unwrap();
-        assert_eq!(
-            (name.name_key(), name.look_key()),
-            (clean.name_key(), clean.look_key())
-        );
+        assert_eq!((name.name_key(), name.look_key()), (clean.name_key(), clean.look_key()));
     }
 }
 
@@ -65,8 +52,5 @@ fn a_display_name_can_always_be_adopted_again() {
     let policy = NamePolicy::default();
     let longest = policy.adopt(&"\u{958}".repeat(85)).unwrap();
     assert_eq!(policy.adopt(longest.display()), Ok(longest));
-    assert_eq!(
-        policy.adopt(&"\u{958}".repeat(86)),
-        Err(NameError::ExpandsTooFar)
-    );
+    assert_eq!(policy.adopt(&"\u{958}".repeat(86)), Err(NameError::ExpandsTooFar));
 }

@@ -9,14 +9,8 @@ fn refuse(input: &str) -> NameError {
 #[test]
 fn messages_name_the_character_and_its_position() {
     for (input, message) in [
-        (
-            "  기사<b>",
-            "'<' (U+003C) at position 3 is not allowed in a name",
-        ),
-        (
-            "Zoe\u{308}\u{202E}",
-            "U+202E at position 4 is an invisible or control character",
-        ),
+        ("  기사<b>", "'<' (U+003C) at position 3 is not allowed in a name"),
+        ("Zoe\u{308}\u{202E}", "U+202E at position 4 is an invisible or control character"),
         ("A", "the name needs at least 2 characters and has 1"),
     ] {
         assert_eq!(refuse(input).to_string(), message);
@@ -31,10 +25,7 @@ fn nothing_unprintable_and_no_name_reaches_a_message() {
         let error = refuse(&format!("Secret{character}Name"));
         assert_eq!(error.character().unwrap().character, character);
         let printed = format!("{error} {error:?}");
-        assert!(
-            printed.chars().all(|c| matches!(c, ' '..='~')),
-            "{printed:?}"
-        );
+        assert!(printed.chars().all(|c| matches!(c, ' '..='~')), "{printed:?}");
         assert!(!printed.contains("Secret"));
     }
 }
@@ -52,10 +43,7 @@ fn policies_and_errors_cross_threads() {
 fn json_has_what_a_client_needs_and_no_key() {
     use serde_json::{json, to_value};
 
-    assert_eq!(
-        to_value(NamePolicy::default().parse("B0B").unwrap()).unwrap(),
-        json!("B0B")
-    );
+    assert_eq!(to_value(NamePolicy::default().parse("B0B").unwrap()).unwrap(), json!("B0B"));
     assert_eq!(
         to_value(refuse("a\u{202E}")).unwrap(),
         json!({

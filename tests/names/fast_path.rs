@@ -55,12 +55,8 @@ fn on_random_strings_under_several_policies() {
         .punctuation("_’")
         .extra_characters("★ιカ\u{94D}");
     let default = Both::new(NamePolicy::default());
-    let others = [
-        NamePolicy::ascii(),
-        NamePolicy::korean(),
-        custom.build().unwrap(),
-    ]
-    .map(Both::new);
+    let others =
+        [NamePolicy::ascii(), NamePolicy::korean(), custom.build().unwrap()].map(Both::new);
     for (input, other) in random_strings(1, 30_000).zip(others.iter().cycle()) {
         default.assert_parse_alike(&input);
         default.assert_adopt_alike(&input);
@@ -83,11 +79,8 @@ fn on_long_names_whose_keys_grow() {
 fn on_every_letter_followed_by_every_mark_or_jamo() {
     let both = Both::new(NamePolicy::default());
     let policy = &both.0;
-    let small_scripts = || {
-        ('\0'..='\u{3200}')
-            .chain(['가', '각', '王'])
-            .chain('\u{FF00}'..='\u{FFEF}')
-    };
+    let small_scripts =
+        || ('\0'..='\u{3200}').chain(['가', '각', '王']).chain('\u{FF00}'..='\u{FFEF}');
     let code = |text: String| policy.parse(&text).err().map(|error| error.code());
     let is_mark = |c: &char| code(c.to_string()) == Some("misplaced_mark");
     let followers: Vec<char> = small_scripts().filter(is_mark).chain('ㄱ'..='ㅣ').collect();

@@ -31,14 +31,8 @@ fn case_sensitive() {
 #[test]
 fn nfc_keeps_width_variants_as_look_alikes() {
     let nfc = NamePolicy::builder().normalization(Normalization::Nfc);
-    assert_relations(
-        nfc.clone(),
-        &[("Bob", "Ｂｏｂ", Twin), ("Zoë", "ZOE\u{308}", Same)],
-    );
-    assert_relations(
-        nfc.look_alikes(LookAlikes::Off),
-        &[("Bob", "Ｂｏｂ", Distinct)],
-    );
+    assert_relations(nfc.clone(), &[("Bob", "Ｂｏｂ", Twin), ("Zoë", "ZOE\u{308}", Same)]);
+    assert_relations(nfc.look_alikes(LookAlikes::Off), &[("Bob", "Ｂｏｂ", Distinct)]);
 }
 
 #[test]
@@ -71,10 +65,7 @@ fn rn_and_m_apart() {
 
 #[test]
 fn without_look_alikes_the_keys_are_equal() {
-    let policy = NamePolicy::builder()
-        .look_alikes(LookAlikes::Off)
-        .build()
-        .unwrap();
+    let policy = NamePolicy::builder().look_alikes(LookAlikes::Off).build().unwrap();
     assert_eq!(relation(&policy, "BOB", "B0B"), Distinct);
     for name in random_strings(8, 500).filter_map(|input| policy.adopt(&input).ok()) {
         assert_eq!(name.look_key(), name.name_key());

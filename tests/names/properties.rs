@@ -13,20 +13,13 @@ fn keys_are_idempotent_and_storable_under_every_scheme() {
         let Ok(name) = policy.adopt(&input) else {
             continue;
         };
-        assert_eq!(
-            policy.adopt(name.display()).as_ref(),
-            Ok(&name),
-            "{input:?}"
-        );
+        assert_eq!(policy.adopt(name.display()).as_ref(), Ok(&name), "{input:?}");
         if name.name_key().len() <= 300 {
             let again = policy.adopt(name.name_key()).unwrap();
             assert_eq!(again.name_key(), name.name_key(), "{input:?} {policy:?}");
         }
         for text in [name.display(), name.name_key(), name.look_key()] {
-            assert!(
-                (1..=1024).contains(&text.len()) && !text.contains('\0'),
-                "{input:?}"
-            );
+            assert!((1..=1024).contains(&text.len()) && !text.contains('\0'), "{input:?}");
         }
     }
 }
@@ -54,9 +47,7 @@ fn case_and_normalisation_variants_share_a_name_key() {
         for variant in [
             decomposed.to_uppercase(),
             decomposed.to_lowercase(),
-            CaseMapper::new()
-                .fold_turkic_string(&decomposed)
-                .into_owned(),
+            CaseMapper::new().fold_turkic_string(&decomposed).into_owned(),
             decomposed.nfkc().collect(),
             decomposed.nfkd().collect(),
         ] {
@@ -69,18 +60,12 @@ fn case_and_normalisation_variants_share_a_name_key() {
 #[test]
 fn any_listed_word_refuses_itself_and_an_allowed_one_cancels_it() {
     let policy = NamePolicy::default();
-    let names: Vec<_> = random_strings(5, 1_500)
-        .filter_map(|it| policy.parse(&it).ok())
-        .collect();
+    let names: Vec<_> = random_strings(5, 1_500).filter_map(|it| policy.parse(&it).ok()).collect();
     let places = [Match::WholeName, Match::Token, Match::Substring];
     for (name, place) in names.iter().zip(places.into_iter().cycle()) {
         let banned = WordRules::builder().ban(place, [name.display()]);
         policy.set_words(banned.clone().build().unwrap());
-        assert_eq!(
-            policy.parse(name.display()).unwrap_err().code(),
-            "banned_word",
-            "{name:?}"
-        );
+        assert_eq!(policy.parse(name.display()).unwrap_err().code(), "banned_word", "{name:?}");
         policy.set_words(banned.allow([name.display()]).build().unwrap());
         assert_eq!(policy.parse(name.display()).as_ref(), Ok(name));
     }
@@ -94,15 +79,8 @@ fn word_rules_take_any_text_and_never_change_a_key() {
         .ban(Match::Substring, &words[..100])
         .reserve(Match::Token, &words[100..200])
         .allow(&words[200..]);
-    let bare = NamePolicy::builder()
-        .extra_characters("★¨😀ﷺ")
-        .build()
-        .unwrap();
-    let with_words = bare
-        .to_builder()
-        .words(rules.build().unwrap())
-        .build()
-        .unwrap();
+    let bare = NamePolicy::builder().extra_characters("★¨😀ﷺ").build().unwrap();
+    let with_words = bare.to_builder().words(rules.build().unwrap()).build().unwrap();
     let mut refused_for_a_word = 0;
     for input in random_strings(7, 10_000) {
         match with_words.parse(&input) {

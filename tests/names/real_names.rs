@@ -8,10 +8,8 @@ use name_registry::name::NamePolicy;
 fn names() -> Vec<String> {
     let path = env::var_os("NAMES_FILE").expect("NAMES_FILE names a file of real names");
     let text = fs::read_to_string(path).unwrap();
-    let names: Vec<_> = text
-        .lines()
-        .map(|line| line.split_once('\t').unwrap().1.to_owned())
-        .collect();
+    let names: Vec<_> =
+        text.lines().map(|line| line.split_once('\t').unwrap().1.to_owned()).collect();
     assert!(names.len() >= 1_000, "too few names to measure a share on");
     names
 }
@@ -20,10 +18,8 @@ fn names() -> Vec<String> {
 #[ignore = "needs real names in NAMES_FILE"]
 fn at_most_one_in_a_thousand_is_refused() {
     let (policy, names) = (NamePolicy::default(), names());
-    let refused: Vec<_> = names
-        .iter()
-        .filter_map(|name| Some((name, policy.parse(name).err()?)))
-        .collect();
+    let refused: Vec<_> =
+        names.iter().filter_map(|name| Some((name, policy.parse(name).err()?))).collect();
     println!("refused {} of {}: {refused:?}", refused.len(), names.len());
     assert!(refused.len() * 1_000 <= names.len());
 }

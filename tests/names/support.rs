@@ -33,9 +33,7 @@ pub fn refusal(policy: &NamePolicy, input: &str) -> &'static str {
 #[track_caller]
 pub fn assert_outcomes(policy: &NamePolicy, cases: &[(&str, &str)]) {
     for &(input, expected) in cases {
-        let outcome = policy
-            .parse(input)
-            .map_or_else(|error| error.code(), |_| "ok");
+        let outcome = policy.parse(input).map_or_else(|error| error.code(), |_| "ok");
         assert_eq!(outcome, expected, "{input:?}");
     }
 }
@@ -47,15 +45,9 @@ pub fn every_scheme() -> Vec<NamePolicy> {
         for case in [Case::Insensitive, Case::Sensitive] {
             for separators in [Separators::Significant, Separators::Ignored] {
                 for look_alikes in [LookAlikes::On, LookAlikes::ExceptRn, LookAlikes::Off] {
-                    let builder = NamePolicy::builder()
-                        .normalization(normalization)
-                        .case(case);
+                    let builder = NamePolicy::builder().normalization(normalization).case(case);
                     policies.push(
-                        builder
-                            .separators(separators)
-                            .look_alikes(look_alikes)
-                            .build()
-                            .unwrap(),
+                        builder.separators(separators).look_alikes(look_alikes).build().unwrap(),
                     );
                 }
             }
@@ -92,11 +84,7 @@ pub fn random_strings(seed: u64, count: usize) -> impl Iterator<Item = String> {
     let mut rng = Rng::with_seed(seed);
     (0..count).map(move |_| {
         let home = rng.usize(..pools.len());
-        let len = if rng.u8(..50) == 0 {
-            rng.usize(..200)
-        } else {
-            rng.usize(1..7)
-        };
+        let len = if rng.u8(..50) == 0 { rng.usize(..200) } else { rng.usize(1..7) };
         (0..len)
             .map(|_| {
                 let pool = match rng.u8(..30) {

@@ -64,33 +64,14 @@ fn length_is_measured_on_the_display_name() {
         &NamePolicy::default(),
         &[(&longest, "ok"), ("ㅋ", "too_short"), ("あ", "too_short")],
     );
-    let policy = NamePolicy::builder()
-        .length(Length::code_points(2..=3))
-        .build()
-        .unwrap();
-    assert_outcomes(
-        &policy,
-        &[("王", "too_short"), ("王王王", "ok"), ("a  bc", "too_long")],
-    );
+    let policy = NamePolicy::builder().length(Length::code_points(2..=3)).build().unwrap();
+    assert_outcomes(&policy, &[("王", "too_short"), ("王王王", "ok"), ("a  bc", "too_long")]);
 }
 
 #[test]
 fn wide_characters_weigh_two() {
-    let policy = NamePolicy::builder()
-        .length(Length::weighted(4..=4))
-        .build()
-        .unwrap();
-    let names = [
-        "기사",
-        "기ab",
-        "王様",
-        "ルー",
-        "ㅋㅋ",
-        "ＡＢ",
-        "ｶｲﾄｰ",
-        "Иван",
-        "Zoë1",
-    ];
+    let policy = NamePolicy::builder().length(Length::weighted(4..=4)).build().unwrap();
+    let names = ["기사", "기ab", "王様", "ルー", "ㅋㅋ", "ＡＢ", "ｶｲﾄｰ", "Иван", "Zoë1"];
     assert_outcomes(&policy, &names.map(|name| (name, "ok")));
 }
 
@@ -98,23 +79,12 @@ fn wide_characters_weigh_two() {
 fn the_ascii_preset_takes_nothing_else() {
     let policy = NamePolicy::ascii();
     let taken: String = ('!'..='\u{FFFF}')
-        .filter(|c| {
-            policy
-                .parse(&format!("aq{c}z"))
-                .is_ok_and(|name| name.display().contains(*c))
-        })
+        .filter(|c| policy.parse(&format!("aq{c}z")).is_ok_and(|name| name.display().contains(*c)))
         .collect();
-    assert_eq!(
-        taken,
-        "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz"
-    );
+    assert_eq!(taken, "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz");
     assert_outcomes(
         &policy,
-        &[
-            ("ab", "too_short"),
-            (" a b ", "space_not_allowed"),
-            ("Zoë", "script_not_allowed"),
-        ],
+        &[("ab", "too_short"), (" a b ", "space_not_allowed"), ("Zoë", "script_not_allowed")],
     );
 }
 
@@ -141,10 +111,8 @@ fn the_korean_preset() {
 
 #[test]
 fn listed_characters_join_any_script() {
-    let builder = NamePolicy::builder()
-        .punctuation("[]")
-        .extra_characters("★")
-        .extra_characters("Ω");
+    let builder =
+        NamePolicy::builder().punctuation("[]").extra_characters("★").extra_characters("Ω");
     assert_outcomes(
         &builder.build().unwrap(),
         &[
@@ -159,30 +127,13 @@ fn listed_characters_join_any_script() {
 #[test]
 fn host_checks_run_last_and_in_order() {
     let policy = NamePolicy::builder()
-        .check(|name| {
-            if name.name_key().starts_with('x') {
-                Err("no_x")
-            } else {
-                Ok(())
-            }
-        })
-        .check(|name| {
-            if name.display().ends_with('9') {
-                Err("no_nine")
-            } else {
-                Ok(())
-            }
-        })
+        .check(|name| if name.name_key().starts_with('x') { Err("no_x") } else { Ok(()) })
+        .check(|name| if name.display().ends_with('9') { Err("no_nine") } else { Ok(()) })
         .build()
         .unwrap();
     assert_outcomes(
         &policy,
-        &[
-            ("X9", "no_x"),
-            ("a9", "no_nine"),
-            ("x", "too_short"),
-            ("ab", "ok"),
-        ],
+        &[("X9", "no_x"), ("a9", "no_nine"), ("x", "too_short"), ("ab", "ok")],
     );
     assert!(policy.adopt("X9").is_ok());
 }
@@ -191,35 +142,17 @@ fn host_checks_run_last_and_in_order() {
 fn a_policy_that_contradicts_itself_is_not_built() {
     let builder = NamePolicy::builder;
     for range in [0..=5, RangeInclusive::new(6, 5), 1..=513] {
-        let error = builder()
-            .length(Length::code_points(range))
-            .build()
-            .unwrap_err();
+        let error = builder().length(Length::code_points(range)).build().unwrap_err();
         assert!(matches!(error, PolicyError::LengthRange { .. }));
     }
     let no_jamo = builder().loose_jamo(Permission::Refused);
     for (options, expected) in [
         (builder().scripts([] as [Script; 0]), PolicyError::NoScripts),
-        (
-            builder().punctuation("-a"),
-            PolicyError::NotPunctuation('a'),
-        ),
-        (
-            no_jamo.extra_characters("ㅋ"),
-            PolicyError::JamoRefused('ㅋ'),
-        ),
-        (
-            builder().extra_characters("\u{2126}"),
-            PolicyError::NotNormalized('\u{2126}'),
-        ),
-        (
-            builder().extra_characters("\u{A7CE}"),
-            PolicyError::Unassigned('\u{A7CE}'),
-        ),
-        (
-            builder().extra_characters("＃"),
-            PolicyError::PlaceholderMark('＃'),
-        ),
+        (builder().punctuation("-a"), PolicyError::NotPunctuation('a')),
+        (no_jamo.extra_characters("ㅋ"), PolicyError::JamoRefused('ㅋ')),
+        (builder().extra_characters("\u{2126}"), PolicyError::NotNormalized('\u{2126}')),
+        (builder().extra_characters("\u{A7CE}"), PolicyError::Unassigned('\u{A7CE}')),
+        (builder().extra_characters("＃"), PolicyError::PlaceholderMark('＃')),
     ] {
         assert_eq!(options.build().unwrap_err(), expected);
     }
@@ -231,10 +164,7 @@ fn a_policy_that_allows_an_invisible_character_is_not_built() {
         "\0\t \u{A0}\u{AD}\u{200D}\u{202E}\u{2800}\u{3164}\u{FE0F}\u{E000}\u{1D159}".chars()
     {
         let (builder, text) = (NamePolicy::builder, character.to_string());
-        for options in [
-            builder().extra_characters(&text),
-            builder().punctuation(&text),
-        ] {
+        for options in [builder().extra_characters(&text), builder().punctuation(&text)] {
             let error = options.build().unwrap_err();
             assert_eq!(error, PolicyError::Invisible(character));
             assert!(error.to_string().starts_with("U+"));

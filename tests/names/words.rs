@@ -18,9 +18,7 @@ fn assert_splits(words: WordRulesBuilder, refused: &str, accepted: &str) {
     let builder = NamePolicy::builder().extra_characters("★");
     let policy = builder.words(words.build().unwrap()).build().unwrap();
     let refused = refused.split(',').map(|name| (name, "banned_word"));
-    let cases: Vec<_> = refused
-        .chain(accepted.split(',').map(|name| (name, "ok")))
-        .collect();
+    let cases: Vec<_> = refused.chain(accepted.split(',').map(|name| (name, "ok"))).collect();
     assert_outcomes(&policy, &cases);
 }
 
@@ -36,21 +34,13 @@ fn whole_names_match_on_both_keys_in_any_case() {
 #[test]
 fn the_case_of_a_listed_word_does_not_matter() {
     for word in ["kill", "KILL", "Kill"] {
-        assert_splits(
-            ban(Match::Substring, &[word]),
-            "Killer,KILLER,K1LL,Ki11,kiII",
-            "Kili,KLLL",
-        );
+        assert_splits(ban(Match::Substring, &[word]), "Killer,KILLER,K1LL,Ki11,kiII", "Kili,KLLL");
     }
 }
 
 #[test]
 fn look_alikes_cross_scripts() {
-    assert_splits(
-        ban(Match::WholeName, &["bot", "СОР", "カイ"]),
-        "ВОТ,COP,力イ,ｶｲ",
-        "вот",
-    );
+    assert_splits(ban(Match::WholeName, &["bot", "СОР", "カイ"]), "ВОТ,COP,力イ,ｶｲ", "вот");
 }
 
 #[test]
@@ -82,11 +72,7 @@ fn a_number_is_not_read_as_a_word() {
 
 #[test]
 fn an_m_inside_a_name_is_not_read_as_rn() {
-    assert_splits(
-        ban(Match::Substring, &["burn", "mud"]),
-        "Sunburnt,xrnudx",
-        "Album,Bumblebee",
-    );
+    assert_splits(ban(Match::Substring, &["burn", "mud"]), "Sunburnt,xrnudx", "Album,Bumblebee");
 }
 
 #[test]
@@ -119,12 +105,7 @@ fn an_allowed_word_cancels_only_the_match_it_covers() {
 #[test]
 fn the_refusal_tells_staff_the_word_and_the_player_nothing() {
     let policy = NamePolicy::default();
-    policy.set_words(
-        WordRules::builder()
-            .reserve(Match::Token, ["Admin"])
-            .build()
-            .unwrap(),
-    );
+    policy.set_words(WordRules::builder().reserve(Match::Token, ["Admin"]).build().unwrap());
     let error = policy.parse("Adrnin Kim").unwrap_err();
     assert!(matches!(&error, NameError::ReservedWord { word, .. } if word == "Admin"));
     assert_eq!(error.to_string(), "the name, or a word in it, is reserved");
@@ -133,44 +114,23 @@ fn the_refusal_tells_staff_the_word_and_the_player_nothing() {
 
 #[test]
 fn key_options_do_not_weaken_word_rules() {
-    let builder = NamePolicy::builder()
-        .case(Case::Sensitive)
-        .look_alikes(LookAlikes::Off);
-    let policy = builder
-        .words(ban(Match::WholeName, &["admin"]).build().unwrap())
-        .build()
-        .unwrap();
-    assert_outcomes(
-        &policy,
-        &[("ADMIN", "banned_word"), ("Adrnin", "banned_word")],
-    );
+    let builder = NamePolicy::builder().case(Case::Sensitive).look_alikes(LookAlikes::Off);
+    let policy = builder.words(ban(Match::WholeName, &["admin"]).build().unwrap()).build().unwrap();
+    assert_outcomes(&policy, &[("ADMIN", "banned_word"), ("Adrnin", "banned_word")]);
 }
 
 #[test]
 fn a_list_saved_on_windows_works_like_a_clean_one() {
     let file = "\u{FEFF}bad \r\n\r\n \t\r\n\u{A0}시발\u{3000}\r\n\u{FEFF}\r\n";
-    assert_splits(
-        WordRules::builder().ban(Match::WholeName, file.split('\n')),
-        "bad,시발",
-        "good",
-    );
+    assert_splits(WordRules::builder().ban(Match::WholeName, file.split('\n')), "bad,시발", "good");
 }
 
 #[test]
 fn an_entry_that_cannot_match_is_reported_with_its_line() {
     for (entry, message) in [
-        (
-            "***",
-            "banned word 3 has no letter or digit, so it would never match",
-        ),
-        (
-            "a\rb",
-            "banned word 3 holds a line break or a tab; give one word per entry",
-        ),
-        (
-            "b\0a\0d\0",
-            "banned word 3 holds NUL or U+FFFD; save the list as UTF-8",
-        ),
+        ("***", "banned word 3 has no letter or digit, so it would never match"),
+        ("a\rb", "banned word 3 holds a line break or a tab; give one word per entry"),
+        ("b\0a\0d\0", "banned word 3 holds NUL or U+FFFD; save the list as UTF-8"),
         (&"a".repeat(513), "banned word 3 is longer than 512 bytes"),
     ] {
         let error = ban(Match::Token, &["fine", "", entry]).build().unwrap_err();
@@ -196,10 +156,7 @@ fn a_swap_reaches_every_clone_and_no_separate_policy() {
 #[test]
 fn no_name_slips_through_during_a_swap() {
     let lists = ["one", "two"].map(|word| ban(Match::Token, &[word]).build().unwrap());
-    let policy = NamePolicy::builder()
-        .words(lists[0].clone())
-        .build()
-        .unwrap();
+    let policy = NamePolicy::builder().words(lists[0].clone()).build().unwrap();
     thread::scope(|scope| {
         let player = scope.spawn(|| {
             for _ in 0..2_000 {

@@ -103,8 +103,7 @@ impl WordRulesBuilder {
 
     fn extend(mut self, list: List, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let numbered = words.into_iter().zip(1..);
-        self.entries
-            .extend(numbered.map(|(word, entry)| (list, entry, word.as_ref().to_owned())));
+        self.entries.extend(numbered.map(|(word, entry)| (list, entry, word.as_ref().to_owned())));
         self
     }
 

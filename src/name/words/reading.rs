@@ -80,9 +80,7 @@ impl Reading {
         };
         let properties = Properties::of(character);
         let previous = self.spelling.chars().next_back();
-        let composes = previous
-            .and_then(|previous| compose(previous, first))
-            .is_some();
+        let composes = previous.and_then(|previous| compose(previous, first)).is_some();
         let (spelling_start, look_start) = (self.spelling.len(), self.look.len());
         self.spelling.push_str(spelling);
         self.look.push_str(look);
@@ -124,9 +122,7 @@ impl Reading {
     }
 
     pub(super) fn has_letter(&self, span: Range<usize>) -> bool {
-        self.units[span]
-            .iter()
-            .any(|unit| matches!(unit.role, Role::Letter(_)))
+        self.units[span].iter().any(|unit| matches!(unit.role, Role::Letter(_)))
     }
 
     pub(super) fn has_letter_outside(&self, span: Range<usize>) -> bool {
@@ -171,15 +167,14 @@ impl Reading {
             };
             if kept {
                 view.starts.push((view.text.len(), index));
-                view.text
-                    .push_str(match (form, &self.spelling[unit.spelling.clone()]) {
-                        (Form::Spelling, spelling) => spelling,
-                        (Form::DigitsAsLetters, "3") => "e",
-                        (Form::DigitsAsLetters, "4") => "a",
-                        (Form::DigitsAsLetters, "5") => "s",
-                        (Form::DigitsAsLetters, "7") => "t",
-                        _ => &self.look[unit.look.clone()],
-                    });
+                view.text.push_str(match (form, &self.spelling[unit.spelling.clone()]) {
+                    (Form::Spelling, spelling) => spelling,
+                    (Form::DigitsAsLetters, "3") => "e",
+                    (Form::DigitsAsLetters, "4") => "a",
+                    (Form::DigitsAsLetters, "5") => "s",
+                    (Form::DigitsAsLetters, "7") => "t",
+                    _ => &self.look[unit.look.clone()],
+                });
             }
         }
         view
@@ -215,21 +210,11 @@ impl View {
 
     /// `None` if the bytes start or end inside a unit.
     pub(super) fn span(&self, bytes: Range<usize>) -> Option<Span> {
-        let unit_at = |byte| {
-            self.starts
-                .binary_search_by_key(&byte, |&(start, _)| start)
-                .ok()
-        };
+        let unit_at = |byte| self.starts.binary_search_by_key(&byte, |&(start, _)| start).ok();
         let first = unit_at(bytes.start)?;
-        let end = if bytes.end == self.text.len() {
-            self.starts.len()
-        } else {
-            unit_at(bytes.end)?
-        };
+        let end =
+            if bytes.end == self.text.len() { self.starts.len() } else { unit_at(bytes.end)? };
         let kept = self.starts.get(first..end)?;
-        Some(Span {
-            units: kept.first()?.1..kept.last()?.1 + 1,
-            kept: kept.len(),
-        })
+        Some(Span { units: kept.first()?.1..kept.last()?.1 + 1, kept: kept.len() })
     }
 }

@@ -23,13 +23,7 @@ impl Rule {
         let look = |reading: &Reading| reading.view(Form::Look, Skip::Separators).text;
         let mut looks = vec![look(&Reading::of(&spelling.text)), look(word)];
         looks.dedup_by_key(|look| merge_strokes(look));
-        Self {
-            place,
-            refusal,
-            looks,
-            units: spelling.len_in_units(),
-            spelling: spelling.text,
-        }
+        Self { place, refusal, looks, units: spelling.len_in_units(), spelling: spelling.text }
     }
 
     fn applies(&self, name: &Reading, span: &Span) -> bool {
@@ -66,12 +60,8 @@ impl Search {
         for (index, Rule { looks, .. }) in rules.iter().enumerate() {
             look_rules.extend((0..looks.len()).map(|look| (index, look)));
         }
-        let looks = look_rules
-            .iter()
-            .map(|&(rule, look)| merge_strokes(&rules[rule].looks[look]));
-        let allowed = allowed
-            .iter()
-            .map(|word| word.view(Form::Spelling, Skip::Nothing).text);
+        let looks = look_rules.iter().map(|&(rule, look)| merge_strokes(&rules[rule].looks[look]));
+        let allowed = allowed.iter().map(|word| word.view(Form::Spelling, Skip::Nothing).text);
         Ok(Self {
             spellings: AhoCorasick::new(rules.iter().map(|rule| &rule.spelling))?,
             looks: AhoCorasick::new(looks)?,
@@ -89,11 +79,7 @@ impl Search {
             (Form::Look, Skip::SeparatorsAndDigits),
             (Form::DigitsAsLetters, Skip::Separators),
         ];
-        let views = if name.has_digit() {
-            &VIEWS
-        } else {
-            &VIEWS[..2]
-        };
+        let views = if name.has_digit() { &VIEWS } else { &VIEWS[..2] };
         let mut allowed = None;
         for &(form, skip) in views {
             let view = name.view(form, skip);
@@ -106,10 +92,7 @@ impl Search {
                 if is_word && rule.applies(name, &span) {
                     let allowed = allowed.get_or_insert_with(|| self.allowed_spans(name));
                     let Range { start, end } = span.units;
-                    if !allowed
-                        .iter()
-                        .any(|cover| cover.start <= start && end <= cover.end)
-                    {
+                    if !allowed.iter().any(|cover| cover.start <= start && end <= cover.end) {
                         return Err(rule.refusal.clone());
                     }
                 }
@@ -121,9 +104,7 @@ impl Search {
     fn candidates(&self, form: Form, text: &str) -> Vec<(&Rule, Range<usize>)> {
         if form == Form::Spelling {
             let found = self.spellings.find_overlapping_iter(text);
-            return found
-                .map(|it| (&self.rules[it.pattern()], it.range()))
-                .collect();
+            return found.map(|it| (&self.rules[it.pattern()], it.range())).collect();
         }
         self.looks
             .find_overlapping_iter(&merge_strokes(text))
@@ -139,30 +120,17 @@ impl Search {
     fn allowed_spans(&self, name: &Reading) -> Vec<Range<usize>> {
         let view = name.view(Form::Spelling, Skip::Nothing);
         let found = self.allowed.find_overlapping_iter(&view.text);
-        found
-            .filter_map(|it| view.span(it.range()))
-            .map(|span| span.units)
-            .collect()
+        found.filter_map(|it| view.span(it.range())).map(|span| span.units).collect()
     }
 }
 
 /// A look key keeps i, l and L apart, but a word may come in any mix of cases. So the search merges
 /// the three, and [`strokes_agree`] sorts out what it finds.
 fn merge_strokes(look: &str) -> Vec<u8> {
-    look.bytes()
-        .map(|byte| {
-            if matches!(byte, b'i' | b'L') {
-                b'l'
-            } else {
-                byte
-            }
-        })
-        .collect()
+    look.bytes().map(|byte| if matches!(byte, b'i' | b'L') { b'l' } else { byte }).collect()
 }
 
 /// A bare stroke (I, l or 1) can be either letter. A dotted i is never an l, nor a capital L an i.
 fn strokes_agree(word: &str, found: &str) -> bool {
-    word.bytes()
-        .zip(found.bytes())
-        .all(|pair| !matches!(pair, (b'l' | b'L', b'i') | (b'i', b'L')))
+    word.bytes().zip(found.bytes()).all(|pair| !matches!(pair, (b'l' | b'L', b'i') | (b'i', b'L')))
 }

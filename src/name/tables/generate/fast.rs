@@ -21,20 +21,11 @@ pub(super) fn source() -> String {
         .map(|entry| entry.unwrap_or(UNKNOWN))
         .collect();
     let mut blocks = Vec::new();
-    let block_of: Vec<_> = entries
-        .chunks(BLOCK_LEN)
-        .map(|block| intern(&mut blocks, block).to_string())
-        .collect();
+    let block_of: Vec<_> =
+        entries.chunks(BLOCK_LEN).map(|block| intern(&mut blocks, block).to_string()).collect();
     let blocks: Vec<_> = blocks.into_iter().map(block_literal).collect();
-    let members = table
-        .members
-        .iter()
-        .map(|member| format!("'{}'", member.escape_default()));
-    let slots: Vec<_> = table
-        .slots
-        .chunks(8)
-        .map(|line| escaped(&line.concat()))
-        .collect();
+    let members = table.members.iter().map(|member| format!("'{}'", member.escape_default()));
+    let slots: Vec<_> = table.slots.chunks(8).map(|line| escaped(&line.concat())).collect();
     [
         "use crate::name::fast::Entry as E;\n\nconst U: E = E(0, E::UNKNOWN, 0);\n",
         &array("One member of each class.", "CLASSES", "char", &members.collect::<Vec<_>>(), 10),
@@ -123,20 +114,10 @@ impl Table {
             (name_key != text.to_ascii_lowercase(), Entry::FOLDS),
             (character == ' ', Entry::SPACE | Entry::NO_SPACE_NEXT),
             (properties.kind == Kind::Mark, Entry::MARK),
-            (
-                self.joins_next(&text) || self.joins_next(&name_key),
-                Entry::JOINS_NEXT,
-            ),
-            (
-                self.joins_previous(&text) || self.joins_previous(&name_key),
-                Entry::JOINS_PREVIOUS,
-            ),
+            (self.joins_next(&text) || self.joins_next(&name_key), Entry::JOINS_NEXT),
+            (self.joins_previous(&text) || self.joins_previous(&name_key), Entry::JOINS_PREVIOUS),
         ];
-        let flags = flags
-            .iter()
-            .filter(|(set, _)| *set)
-            .map(|(_, flag)| flag)
-            .sum();
+        let flags = flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum();
 
         // Other letters get slots even where they are their own keys, so that the branch on
         // slot 0 goes one way for a whole name.
@@ -149,11 +130,7 @@ impl Table {
             first_slot = self.slots.len().try_into().unwrap();
             self.slots.extend([slot(&name_key)?, slot(&look_key)?]);
         }
-        let seen_as = (
-            properties,
-            character.is_ascii(),
-            listed_by_itself.then_some(character),
-        );
+        let seen_as = (properties, character.is_ascii(), listed_by_itself.then_some(character));
         let class = intern(&mut self.classes, seen_as);
         if class == self.members.len() {
             self.members.push(character);
@@ -171,9 +148,7 @@ impl Table {
     }
 
     fn joins_previous(&self, text: &str) -> bool {
-        text.nfd()
-            .next()
-            .is_some_and(|first| self.seconds.contains(&first))
+        text.nfd().next().is_some_and(|first| self.seconds.contains(&first))
     }
 }
 
@@ -185,10 +160,7 @@ fn is_self_contained(character: char, name_key: &str) -> bool {
     let has_iota_subscript = text.nfd().any(|part| part == '\u{345}');
     let sorts_alike = if class == 0 {
         let edges = [name_key.nfd().next(), name_key.chars().last()];
-        edges
-            .into_iter()
-            .flatten()
-            .all(|edge| canonical_combining_class(edge) == 0)
+        edges.into_iter().flatten().all(|edge| canonical_combining_class(edge) == 0)
     } else {
         name_key == text
     };

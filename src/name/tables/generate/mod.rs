@@ -39,9 +39,7 @@ fn committed_fast_table_is_fresh() {
 }
 
 fn check_or_write(file: &str, body: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("src/name/tables")
-        .join(file);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/name/tables").join(file);
     let fresh = format!("{HEADER}\n{body}");
     if env::var_os("WRITE_TABLES").is_some() {
         fs::write(&path, &fresh).unwrap();
@@ -70,11 +68,8 @@ fn escaped(text: &str) -> String {
 
 /// The index of `item` in `distinct`, which gains it if it is new.
 fn intern<T: PartialEq>(distinct: &mut Vec<T>, item: T) -> usize {
-    distinct
-        .iter()
-        .position(|known| *known == item)
-        .unwrap_or_else(|| {
-            distinct.push(item);
-            distinct.len() - 1
-        })
+    distinct.iter().position(|known| *known == item).unwrap_or_else(|| {
+        distinct.push(item);
+        distinct.len() - 1
+    })
 }

@@ -15,10 +15,7 @@ const BLANKS: [u32; 6] = [0x2800, 0xFFFC, 0x1_3441, 0x1_3442, 0x1_6FE4, 0x1_D159
 /// Everyday letters that `Identifier_Status` leaves out only because NFKC changes them: Hangul
 /// jamo, Armenian և, Thai and Lao am, and the half-width sound marks.
 fn is_everyday_letter(code_point: u32) -> bool {
-    matches!(
-        code_point,
-        0x3131..=0x3163 | 0x0587 | 0x0E33 | 0x0EB3 | 0xFF9E | 0xFF9F
-    )
+    matches!(code_point, 0x3131..=0x3163 | 0x0587 | 0x0E33 | 0x0EB3 | 0xFF9E | 0xFF9F)
 }
 
 pub(super) fn source() -> String {
@@ -27,10 +24,7 @@ pub(super) fn source() -> String {
     for code_point in 0..=u32::from(char::MAX) {
         let properties = data.properties(code_point);
         if previous.replace(properties) != Some(properties) {
-            runs.push(format!(
-                "(0x{code_point:X}, {})",
-                intern(&mut distinct, properties)
-            ));
+            runs.push(format!("(0x{code_point:X}, {})", intern(&mut distinct, properties)));
         }
     }
     let distinct: Vec<_> = distinct.into_iter().map(literal).collect();
@@ -54,13 +48,7 @@ pub(super) fn source() -> String {
     .join("\n")
 }
 
-fn literal(
-    Properties {
-        kind,
-        flags,
-        scripts,
-    }: Properties,
-) -> String {
+fn literal(Properties { kind, flags, scripts }: Properties) -> String {
     format!(
         "Properties {{ kind: Kind::{kind:?}, flags: {flags:#07b}, scripts: ScriptSet({:#010x}) }}",
         scripts.0
@@ -81,11 +69,7 @@ impl Data {
         let rows = ucd::rows("UnicodeData.txt");
         let mut row_of = HashMap::new();
         for (index, row) in rows.iter().enumerate() {
-            let first = if row[1].ends_with("Last>") {
-                &rows[index - 1]
-            } else {
-                row
-            };
+            let first = if row[1].ends_with("Last>") { &rows[index - 1] } else { row };
             let code_points = ucd::code_point(&first[0])..=ucd::code_point(&row[0]);
             row_of.extend(code_points.map(|code_point| (code_point, index)));
         }
@@ -119,11 +103,7 @@ impl Data {
             b"Nd" => Kind::Digit,
             _ => Kind::Symbol,
         };
-        let mut scripts = self
-            .scripts
-            .get(&code_point)
-            .copied()
-            .unwrap_or(ScriptSet::EMPTY);
+        let mut scripts = self.scripts.get(&code_point).copied().unwrap_or(ScriptSet::EMPTY);
         if code_point < 0x80 && kind == Kind::Letter {
             scripts = scripts.or(ScriptSet::of(Script::Ascii));
         }
@@ -148,17 +128,11 @@ impl Data {
             | flag_if(wide, Properties::WIDE)
             | flag_if(syllable, Properties::SYLLABLE)
             | flag_if(jamo, Properties::JAMO);
-        Properties {
-            kind,
-            flags,
-            scripts,
-        }
+        Properties { kind, flags, scripts }
     }
 
     fn row(&self, code_point: u32) -> Option<&[String]> {
-        self.row_of
-            .get(&code_point)
-            .map(|&index| self.rows[index].as_slice())
+        self.row_of.get(&code_point).map(|&index| self.rows[index].as_slice())
     }
 
     fn is_listed(&self, code_point: u32) -> bool {
@@ -168,11 +142,7 @@ impl Data {
     }
 
     fn is_syllable(&self, code_point: u32) -> bool {
-        let prefixes = [
-            "<CJK Ideograph",
-            "CJK COMPATIBILITY IDEOGRAPH",
-            "<Hangul Syllable",
-        ];
+        let prefixes = ["<CJK Ideograph", "CJK COMPATIBILITY IDEOGRAPH", "<Hangul Syllable"];
         self.row(code_point)
             .is_some_and(|row| prefixes.iter().any(|prefix| row[1].starts_with(prefix)))
     }
@@ -201,10 +171,7 @@ fn read_scripts() -> HashMap<u32, ScriptSet> {
         scripts.extend(ucd::range(&row[0]).map(|code_point| (code_point, set)));
     }
     for row in ucd::rows("ScriptExtensions.txt") {
-        let set = row[1]
-            .split(' ')
-            .map(set_of)
-            .fold(ScriptSet::EMPTY, ScriptSet::or);
+        let set = row[1].split(' ').map(set_of).fold(ScriptSet::EMPTY, ScriptSet::or);
         scripts.extend(ucd::range(&row[0]).map(|code_point| (code_point, set)));
     }
     scripts

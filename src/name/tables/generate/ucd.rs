@@ -11,19 +11,12 @@ pub fn rows(file: &str) -> Vec<Vec<String>> {
     let text = fs::read_to_string(&path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
     // Only UnicodeData.txt has no header to tell its version by.
     let is_version_16 = text.lines().take(10).any(|line| line.contains("16.0"));
-    assert!(
-        is_version_16 || file == "UnicodeData.txt",
-        "{file} is not from Unicode 16"
-    );
+    assert!(is_version_16 || file == "UnicodeData.txt", "{file} is not from Unicode 16");
     text.trim_start_matches('\u{FEFF}')
         .lines()
         .map(|line| line.split_once('#').map_or(line, |(data, _)| data))
         .filter(|data| !data.trim().is_empty())
-        .map(|data| {
-            data.split(';')
-                .map(|field| field.trim().to_owned())
-                .collect()
-        })
+        .map(|data| data.split(';').map(|field| field.trim().to_owned()).collect())
         .collect()
 }
 
