@@ -1,0 +1,219 @@
+//! Everything that can go wrong, and whether trying again can help.
+
+use diesel::pg::sql_state;
+use diesel::result::{DatabaseErrorKind, Error as DieselError, SqlState};
+
+use crate::outbox::Position;
+use crate::{Change, InvalidInput, NameError, Namespace, Refusal};
+
+/// The result of a call to the registry.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call did not succeed.
+///
+/// [`Refused`](Self::Refused) is for the player; the others are for the host. A variant that wraps
+/// a diesel error has aborted the transaction. After any other, the transaction is still usable.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Tell the player.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// This creation was carried out before, by the change given here.
+    ///
+    /// It is an error so that `?` rolls back the second row that the host has just inserted.
+    /// Outside the transaction, answer the client with the owner in the change.
+    #[error("this request has already created an owner")]
+    AlreadyCreated(Box<Change>),
+    /// An argument is outside its limits.
+    #[error(transparent)]
+    InvalidInput(#[from] InvalidInput),
+    /// The namespace's keys were made with other settings than this server's policy has.
+    #[error(
+        "the namespace's keys are made as {stored} and this server's as {configured}: configure \
+         the same key options, or merge the namespace into a new one to change them"
+    )]
+    KeyMismatch {
+        /// The namespace's key scheme.
+        stored: String,
+        /// This server's.
+        configured: String,
+    },
+    /// The namespace was merged into another and takes no more writes.
+    #[error("the namespace was merged into {:?}: write there", into.as_str())]
+    Merged {
+        /// Where its owners are now.
+        into: Namespace,
+    },
+    /// The registry's tables or routines are missing, or older than this build needs.
+    #[error(
+        "the name registry is not installed or not up to date: run name_registry::schema::migrate"
+    )]
+    NotMigrated(#[source] Option<DieselError>),
+    /// A migration of the registry's tables failed.
+    #[error("the name registry could not be migrated: {0}")]
+    Migration(Box<dyn std::error::Error + Send + Sync>),
+    /// An import cannot go on as it is.
+    #[cfg(feature = "import")]
+    #[error(transparent)]
+    Import(#[from] crate::import::ImportError),
+    /// The database cannot keep the registry's guarantees as it is set up.
+    #[error(transparent)]
+    Setup(#[from] crate::schema::SetupError),
+    /// The call needs a transaction of its own, and the connection is inside one.
+    #[error("this call must commit by itself: make it outside any transaction")]
+    InTransaction,
+    /// No consumer of that name is subscribed to the namespace.
+    #[error("no such consumer: subscribe it first")]
+    UnknownConsumer,
+    /// The lease ran out and another worker has the batch now.
+    #[error("the lease ran out and the batch went to another worker")]
+    LeaseLost,
+    /// The changes after that position are gone, or the position is not from this outbox.
+    #[error(
+        "the outbox can be read from positions {oldest} to {newest}: reload, then read from its head"
+    )]
+    OutboxGap {
+        /// The earliest position that can be read from.
+        oldest: Position,
+        /// The latest.
+        newest: Position,
+    },
+    /// A world admitted a claim that the authority has no record of, as after a failover that lost
+    /// commits. The name is not protected: claim it again or rename the owner.
+    #[error("the authority has no record of that prepared claim")]
+    UnknownGeneration,
+    /// A write went to a standby or a read-only transaction.
+    #[error("the database is read-only: send writes to the primary")]
+    ReadOnly(#[source] DieselError),
+    /// A deadlock or a serialization failure. [`retry`](crate::retry) handles these.
+    #[error("the transaction lost to a concurrent one: run it again")]
+    Conflict(#[source] DieselError),
+    /// Another transaction kept a lock for more than five seconds.
+    #[error("timed out waiting for another transaction: try again")]
+    LockTimeout(#[source] DieselError),
+    /// The connection broke, so it is unknown whether a commit went through. Send the same request
+    /// id again on a new connection.
+    #[error("the connection to the database was lost: send the request again")]
+    ConnectionLost(#[source] DieselError),
+    /// Any other error from diesel, including those of the host's own queries.
+    #[error(transparent)]
+    Database(DieselError),
+    /// The operating system gave no random bytes.
+    #[error("no random bytes are available")]
+    Random(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// A routine gave an answer that this build does not know.
+    #[error("the database answered {0:?}, which this version of name-registry does not expect")]
+    UnexpectedReply(String),
+}
+
+impl Error {
+    /// The refusal, if that is what this is.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    /// Whether the same request, in a new transaction, may well succeed at once.
+    pub fn is_retryable(&self) -> bool {
+        matches!(self, Self::Conflict(_) | Self::LockTimeout(_) | Self::ConnectionLost(_))
+    }
+
+    /// A label for metrics and logs that never changes. A refusal has its own code.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Refused(refusal) => refusal.code(),
+            Self::AlreadyCreated(_) => "already_created",
+            Self::InvalidInput(_) => "invalid_input",
+            Self::KeyMismatch { .. } => "key_mismatch",
+            Self::Merged { .. } => "merged",
+            Self::NotMigrated(_) => "not_migrated",
+            Self::Migration(_) => "migration",
+            #[cfg(feature = "import")]
+            Self::Import(_) => "import",
+            Self::Setup(_) => "setup",
+            Self::InTransaction => "in_transaction",
+            Self::UnknownConsumer => "unknown_consumer",
+            Self::LeaseLost => "lease_lost",
+            Self::OutboxGap { .. } => "outbox_gap",
+            Self::UnknownGeneration => "unknown_generation",
+            Self::ReadOnly(_) => "read_only",
+            Self::Conflict(_) => "conflict",
+            Self::LockTimeout(_) => "lock_timeout",
+            Self::ConnectionLost(_) => "connection_lost",
+            Self::Database(_) => "database",
+            Self::Random(_) => "random",
+            Self::UnexpectedReply(_) => "unexpected_reply",
+        }
+    }
+
+    /// Classifies the failure of one of the registry's own statements, which says more than the
+    /// same SQLSTATE does from a host's query.
+    pub(crate) fn from_own_query(error: DieselError) -> Self {
+        match (&error, sqlstate(&error)) {
+            (
+                _,
+                Some(
+                    sql_state::INVALID_SCHEMA_NAME
+                    | sql_state::UNDEFINED_TABLE
+                    | sql_state::UNDEFINED_FUNCTION
+                    | sql_state::UNDEFINED_OBJECT,
+                ),
+            ) => Self::NotMigrated(Some(error)),
+            // The last line of defence. Citus appends a shard's id to the name.
+            (DieselError::DatabaseError(DatabaseErrorKind::UniqueViolation, info), _)
+                if info
+                    .constraint_name()
+                    .is_some_and(|name| name.starts_with("owners_one_per_name")) =>
+            {
+                Self::Conflict(error)
+            }
+            _ => error.into(),
+        }
+    }
+}
+
+impl From<DieselError> for Error {
+    fn from(error: DieselError) -> Self {
+        use DatabaseErrorKind::{ClosedConnection, UnableToSendCommand};
+
+        match sqlstate(&error) {
+            _ if is_conflict(&error) => Self::Conflict(error),
+            Some(sql_state::LOCK_NOT_AVAILABLE) => Self::LockTimeout(error),
+            Some(sql_state::READ_ONLY_SQL_TRANSACTION) => Self::ReadOnly(error),
+            Some(
+                sql_state::ADMIN_SHUTDOWN
+                | sql_state::CRASH_SHUTDOWN
+                | sql_state::CANNOT_CONNECT_NOW,
+            ) => Self::ConnectionLost(error),
+            _ => match error {
+                DieselError::DatabaseError(ClosedConnection | UnableToSendCommand, _)
+                | DieselError::BrokenTransactionManager => Self::ConnectionLost(error),
+                _ => Self::Database(error),
+            },
+        }
+    }
+}
+
+impl From<NameError> for Error {
+    fn from(error: NameError) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+pub(crate) fn is_conflict(error: &DieselError) -> bool {
+    matches!(
+        sqlstate(error),
+        Some(sql_state::T_R_SERIALIZATION_FAILURE | sql_state::T_R_DEADLOCK_DETECTED)
+    )
+}
+
+fn sqlstate(error: &DieselError) -> Option<SqlState> {
+    match error {
+        DieselError::DatabaseError(_, info) => info.sqlstate(),
+        DieselError::RollbackErrorOnCommit { commit_error, .. } => sqlstate(commit_error),
+        _ => None,
+    }
+}

@@ -1,0 +1,61 @@
+//! What can stop an import.
+
+use super::Stage;
+use crate::pg::reply::Reply;
+use crate::{Namespace, Result};
+
+/// Why an import cannot go on as it is. The call changed nothing.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// The target has no job of that name.
+    #[error("there is no such import: plan it first")]
+    UnknownJob,
+    /// The job is at a stage that does not allow this.
+    #[error("that cannot be done while the import is at the stage {0:?}")]
+    WrongStage(Stage),
+    /// A namespace that the job needs has another job under way.
+    #[error("the import {job:?} into {:?} is unfinished: apply or abandon it first", namespace.as_str())]
+    OtherJob {
+        /// Which namespace.
+        namespace: Namespace,
+        /// Its job.
+        job: String,
+    },
+    /// The job was planned with other sources, or a merge was planned as rows or the reverse.
+    #[error(
+        "the sources do not fit: give a job the same ones each time, and use plan_merge exactly when it has some"
+    )]
+    OtherSources,
+    /// Nothing was ever written to this source.
+    #[error("there is no namespace {:?} to merge", .0.as_str())]
+    UnknownSource(Namespace),
+    /// So many owners would get an id that another has in the target. Plan again with another
+    /// mapping, or give each a [`Decision::Id`](super::Decision::Id).
+    #[error("{0} owners would get an id that is in use: map them to other ids")]
+    IdClashes(u64),
+    /// The plan has no such row, or the row cannot do that: it is skipped, its name is unusable or
+    /// held, or its id does not clash.
+    #[error("that decision is not possible for that row")]
+    ImpossibleDecision,
+}
+
+/// [`Reply::accepted`] for the routines of imports.
+pub(super) fn accepted(reply: Reply) -> Result<Reply> {
+    let error = match reply.outcome.as_str() {
+        "wrong_stage" => match reply.text(0) {
+            Ok(stage) => ImportError::WrongStage(Stage::from_label(stage)?),
+            Err(_) => ImportError::UnknownJob,
+        },
+        "other_job" => ImportError::OtherJob {
+            namespace: reply.text(0)?.parse()?,
+            job: reply.text(1)?.to_owned(),
+        },
+        "other_sources" => ImportError::OtherSources,
+        "unknown_source" => ImportError::UnknownSource(reply.text(0)?.parse()?),
+        "id_clashes" => ImportError::IdClashes(reply.number(0)?),
+        "impossible_decision" => ImportError::ImpossibleDecision,
+        _ => return reply.accepted(),
+    };
+    Err(error.into())
+}

@@ -1,0 +1,312 @@
+//! Bringing existing names in: a host's table, a world merge, or new key options.
+//!
+//! All three are one job. **Plan** finds the collisions and changes no claim. The host **reviews**
+//! the plan, ranks the rivals and overrides what it likes. **Apply** gives everyone a name, in
+//! batches that can be resumed and repeated.
+//!
+//! ```
+//! # include!("../../tests/support/doctest.rs");
+//! # fn main() -> name_registry::Result<()> { doctest(|names, conn, _, account| {
+//! use name_registry::import::{Fate, Import, Row};
+//!
+//! let world = Namespace::new("old-world", "character")?;
+//! let import = Import::new(names, &world, "first-import")?;
+//!
+//! // The higher rank keeps a contested name.
+//! let rows = [Row::new("character", 1, "Bob").with_rank(10), Row::new("character", 2, "BOB").with_rank(99)];
+//! let plan = import.plan_rows(conn, rows.map(Ok::<_, Error>))?;
+//! assert_eq!(plan.losers, 1);
+//!
+//! import.apply(conn, |progress| println!("{} of {}", progress.done, progress.total))?;
+//! let report = import.report(conn, Page::first(100))?;
+//! assert_eq!(report[0].fate, Fate::Replace);
+//! assert_eq!(names.lookup(conn, &world, "bob")?.unwrap().owner.id(), "2");
+//! # Ok(()) }) }
+//! ```
+//!
+//! This needs the `import` feature, because `COPY` needs diesel's own `PgConnection`; a pooled one
+//! derefs to it. Call it outside any transaction.
+
+mod drift;
+mod error;
+mod merge;
+mod report;
+mod staging;
+mod tables;
+
+use std::fmt;
+
+use diesel::PgConnection;
+use diesel::connection::SimpleConnection as _;
+
+pub use self::drift::{Difference, Drift, drift};
+pub use self::error::ImportError;
+use self::merge::Source;
+pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Stage, Summary};
+pub use self::staging::Row;
+use self::staging::Stager;
+use crate::pg::call::{Call, call};
+use crate::pg::op::{Op, Row as OpRow, Statement, span};
+use crate::pg::reply::Reply;
+use crate::pg::run::run;
+use crate::pg::write::Wanted;
+use crate::{Error, Field, InvalidInput, Namespace, Owner, PgNameRegistry, Result, Rules};
+
+const DEFAULT_BATCH_SIZE: i32 = 5_000;
+const MAX_BATCH_SIZE: usize = 100_000;
+
+/// Statistics from a near-empty table do more harm than none.
+const ROWS_WORTH_ANALYSING: u64 = 10_000;
+
+/// How far [`Import::apply`] has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The rows that are done with, counting earlier attempts.
+    pub done: u64,
+    /// All the rows that the plan brings in.
+    pub total: u64,
+}
+
+/// A named job that brings owners into one namespace.
+///
+/// Its state is in the database, so another process can review or resume it by building the same
+/// value. A namespace has one unfinished job at a time.
+#[must_use]
+pub struct Import<'a> {
+    rules: Rules,
+    target: Namespace,
+    job: String,
+    sources: Vec<Source<'a>>,
+    batch_size: i32,
+}
+
+impl<'a> Import<'a> {
+    /// A job into `target`, whose class's policy makes the keys.
+    ///
+    /// # Errors
+    ///
+    /// The job's name is no valid id.
+    pub fn new(
+        names: &PgNameRegistry,
+        target: &Namespace,
+        job: &str,
+    ) -> Result<Self, InvalidInput> {
+        Ok(Self {
+            rules: names.rules(target).clone(),
+            target: target.clone(),
+            job: Field::Job.text(job)?.to_owned(),
+            sources: Vec::new(),
+            batch_size: DEFAULT_BATCH_SIZE,
+        })
+    }
+
+    /// Makes this a merge of `source` into the target, with its deleted owners and its holds. Call
+    /// it once for each source. `map_id` gives an owner's id in the target, the same each time.
+    ///
+    /// To change key options, merge into a new namespace whose class has them.
+    ///
+    /// # Errors
+    ///
+    /// The source is the target, or is given twice.
+    pub fn merging(
+        mut self,
+        source: &Namespace,
+        map_id: impl Fn(&Owner) -> Result<Owner, InvalidInput> + Send + Sync + 'a,
+    ) -> Result<Self, InvalidInput> {
+        if *source == self.target || self.sources.iter().any(|known| known.namespace == *source) {
+            return Err(InvalidInput::SameNamespace);
+        }
+        self.sources.push(Source { namespace: source.clone(), map_id: Box::new(map_id) });
+        Ok(self)
+    }
+
+    /// How many rows a batch applies; 5,000 by default. Writers in the target wait while one runs.
+    ///
+    /// # Errors
+    ///
+    /// The size is not from 1 to 100,000.
+    pub fn with_batch_size(mut self, size: usize) -> Result<Self, InvalidInput> {
+        self.batch_size = Field::Limit.count(size, MAX_BATCH_SIZE)?;
+        Ok(self)
+    }
+
+    /// Plans the import of the host's rows. It streams them, so read them on another connection.
+    ///
+    /// Planning again starts afresh and forgets decisions. Once the job is being applied, or is
+    /// done, this reads nothing and returns its summary, so a whole script can be run again.
+    ///
+    /// In a namespace with no owners yet, naming is paused from now until the job is done or
+    /// abandoned.
+    ///
+    /// # Errors
+    ///
+    /// The stream's first error, after which the job cannot be applied until it is planned again;
+    /// [`ImportError`]. A bad row is reported, and is no error.
+    pub fn plan_rows<E: From<Error>>(
+        &self,
+        conn: &mut PgConnection,
+        rows: impl IntoIterator<Item = Result<Row, E>>,
+    ) -> Result<Summary, E> {
+        if !self.sources.is_empty() {
+            return Err(Error::from(ImportError::OtherSources).into());
+        }
+        self.plan(conn, |conn, stager| stager.push_rows(conn, rows))
+    }
+
+    /// Plans a merge, as [`plan_rows`](Self::plan_rows) does an import. The sources stay live until
+    /// [`apply`](Self::apply), which catches up with what has changed in them.
+    ///
+    /// The target's owners keep their names unless [`rank`](Self::rank) or
+    /// [`decide`](Self::decide) says otherwise; among the sources, the one given first does.
+    ///
+    /// # Errors
+    ///
+    /// [`ImportError`], or the error of `map_id`.
+    pub fn plan_merge(&self, conn: &mut PgConnection) -> Result<Summary> {
+        if self.sources.is_empty() {
+            return Err(ImportError::OtherSources.into());
+        }
+        self.plan(conn, |conn, stager| {
+            self.sources.iter().try_for_each(|source| source.stage_all(conn, stager))
+        })
+    }
+
+    fn plan<E: From<Error>>(
+        &self,
+        conn: &mut PgConnection,
+        stage: impl FnOnce(&mut PgConnection, &mut Stager<'_>) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        let open = call!(import_open(
+            &self.target,
+            self.job(),
+            self.rules.key_scheme(),
+            self.source_names()
+        ));
+        if !self.step(conn, open)?.is_replay() {
+            let mut stager = self.stager(0);
+            stage(conn, &mut stager)?;
+            stager.flush(conn)?;
+            self.step(conn, call!(import_analyse(&self.target, self.job())))?;
+        }
+        Ok(self.summary(conn)?)
+    }
+
+    /// Carries the plan out, and calls `on_progress` after each batch. If it is interrupted, call it
+    /// again; when the job is done, that changes nothing.
+    ///
+    /// Lookups go on throughout. Naming is refused as [`Paused`](crate::Refusal::Paused) in a
+    /// namespace's first import and in a merge's sources, whose writers in flight are waited for.
+    /// Afterwards a source takes no more writes. An owner that changed after the plan is never
+    /// overwritten, and is reported as [`Finding::ChangedSincePlan`].
+    ///
+    /// # Errors
+    ///
+    /// [`ImportError::IdClashes`]; [`Pending`](crate::Refusal::Pending) while a source has a
+    /// prepared claim.
+    pub fn apply(
+        &self,
+        conn: &mut PgConnection,
+        mut on_progress: impl FnMut(Progress),
+    ) -> Result<Summary> {
+        let begin = call!(import_begin(
+            &self.target,
+            self.job(),
+            self.rules.key_scheme(),
+            self.source_names()
+        ));
+        let reply = self.step(conn, begin)?;
+        match Stage::from_label(reply.text(0)?)? {
+            Stage::Done => return self.summary(conn),
+            Stage::Planned => self.catch_up(conn, reply.number(0)?, reply.number(1)?)?,
+            Stage::Staging | Stage::Applying => {}
+        }
+
+        let stem = Wanted::Placeholder(self.rules.placeholder_stem()?);
+        let total = loop {
+            let batch = self.step(
+                conn,
+                call!(import_batch(&self.target, self.job(), self.batch_size, &stem)),
+            )?;
+            let progress = Progress { done: batch.number(0)?, total: batch.number(1)? };
+            on_progress(progress);
+            if batch.number::<i64>(2)? == 0 {
+                break progress.total;
+            }
+        };
+
+        self.sources.iter().try_for_each(|source| source.copy_holds(conn, self))?;
+        if total >= ROWS_WORTH_ANALYSING {
+            conn.batch_execute("ANALYZE name_registry.owners, name_registry.changes")?;
+        }
+        self.step(conn, call!(import_finish(&self.target, self.job())))?;
+        self.summary(conn)
+    }
+
+    /// Stages what has changed in the sources, now that they are paused.
+    fn catch_up(&self, conn: &mut PgConnection, last_planned: i64, last_staged: i64) -> Result<()> {
+        let mut stager = self.stager(last_staged.max(last_planned));
+        let mut has_changed = last_staged > last_planned;
+        for source in &self.sources {
+            has_changed |= source.stage_changes(conn, self, &mut stager)?;
+        }
+        stager.flush(conn)?;
+        if has_changed {
+            self.step(conn, call!(import_analyse(&self.target, self.job())))?;
+        }
+        Ok(())
+    }
+
+    /// Gives up an unfinished job: lifts its pauses and deletes its plan. What it has applied
+    /// stays, so after half a merge some owners are in the source and in the target.
+    ///
+    /// # Errors
+    ///
+    /// [`ImportError`] when the job is unknown or done.
+    pub fn abandon(&self, conn: &mut PgConnection) -> Result<()> {
+        self.step(conn, call!(import_close(&self.target, self.job(), false))).map(drop)
+    }
+
+    /// Deletes a finished job and its report, which are otherwise kept for good.
+    ///
+    /// # Errors
+    ///
+    /// [`ImportError`] when the job is unknown or unfinished.
+    pub fn delete_report(&self, conn: &mut PgConnection) -> Result<()> {
+        self.step(conn, call!(import_close(&self.target, self.job(), true))).map(drop)
+    }
+
+    fn job(&self) -> &str {
+        &self.job
+    }
+
+    fn source_names(&self) -> Vec<String> {
+        self.sources.iter().map(|source| source.namespace.to_string()).collect()
+    }
+
+    fn stager(&self, last_position: i64) -> Stager<'_> {
+        Stager::new(&self.rules, &self.target, &self.job, last_position)
+    }
+
+    /// Each step commits by itself: that is what makes a pause visible and a job resumable.
+    fn step(&self, conn: &mut PgConnection, call: Call) -> Result<Reply> {
+        ask(conn, &self.target, call.decode(error::accepted).alone())
+    }
+}
+
+impl fmt::Debug for Import<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Import")
+            .field("target", &self.target)
+            .field("job", &self.job)
+            .field("sources", &self.source_names())
+            .finish_non_exhaustive()
+    }
+}
+
+fn ask<R: OpRow, T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<R, T>) -> Result<T>
+where
+    Statement<R::Sql>: diesel::query_dsl::LoadQuery<'static, PgConnection, R>,
+{
+    run(conn, &span("import", Some(namespace)), Ok(op))
+}

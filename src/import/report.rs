@@ -1,0 +1,365 @@
+//! Reviewing a plan, overriding it, and reading what came of it.
+
+use std::fmt;
+
+use diesel::prelude::*;
+
+use super::staging::INVALID_OWNER;
+use super::tables::import_rows;
+use super::{Import, ask, error};
+use crate::change::storable_number;
+use crate::input::check_limit;
+use crate::pg::call::call;
+use crate::pg::rows::{parse_optional, parse_peer};
+use crate::pg::write::Wanted;
+use crate::{Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result};
+
+/// How far a job has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Its rows are being read, or reading them failed.
+    Staging,
+    /// It can be reviewed, overridden and applied.
+    Planned,
+    /// Part of it has been applied.
+    Applying,
+    /// Everyone has a name.
+    Done,
+}
+
+impl Stage {
+    pub(super) fn from_label(label: &str) -> Result<Self> {
+        match label {
+            "staging" => Ok(Self::Staging),
+            "planned" => Ok(Self::Planned),
+            "applying" => Ok(Self::Applying),
+            "done" => Ok(Self::Done),
+            _ => Err(Error::UnexpectedReply(label.to_owned())),
+        }
+    }
+}
+
+/// A job in numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How far it has come.
+    pub stage: Stage,
+    /// The owners that it brings in.
+    pub total: u64,
+    /// How many of those are done with.
+    pub done: u64,
+    /// Owners that get a placeholder or a name from the host, incumbents included.
+    pub losers: u64,
+    /// Rows that are left out.
+    pub skipped: u64,
+    /// Rows whose name has a look-alike.
+    pub twins: u64,
+    /// Rows whose name the policy would refuse today. They keep it.
+    pub policy_breaches: u64,
+    /// Owners whose id is in use in the target. A job with any cannot be applied.
+    pub id_clashes: u64,
+    /// Rows that changed after the plan.
+    pub changed_since_plan: u64,
+}
+
+/// A row's place in the stream that was planned, from 1. Incumbents come after the last row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RowPosition(i64);
+storable_number!(RowPosition);
+
+/// A row that there is something to say about.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Which row.
+    pub position: RowPosition,
+    /// Its owner in the target; `None` when its id is not valid.
+    pub owner: Option<Owner>,
+    /// Where it comes from.
+    pub origin: Origin,
+    /// Its old name. It can hold any character, so escape it for a terminal or a spreadsheet.
+    pub name: String,
+    /// Its rivals have the same one. `None` when the name is unusable.
+    pub name_key: Option<String>,
+    /// Its twins have the same one.
+    pub look_key: Option<String>,
+    /// What was found.
+    pub findings: Vec<Finding>,
+    /// What happens to it.
+    pub fate: Fate,
+    /// For a loser: the host's choice while planned, and the name that it got once applied.
+    pub new_name: Option<String>,
+}
+
+/// Where an [`Entry`] comes from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// The host's table.
+    Row,
+    /// A merge's source, under this id.
+    Source(Peer),
+    /// It is in the target already, and another row wants its name.
+    Incumbent,
+}
+
+/// What a plan found about a row.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Finding {
+    /// Another owner has the same name. One of them keeps it.
+    Collision,
+    /// The name is reserved, prepared, held or blocked in the target.
+    Held,
+    /// Another owner's name looks the same. Both keep theirs.
+    Twin,
+    /// The policy would refuse the name today. The owner keeps it.
+    BreaksPolicy {
+        /// The [`NameError::code`](crate::NameError::code).
+        code: String,
+        /// Its message.
+        message: String,
+    },
+    /// The name is blank, too long or has NUL. The owner gets another.
+    UnusableName {
+        /// The [`NameError::code`](crate::NameError::code).
+        code: String,
+        /// Its message.
+        message: String,
+    },
+    /// The kind or id is not valid, so the row is left out.
+    InvalidOwner {
+        /// What is wrong with it.
+        message: String,
+    },
+    /// An earlier row has the same owner, so this one is left out.
+    RepeatedOwner,
+    /// The target has this owner already, with another name or none, and that stands.
+    AlreadyRegistered,
+    /// Another owner has this id in the target.
+    IdClash,
+    /// The owner, or a claim on its name, changed between the plan and its turn.
+    ChangedSincePlan,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Collision => f.write_str("same name as another owner"),
+            Self::Held => f.write_str("name is held in the target"),
+            Self::Twin => f.write_str("looks like another owner's name"),
+            Self::BreaksPolicy { message, .. } => write!(f, "breaks the policy: {message}"),
+            Self::UnusableName { message, .. } => write!(f, "unusable name: {message}"),
+            Self::InvalidOwner { message } => write!(f, "invalid owner: {message}"),
+            Self::RepeatedOwner => f.write_str("owner repeats an earlier row"),
+            Self::AlreadyRegistered => f.write_str("owner is registered already"),
+            Self::IdClash => f.write_str("id is in use in the target"),
+            Self::ChangedSincePlan => f.write_str("changed after the plan"),
+        }
+    }
+}
+
+/// What happens to a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    /// The owner has its old name.
+    Keep,
+    /// The owner loses its name, and gets a placeholder or the host's choice. Give it a ticket.
+    Replace,
+    /// The row changes nothing.
+    Skip,
+}
+
+/// The host's word on a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decision<'a> {
+    /// It keeps its name, and its rivals lose.
+    Keep,
+    /// It gets a placeholder.
+    Placeholder,
+    /// It gets this name, which the policy does not check, or a placeholder if that is not free.
+    Rename(&'a str),
+    /// It gets this id in place of one that clashes.
+    Id(&'a Owner),
+}
+
+impl Import<'_> {
+    /// The job in numbers.
+    ///
+    /// # Errors
+    ///
+    /// [`UnknownJob`](super::ImportError::UnknownJob).
+    pub fn summary(&self, conn: &mut PgConnection) -> Result<Summary> {
+        let reply = ask(
+            conn,
+            &self.target,
+            call!(import_summary(&self.target, self.job())).decode(error::accepted),
+        )?;
+        Ok(Summary {
+            stage: Stage::from_label(reply.text(0)?)?,
+            total: reply.number(0)?,
+            done: reply.number(1)?,
+            losers: reply.number(2)?,
+            skipped: reply.number(3)?,
+            twins: reply.number(4)?,
+            policy_breaches: reply.number(5)?,
+            id_clashes: reply.number(6)?,
+            changed_since_plan: reply.number(7)?,
+        })
+    }
+
+    /// The rows that there is something to say about, by position: the plan before `apply`, and
+    /// what happened after it.
+    ///
+    /// # Errors
+    ///
+    /// A page limit out of range.
+    pub fn report(&self, conn: &mut PgConnection, page: Page<RowPosition>) -> Result<Vec<Entry>> {
+        import_rows::table
+            .filter(
+                import_rows::namespace
+                    .eq(self.target.as_str())
+                    .and(import_rows::job.eq(self.job())),
+            )
+            .filter(
+                import_rows::is_reported
+                    .and(import_rows::position.gt(page.after.map_or(0, i64::from))),
+            )
+            .order(import_rows::position)
+            .limit(check_limit(page.limit)?.into())
+            .select(Reported::as_select())
+            .load(conn)
+            .map_err(Error::from_own_query)?
+            .into_iter()
+            .map(Reported::into_entry)
+            .collect()
+    }
+
+    /// Asks the host for the rank of every rival in a collision, incumbents too. The highest keeps
+    /// the name. Like planning, it does nothing once the job is being applied.
+    ///
+    /// # Errors
+    ///
+    /// The first error of `rank_of`. Run it again to rank the rest.
+    pub fn rank<E: From<Error>>(
+        &self,
+        conn: &mut PgConnection,
+        mut rank_of: impl FnMut(&mut PgConnection, &Entry) -> Result<i64, E>,
+    ) -> Result<Summary, E> {
+        let mut page = Page::first(MAX_LIST_LENGTH);
+        let is_open = !matches!(self.summary(conn)?.stage, Stage::Applying | Stage::Done);
+        while is_open
+            && let entries = self.report(conn, page)?
+            && let Some(last) = entries.last()
+        {
+            let rivals =
+                entries.iter().filter(|entry| entry.findings.contains(&Finding::Collision));
+            let (positions, ranks): (Vec<i64>, Vec<i64>) = rivals
+                .map(|entry| Ok((entry.position.0, rank_of(conn, entry)?)))
+                .collect::<Result<_, E>>()?;
+            self.step(conn, call!(import_rank(&self.target, self.job(), positions, ranks)))?;
+            page = Page::after(last.position, MAX_LIST_LENGTH);
+        }
+        Ok(self.summary(conn)?)
+    }
+
+    /// Overrides the plan for one row, reported or not.
+    ///
+    /// # Errors
+    ///
+    /// [`ImportError`](super::ImportError) when the job is not planned or the row cannot do that;
+    /// [`OwnerExists`](crate::Refusal::OwnerExists) for an id that is in use too.
+    pub fn decide(
+        &self,
+        conn: &mut PgConnection,
+        position: RowPosition,
+        decision: Decision<'_>,
+    ) -> Result<()> {
+        let (label, wanted, owner) = match decision {
+            Decision::Keep => ("keep", Wanted::Nothing, None),
+            Decision::Placeholder => ("placeholder", Wanted::Nothing, None),
+            Decision::Rename(name) => {
+                ("rename", Wanted::Exact(self.rules.policy.adopt(name)?), None)
+            }
+            Decision::Id(owner) => ("id", Wanted::Nothing, Some(owner.as_str())),
+        };
+        self.step(
+            conn,
+            call!(import_decide(&self.target, self.job(), position.0, label, &wanted, owner)),
+        )
+        .map(drop)
+    }
+}
+
+#[derive(Queryable, Selectable)]
+#[diesel(table_name = import_rows)]
+struct Reported {
+    position: i64,
+    origin: String,
+    owner: Option<String>,
+    name: Option<String>,
+    name_key: Option<String>,
+    look_key: Option<String>,
+    peer_namespace: Option<String>,
+    peer_owner: Option<String>,
+    fault: Option<String>,
+    fault_message: Option<String>,
+    id_conflict: Option<String>,
+    name_conflict: Option<String>,
+    has_twin: bool,
+    is_late: bool,
+    new_name: Option<String>,
+    fate: String,
+    given_name: Option<String>,
+}
+
+impl Reported {
+    fn into_entry(self) -> Result<Entry> {
+        let fault =
+            self.fault.zip(self.fault_message).map(|(code, message)| match &self.name_key {
+                _ if code == INVALID_OWNER => Finding::InvalidOwner { message },
+                Some(_) => Finding::BreaksPolicy { code, message },
+                None => Finding::UnusableName { code, message },
+            });
+        let conflicts =
+            [self.id_conflict, self.name_conflict].map(|conflict| match conflict?.as_str() {
+                "collision" => Some(Finding::Collision),
+                "held" => Some(Finding::Held),
+                "repeated" => Some(Finding::RepeatedOwner),
+                "registered" => Some(Finding::AlreadyRegistered),
+                "clash" => Some(Finding::IdClash),
+                _ => None,
+            });
+        let others = [
+            fault,
+            self.has_twin.then_some(Finding::Twin),
+            self.is_late.then_some(Finding::ChangedSincePlan),
+        ];
+
+        let fate = match self.fate.as_str() {
+            "keep" => Fate::Keep,
+            "replace" => Fate::Replace,
+            _ => Fate::Skip,
+        };
+        let origin = match parse_peer(self.peer_namespace, self.peer_owner)? {
+            Some(peer) => Origin::Source(peer),
+            None if self.origin == "incumbent" => Origin::Incumbent,
+            None => Origin::Row,
+        };
+        Ok(Entry {
+            position: RowPosition(self.position),
+            owner: parse_optional(self.owner)?,
+            origin,
+            name: self.name.unwrap_or_default(),
+            name_key: self.name_key,
+            look_key: self.look_key,
+            findings: conflicts.into_iter().chain(others).flatten().collect(),
+            fate,
+            new_name: self.given_name.or(self.new_name).filter(|_| fate == Fate::Replace),
+        })
+    }
+}

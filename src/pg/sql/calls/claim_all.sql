@@ -1,0 +1,65 @@
+-- Several claims, all or none: it locks everything, checks everything, and only then writes.
+-- The caller has made sure that the bids do not collide with each other. Returns a reply for
+-- each bid, or, when one is refused, 'available' up to that one's refusal.
+CREATE OR REPLACE FUNCTION name_registry.claim_all(p_bids name_registry.bid[])
+RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_replies name_registry.reply[] := '{}';
+    v_closure name_registry.reply;
+    v_reply   name_registry.reply;
+    v_now     timestamptz;
+    b         name_registry.bid;
+    v         record;
+BEGIN
+    FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C" LOOP
+        v_closure := coalesce(name_registry.enter(b.namespace, (b.rules).key_scheme), v_closure);
+    END LOOP;
+    FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C", (subject).actor COLLATE "C" LOOP
+        v_now := name_registry.lock_actor(b.namespace, (b.subject).actor);
+    END LOOP;
+    FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C", (subject).owner COLLATE "C" LOOP
+        v_now := name_registry.lock_owner(b.namespace, (b.subject).owner);
+    END LOOP;
+
+    FOREACH b IN ARRAY p_bids LOOP
+        v_reply := name_registry.replay(b.namespace, (b.subject).actor, b.request);
+        IF v_reply.outcome <> 'replayed' THEN
+            RETURN ARRAY[v_reply];
+        ELSIF v_reply.outcome = 'replayed' THEN
+            v_replies := v_replies || v_reply;
+        END IF;
+    END LOOP;
+    IF cardinality(v_replies) = cardinality(p_bids) THEN
+        RETURN v_replies;
+    ELSIF cardinality(v_replies) > 0 THEN
+        -- Applied long ago: a class with a shorter request lifetime has lost its record.
+        RETURN ARRAY[name_registry.answer('erased')];
+    ELSIF v_closure.outcome IS NOT NULL THEN
+        RETURN ARRAY[v_closure];
+    END IF;
+
+    FOR v IN
+        SELECT namespace, array_agg(wanted) AS names FROM unnest(p_bids)
+        GROUP BY namespace ORDER BY namespace COLLATE "C"
+    LOOP
+        v_now := name_registry.lock_names(v.namespace, v.names);
+    END LOOP;
+
+    FOR i IN 1 .. cardinality(p_bids) LOOP
+        b := p_bids[i];
+        v_reply := name_registry.naming_refusal(
+            b.rules, b.subject, name_registry.owner_row(b.namespace, (b.subject).owner), b.wanted, v_now
+        );
+        IF v_reply.outcome IS NOT NULL THEN
+            RETURN array_fill(name_registry.answer('available'), ARRAY[i - 1]) || v_reply;
+        END IF;
+    END LOOP;
+
+    FOREACH b IN ARRAY p_bids LOOP
+        v_reply := name_registry.take_name(
+            b.rules, (b.subject).actor, name_registry.owner_row(b.namespace, (b.subject).owner), b.wanted
+        );
+        v_replies := v_replies || name_registry.remember(b.namespace, b.subject, b.request, v_reply);
+    END LOOP;
+    RETURN v_replies;
+END $$;

@@ -1,0 +1,129 @@
+-- Blanks what one namespace knows of an owner, and tells the outbox. Call it with the owner locked.
+CREATE OR REPLACE FUNCTION name_registry.blank_owner(p_namespace text, p_owner text)
+RETURNS name_registry.change[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_owner name_registry.owners := name_registry.owner_row(p_namespace, p_owner);
+    v_actor text;
+    v_job   record;
+BEGIN
+    FOR v_actor IN
+        SELECT DISTINCT actor FROM name_registry.changes WHERE namespace = p_namespace AND owner = p_owner
+    LOOP
+        UPDATE name_registry.requests
+        SET fingerprint = NULL, owner = NULL, version = NULL, generation = NULL, moment = NULL
+        WHERE namespace = p_namespace AND actor = v_actor AND owner = p_owner;
+    END LOOP;
+
+    UPDATE name_registry.changes
+    SET old_name = NULL, old_key = NULL, new_name = NULL, new_key = NULL, actor = NULL, reason = NULL
+    WHERE namespace = p_namespace AND owner = p_owner;
+
+    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner;
+
+    -- Plans and reports of imports into this namespace, and of merges out of it.
+    DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND owner = p_owner
+      AND (peer_owner IS NULL OR given_name IS NOT NULL);
+    FOR v_job IN SELECT namespace, job FROM name_registry.imports WHERE p_namespace = ANY (sources) LOOP
+        DELETE FROM name_registry.import_rows
+        WHERE namespace = v_job.namespace AND job = v_job.job
+          AND peer_namespace = p_namespace AND peer_owner = p_owner;
+    END LOOP;
+
+    IF v_owner.state <> 'erased' THEN
+        RETURN (name_registry.write_change(v_owner, 'erased', NULL, NULL)).changes;
+    END IF;
+    RETURN '{}';
+END $$;
+
+-- Takes the account out of one namespace. Call it with the actor locked.
+CREATE OR REPLACE FUNCTION name_registry.blank_account(p_namespace text, p_actor text)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE name_registry.requests
+    SET fingerprint = NULL, owner = NULL, version = NULL, generation = NULL, moment = NULL
+    WHERE namespace = p_namespace AND actor = p_actor;
+
+    UPDATE name_registry.changes SET actor = NULL WHERE namespace = p_namespace AND actor = p_actor;
+    UPDATE name_registry.claims SET placed_by = NULL
+    WHERE namespace = p_namespace AND actor = '' AND placed_by = p_actor;
+    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_actor;
+    DELETE FROM name_registry.rates WHERE namespace = p_namespace AND actor = p_actor;
+END $$;
+
+-- The namespaces that know anything of an account.
+CREATE OR REPLACE FUNCTION name_registry.namespaces_of(p_actor text) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text;
+    v_found     text[] := '{}';
+BEGIN
+    FOR v_namespace IN SELECT namespace FROM name_registry.namespaces WHERE p_actor IS NOT NULL ORDER BY 1 LOOP
+        PERFORM FROM name_registry.changes WHERE namespace = v_namespace AND actor = p_actor
+        UNION ALL SELECT FROM name_registry.requests WHERE namespace = v_namespace AND actor = p_actor
+        UNION ALL SELECT FROM name_registry.rates WHERE namespace = v_namespace AND actor = p_actor
+        UNION ALL SELECT FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor
+        UNION ALL SELECT FROM name_registry.claims
+                  WHERE namespace = v_namespace AND actor = '' AND placed_by = p_actor
+        LIMIT 1;
+        IF FOUND THEN
+            v_found := v_found || v_namespace;
+        END IF;
+    END LOOP;
+    RETURN v_found;
+END $$;
+
+-- Erases the owners under all their ids, and the account if one is given. Returns the changes.
+CREATE OR REPLACE FUNCTION name_registry.erase(p_actor text, p_namespaces text[], p_owners text[])
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_homes     text[] := name_registry.namespaces_of(p_actor);
+    v_ids       name_registry.owners[] := name_registry.lineages(p_namespaces, p_owners);
+    v_changes   name_registry.change[] := '{}';
+    v_namespace text;
+    n           name_registry.namespaces;
+    o           name_registry.owners;
+BEGIN
+    FOR v_namespace IN
+        SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1
+    LOOP
+        SELECT * INTO n FROM name_registry.namespaces WHERE namespace = v_namespace;
+        -- An import under way could bring a name back. A merged namespace can still be erased from.
+        IF FOUND AND (name_registry.enter(v_namespace, n.key_scheme)).outcome = 'paused' THEN
+            RETURN name_registry.answer('paused');
+        END IF;
+    END LOOP;
+    FOREACH v_namespace IN ARRAY v_homes LOOP
+        PERFORM name_registry.lock_actor(v_namespace, p_actor);
+    END LOOP;
+    FOREACH o IN ARRAY v_ids LOOP
+        PERFORM name_registry.lock_owner(o.namespace, o.owner);
+    END LOOP;
+
+    IF cardinality(name_registry.lineages(p_namespaces, p_owners)) > cardinality(v_ids) THEN
+        RAISE serialization_failure USING MESSAGE = 'an owner moved while it was being erased';
+    END IF;
+
+    FOREACH o IN ARRAY v_ids LOOP
+        IF name_registry.is_pending(o.namespace, o.owner) THEN
+            RETURN name_registry.answer('pending');
+        END IF;
+    END LOOP;
+    FOREACH v_namespace IN ARRAY v_homes LOOP
+        PERFORM FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor AND kind = 'prepared';
+        IF FOUND THEN
+            RETURN name_registry.answer('pending');
+        END IF;
+    END LOOP;
+    FOR i IN 1 .. cardinality(p_owners) LOOP
+        IF (name_registry.owner_row(p_namespaces[i], p_owners[i])).version IS NULL THEN
+            RETURN name_registry.answer('unknown_owner');
+        END IF;
+    END LOOP;
+
+    FOREACH o IN ARRAY v_ids LOOP
+        v_changes := v_changes || name_registry.blank_owner(o.namespace, o.owner);
+    END LOOP;
+    FOREACH v_namespace IN ARRAY v_homes LOOP
+        PERFORM name_registry.blank_account(v_namespace, p_actor);
+    END LOOP;
+    RETURN name_registry.answer('applied', p_changes => v_changes);
+END $$;

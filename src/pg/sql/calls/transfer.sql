@@ -1,0 +1,77 @@
+-- Returns the departure and the arrival. The request is recorded at the source.
+CREATE OR REPLACE FUNCTION name_registry.transfer(
+    p_namespace     text,
+    p_rules         name_registry.rules,
+    p_subject       name_registry.subject,
+    p_request       name_registry.request,
+    p_target        text,
+    p_target_scheme text,
+    p_target_owner  text,
+    p_wanted        name_registry.wanted,
+    p_fallback      name_registry.wanted
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespaces text[] := ARRAY[p_namespace, p_target];
+    v_schemes    text[] := ARRAY[p_rules.key_scheme, p_target_scheme];
+    v_owners     text[] := ARRAY[p_subject.owner, p_target_owner];
+    v_order      integer[] := CASE WHEN p_namespace < p_target COLLATE "C" THEN ARRAY[1, 2] ELSE ARRAY[2, 1] END;
+    v_side       integer;
+    v_closure    name_registry.reply;
+    v_reply      name_registry.reply;
+    v_from       name_registry.owners;
+    v_to         name_registry.owners;
+    v_arrival    name_registry.changes;
+    v_version    bigint;
+    v            record;
+BEGIN
+    FOREACH v_side IN ARRAY v_order LOOP
+        v_closure := coalesce(name_registry.enter(v_namespaces[v_side], v_schemes[v_side]), v_closure);
+    END LOOP;
+    FOREACH v_side IN ARRAY v_order LOOP
+        PERFORM name_registry.lock_actor(v_namespaces[v_side], p_subject.actor);
+    END LOOP;
+    FOREACH v_side IN ARRAY v_order LOOP
+        PERFORM name_registry.lock_owner(v_namespaces[v_side], v_owners[v_side]);
+    END LOOP;
+
+    v_reply := name_registry.replay(p_namespace, p_subject.actor, p_request);
+    IF v_reply.outcome = 'replayed' THEN
+        v_version := (v_reply.changes[1]).version;
+        SELECT * INTO v_arrival FROM name_registry.changes
+        WHERE namespace = p_target AND owner = p_target_owner AND version = v_version;
+        IF NOT FOUND THEN
+            RETURN name_registry.answer('erased');
+        END IF;
+        v_reply.changes := v_reply.changes || name_registry.as_change(v_arrival);
+    END IF;
+
+    v_from := name_registry.owner_row(p_namespace, p_subject.owner);
+    v_reply := coalesce(v_reply, v_closure, name_registry.subject_refusal(p_subject, v_from));
+    IF v_reply.outcome IS NOT NULL THEN
+        RETURN v_reply;
+    END IF;
+
+    v_to := name_registry.owner_row(p_target, p_target_owner);
+    IF name_registry.is_pending(p_target, p_target_owner) THEN
+        RETURN name_registry.answer('pending');
+    ELSIF v_to.version IS NOT NULL AND NOT name_registry.is_coming_back(v_from, v_to) THEN
+        RETURN name_registry.answer('owner_exists');
+    END IF;
+
+    v := name_registry.choose(
+        p_target, p_subject.actor, p_target_owner,
+        CASE WHEN p_wanted.name IS NULL THEN name_registry.name_of(v_from) ELSE p_wanted END, p_fallback
+    );
+    IF (v.refusal).outcome IS NOT NULL THEN
+        RETURN v.refusal;
+    END IF;
+
+    -- Both changes get the same version, one past either side's.
+    v_reply := name_registry.write_change(v_from, 'moved_out', NULL, p_subject.actor, p_peer => v_to);
+    v_reply.changes := v_reply.changes || (
+        name_registry.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_peer => v_from)
+    ).changes;
+    PERFORM name_registry.hold_old_name(p_rules, p_subject.actor, v_from, 'vacated');
+    PERFORM name_registry.use_up_claims(p_target, p_subject.actor, (v.wanted).name_key);
+    RETURN name_registry.remember(p_namespace, p_subject, p_request, v_reply);
+END $$;

@@ -1,0 +1,22 @@
+-- Where staged rows and current names disagree. An owner that changed after this transaction
+-- began is passed over: the host's row may have been read before that.
+CREATE OR REPLACE FUNCTION name_registry.drift(p_namespace text, p_job text, p_limit integer)
+RETURNS TABLE (total bigint, row_position bigint, owner text, in_host text, in_registry text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_began timestamptz := transaction_timestamp();
+BEGIN
+    RETURN QUERY
+    SELECT count(*) OVER (), i.position, coalesce(i.owner, o.owner), i.name, o.name
+    FROM (
+        SELECT r.position, r.owner, r.name FROM name_registry.import_rows AS r
+        WHERE r.namespace = p_namespace AND r.job = p_job
+    ) AS i
+    FULL JOIN (
+        SELECT t.owner, t.changed_at, CASE WHEN t.state = 'current' THEN t.name END AS name
+        FROM name_registry.owners AS t WHERE t.namespace = p_namespace
+    ) AS o ON o.owner = i.owner
+    WHERE i.name IS DISTINCT FROM o.name AND (o.changed_at < v_began) IS NOT FALSE
+    ORDER BY 2, 3
+    LIMIT p_limit;
+END $$;

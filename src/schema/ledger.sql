@@ -1,0 +1,10 @@
+-- `CREATE SCHEMA IF NOT EXISTS` needs the right to create one even when the schema is there.
+DO $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'name_registry') THEN
+        CREATE SCHEMA name_registry;
+    END IF;
+END $$;
+
+CREATE TABLE name_registry.ledger (entry text PRIMARY KEY, revision integer NOT NULL);
+
