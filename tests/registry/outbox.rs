@@ -1,0 +1,176 @@
+//! Delivering changes.
+
+use name_registry::outbox::{Consumer, ConsumerId, Event, Position, Start};
+
+use crate::game::*;
+
+fn subscribe(game: &Game, name: &str, start: Start) -> Consumer {
+    let consumer = Consumer::new(&game.world, &ConsumerId::new(name).unwrap());
+    game.names.subscribe(&mut *game.conn(), &consumer, start).unwrap();
+    consumer
+}
+
+fn summary(events: &[Event]) -> Vec<String> {
+    steps(&events.iter().map(|event| event.change.clone()).collect::<Vec<_>>())
+}
+
+fn drain(game: &Game, consumer: &Consumer) -> Vec<String> {
+    let (conn, mut seen) = (&mut game.connect(), Vec::new());
+    while let Some(batch) = game.names.poll(conn, consumer).unwrap() {
+        seen.extend(summary(batch.events()));
+        game.names.acknowledge(conn, &batch).unwrap();
+    }
+    seen
+}
+
+#[test]
+fn freeing_a_name_is_delivered_before_taking_it() {
+    let game = Game::new();
+    game.create(9, "Arin");
+    game.create(1, "Mira");
+    let chat = subscribe(&game, "chat", Start::Now).with_batch_size(1);
+
+    // The taker's transaction is the older one, and its owner sorts first.
+    let taken = game.connect().transaction(|conn| {
+        game.names.reserve(conn, &game.player(1), "Luna")?;
+        game.rename(9, "Nova")?;
+        game.names.claim(conn, &game.player(1), "Arin", &request())
+    });
+    assert!(taken.unwrap().is_applied());
+    assert_eq!(drain(&game, &chat), ["Arin > Nova", "Mira > Arin"]);
+}
+
+#[test]
+fn a_late_commit_is_delivered_and_a_rollback_is_not() {
+    let game = Game::new();
+    let chat = subscribe(&game, "chat", Start::Oldest);
+    let _ = rolled_back(&mut game.connect(), |conn| {
+        game.names.claim(conn, &game.newcomer(3), "Never", &request())
+    });
+
+    let slow = game.connect().transaction(|conn| {
+        let _ = game.names.claim(conn, &game.newcomer(1), "Slow", &request())?;
+        game.create(2, "Quick");
+        assert_eq!(drain(&game, &chat), ["- > Quick"]);
+        game.names.claim(conn, &game.player(1), "Slower", &request())
+    });
+    assert!(slow.unwrap().is_applied());
+    assert_eq!(drain(&game, &chat), ["- > Slow", "Slow > Slower"]);
+}
+
+#[test]
+fn a_crashed_workers_batch_is_delivered_again() {
+    let game = Game::new();
+    game.create(1, "Arin");
+    let (chat, conn) = (subscribe(&game, "chat", Start::Oldest), &mut game.connect());
+
+    let crashed = game.names.poll(conn, &chat).unwrap().unwrap();
+    assert!(game.names.poll(conn, &chat).unwrap().is_none());
+    game.pass_time(HOUR);
+    let second = game.names.poll(conn, &chat).unwrap().unwrap();
+    assert_eq!(summary(second.events()), summary(crashed.events()));
+    assert_eq!(code(game.names.acknowledge(conn, &crashed)), "lease_lost");
+
+    game.names.give_back(conn, &second).unwrap();
+    assert_eq!(drain(&game, &chat), ["- > Arin"]);
+    assert_eq!(drain(&game, &subscribe(&game, "chat", Start::Oldest)), [""; 0]);
+}
+
+#[test]
+fn several_workers_of_one_consumer_see_each_change_once_and_in_order() {
+    let game = Game::new();
+    let chat = subscribe(&game, "chat", Start::Oldest).with_batch_size(3);
+    let seen = std::sync::Mutex::new(Vec::new());
+
+    game.race(6, |racer, conn| {
+        if racer <= 3 {
+            for id in (0..20).map(|number| racer * 100 + number) {
+                let _ = game
+                    .names
+                    .claim(conn, &game.newcomer(id), &format!("Name {id}"), &request())
+                    .unwrap();
+            }
+        }
+        eventually("every change is seen", || {
+            if let Some(batch) = game.names.poll(conn, &chat).unwrap() {
+                seen.lock()
+                    .unwrap()
+                    .extend(batch.events().iter().map(|event| i64::from(event.position)));
+                game.names.acknowledge(conn, &batch).unwrap();
+            }
+            seen.lock().unwrap().len() >= 60
+        });
+    });
+    assert_eq!(seen.into_inner().unwrap(), Vec::from_iter(1..=60));
+}
+
+#[test]
+fn retention_waits_for_consumers_and_tells_a_cache_of_the_gap() {
+    let game = Game::with(Rules::default().with_retention(DAY));
+    let (mail, conn) = (subscribe(&game, "mail", Start::Oldest), &mut game.connect());
+    game.create(1, "Arin");
+    game.rename(1, "Mira").unwrap();
+    game.pass_time(30 * DAY);
+    game.rename(1, "Nova").unwrap();
+    game.pass_time(2 * DAY);
+
+    assert_eq!(game.names.sweep(conn).unwrap().changes, 0);
+    assert_eq!(game.names.audit(conn, &game.world).unwrap().consumers[0].unread, 3);
+    assert_eq!(drain(&game, &mail).len(), 3);
+    assert_eq!(
+        game.names.sweep(conn).unwrap().changes,
+        2,
+        "the last is kept for its request's replay"
+    );
+
+    for position in [0, 1, 4] {
+        let error = game.names.read_events(conn, &game.world, position.into(), 10).unwrap_err();
+        assert!(
+            matches!(error, Error::OutboxGap { oldest, newest } if (oldest, newest) == (2.into(), 3.into()))
+        );
+    }
+    assert_eq!(
+        summary(&game.names.read_events(conn, &game.world, 2.into(), 10).unwrap()),
+        ["Mira > Nova"]
+    );
+    assert_eq!(game.names.outbox_head(conn, &game.world).unwrap(), 3.into());
+    assert_eq!(drain(&game, &subscribe(&game, "late", Start::Oldest)), ["Mira > Nova"]);
+}
+
+#[test]
+fn an_effect_happens_once_however_often_its_event_comes() {
+    let game = Game::new();
+    game.execute("CREATE TABLE score (points integer); INSERT INTO score VALUES (0)");
+    game.create(1, "Arin");
+    game.create(2, "Mira");
+    let events =
+        game.names.read_events(&mut *game.conn(), &game.world, Position::START, 10).unwrap();
+    let add = |conn: &mut PgConnection, effect, event| {
+        let work = |conn: &mut PgConnection| {
+            Ok::<_, Error>(conn.batch_execute("UPDATE score SET points = points + 10")?)
+        };
+        effect::once(conn, effect, event, work).unwrap()
+    };
+    let conn = &mut game.connect();
+
+    assert!(effect::once(conn, "points", &events[0], |_| Err::<(), _>(Error::LeaseLost)).is_err());
+    assert_eq!(
+        (add(conn, "points", &events[0]), add(conn, "points", &events[0])),
+        (Some(()), None)
+    );
+    let at_once = |conn: &mut PgConnection| add(conn, "points", &events[1]);
+    assert_eq!(game.overlap(at_once, at_once), (Some(()), None));
+    assert_eq!(add(conn, "bonus", &events[1]), Some(()));
+    assert_eq!(game.count("score WHERE points = 30"), 1);
+}
+
+#[test]
+fn reading_needs_a_subscription_and_a_transaction_of_its_own() {
+    let game = Game::new();
+    let (chat, conn) = (subscribe(&game, "chat", Start::Oldest), &mut game.connect());
+    assert_eq!(rolled_back(conn, |conn| code(game.names.poll(conn, &chat))), "in_transaction");
+
+    game.names.unsubscribe(conn, &chat).unwrap();
+    assert_eq!(code(game.names.poll(conn, &chat)), "unknown_consumer");
+    assert_eq!(game.names.read_events(conn, &world(9), Position::START, 10).unwrap(), []);
+}
