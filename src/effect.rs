@@ -32,7 +32,8 @@ use crate::{Error, Field, Outcome, Result};
 ///
 /// # Errors
 ///
-/// The error of `work`, which leaves no mark, or a name that is no valid id.
+/// The error of `work`, which leaves no mark; a name that is no valid id; or
+/// [`OutboxGap`](Error::OutboxGap) when retention has dropped the event and any mark with it.
 pub fn once<C, T, E>(
     conn: &mut C,
     effect: &str,

@@ -30,9 +30,12 @@
 //! its own.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
+use diesel::connection::LoadConnection;
+use diesel::pg::Pg;
 use uuid::Uuid;
 
 use crate::change::storable_number;
@@ -40,9 +43,10 @@ use crate::id::single_id;
 use crate::input::check_limit;
 use crate::pg::Classes;
 use crate::pg::call::call;
-use crate::pg::op::Op;
+use crate::pg::op::{Op, span};
 use crate::pg::reply::Reply;
-use crate::{Change, Field, MAX_LIST_LENGTH, Namespace, Result};
+use crate::pg::run::run;
+use crate::{Change, Field, MAX_LIST_LENGTH, Namespace, PgNameRegistry, Result};
 
 /// A place in one namespace's outbox. Positions count up from 1 with no holes. Convert it to and
 /// from `i64` to store it.
@@ -139,15 +143,49 @@ impl Batch {
     }
 }
 
-operations! {
+impl PgNameRegistry {
     /// Registers a consumer, if it is not registered already. From then on retention keeps every
     /// change that it has not acknowledged.
+    ///
+    /// [`Start::Now`] takes another round trip for each thousand changes that nobody has read yet.
     ///
     /// # Errors
     ///
     /// Only those of the database.
-    fn subscribe(consumer: &Consumer, start: Start) -> (), [&consumer.namespace];
+    pub fn subscribe<C: LoadConnection<Backend = Pg>>(
+        &self,
+        conn: &mut C,
+        consumer: &Consumer,
+        start: Start,
+    ) -> Result<()> {
+        let span = span("subscribe", Some(&consumer.namespace));
+        while run(conn, &span, self.classes.subscribe(consumer, start))?.is_continue() {}
+        Ok(())
+    }
+}
 
+#[cfg(feature = "async")]
+impl crate::AsyncPgNameRegistry {
+    /// [`subscribe`](PgNameRegistry::subscribe) on a `diesel-async` connection.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub async fn subscribe<C>(&self, conn: &mut C, consumer: &Consumer, start: Start) -> Result<()>
+    where
+        C: diesel_async::AsyncConnection<Backend = Pg>,
+    {
+        use crate::pg::run_async::run;
+
+        let span = span("subscribe", Some(&consumer.namespace));
+        while run(conn, span.clone(), self.classes.subscribe(consumer, start)).await?.is_continue()
+        {
+        }
+        Ok(())
+    }
+}
+
+operations! {
     /// Forgets a consumer and its position.
     ///
     /// # Errors
@@ -199,15 +237,15 @@ operations! {
 
 #[allow(clippy::unnecessary_wraps, clippy::unused_self, reason = "every operation has this shape")]
 impl Classes {
-    fn subscribe(&self, consumer: &Consumer, start: Start) -> Result<Op<Reply, ()>> {
-        let scheme = self.rules(&consumer.namespace).key_scheme();
-        let call = call!(subscribe(
-            &consumer.namespace,
-            scheme,
-            consumer.id.as_str(),
-            start == Start::Now
-        ));
-        Ok(call.decode(Reply::into_unit))
+    /// `Break` once the consumer is registered.
+    fn subscribe(&self, consumer: &Consumer, start: Start) -> Result<Op<Reply, ControlFlow<()>>> {
+        let Consumer { namespace, id, .. } = consumer;
+        let (scheme, limit) = (self.rules(namespace).key_scheme(), check_limit(MAX_LIST_LENGTH)?);
+        let call = call!(subscribe(namespace, scheme, id.as_str(), start == Start::Now, limit));
+        Ok(call.decode(|reply: Reply| match reply.outcome.as_str() {
+            "backlog" => Ok(ControlFlow::Continue(())),
+            _ => reply.into_unit().map(ControlFlow::Break),
+        }))
     }
 
     fn unsubscribe(&self, consumer: &Consumer) -> Result<Op<Reply, ()>> {

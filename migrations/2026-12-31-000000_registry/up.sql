@@ -6,6 +6,7 @@
 -- * A secondary index is partial on its own column even where that is never null. A query that
 --   does not name the column then cannot use it, which the planner would otherwise do on a
 --   near-empty table, and go on doing from its cache after the table has grown.
+-- * An index that serves no range has the namespace last, which halves the comparisons.
 
 -- Namespaces and locks -------------------------------------------------------------------------
 
@@ -29,7 +30,7 @@ CREATE TABLE name_registry.gates (
     gate      integer NOT NULL,
     -- The namespace's key scheme while it is open, otherwise null.
     open_to   text,
-    PRIMARY KEY (namespace, gate)
+    PRIMARY KEY (gate, namespace)
 ) WITH (fillfactor = 50);
 
 -- A row to lock for each actor, owner and key that was written to lately, by hash.
@@ -61,7 +62,7 @@ CREATE TABLE name_registry.owners (
 CREATE UNIQUE INDEX owners_one_per_name ON name_registry.owners (namespace, name_key)
     WHERE state = 'current' AND name_key IS NOT NULL;
 -- Not unique: imported twins coexist.
-CREATE INDEX owners_by_look ON name_registry.owners (namespace, look_key)
+CREATE INDEX owners_by_look ON name_registry.owners (look_key, namespace)
     WHERE state = 'current' AND look_key IS NOT NULL;
 
 -- The last four are holds: on a former name, on the name of an owner that was released or moved
@@ -90,15 +91,19 @@ CREATE TABLE name_registry.claims (
     world         text,
     placed_by     text COLLATE "C",
     reason        text,
+    -- The job of the merge that brought this hold.
+    copied_by     text,
     PRIMARY KEY (namespace, name_key, kind, actor)
 );
 
-CREATE INDEX claims_by_look ON name_registry.claims (namespace, look_key)
+CREATE INDEX claims_by_look ON name_registry.claims (look_key, namespace)
     WHERE look_key IS NOT NULL;
-CREATE INDEX claims_by_actor ON name_registry.claims (namespace, actor, kind)
+CREATE INDEX claims_by_actor ON name_registry.claims (actor, namespace, kind)
     WHERE actor IS NOT NULL;
-CREATE INDEX claims_by_owner ON name_registry.claims (namespace, owner)
+CREATE INDEX claims_by_owner ON name_registry.claims (owner, namespace)
     WHERE owner IS NOT NULL;
+CREATE INDEX claims_by_staff ON name_registry.claims (placed_by, namespace)
+    WHERE placed_by IS NOT NULL;
 CREATE INDEX claims_by_end ON name_registry.claims (namespace, ends_at)
     WHERE ends_at IS NOT NULL AND kind <> 'prepared';
 CREATE UNIQUE INDEX claims_by_generation ON name_registry.claims (namespace, generation)
@@ -152,11 +157,11 @@ CREATE INDEX changes_unnumbered ON name_registry.changes (namespace, changed_at)
     WHERE position IS NULL;
 CREATE UNIQUE INDEX changes_by_position ON name_registry.changes (namespace, position)
     WHERE position IS NOT NULL;
-CREATE INDEX changes_by_old_key ON name_registry.changes (namespace, old_key)
+CREATE INDEX changes_by_old_key ON name_registry.changes (old_key, namespace)
     WHERE old_key IS NOT NULL;
-CREATE INDEX changes_by_new_key ON name_registry.changes (namespace, new_key)
+CREATE INDEX changes_by_new_key ON name_registry.changes (new_key, namespace)
     WHERE new_key IS NOT NULL;
-CREATE INDEX changes_by_actor ON name_registry.changes (namespace, actor)
+CREATE INDEX changes_by_actor ON name_registry.changes (actor, namespace)
     WHERE actor IS NOT NULL;
 CREATE INDEX changes_by_peer ON name_registry.changes (peer_namespace, peer_owner)
     WHERE peer_owner IS NOT NULL;
@@ -174,7 +179,7 @@ CREATE TABLE name_registry.requests (
     fingerprint bytea,
     owner       text COLLATE "C",
     generation  uuid,
-    PRIMARY KEY (namespace, actor, request_id, part)
+    PRIMARY KEY (actor, namespace, request_id, part)
 );
 
 CREATE INDEX requests_by_end ON name_registry.requests (namespace, ends_at)
@@ -220,11 +225,14 @@ CREATE TABLE name_registry.admissions (
 
 -- Imports and merges ---------------------------------------------------------------------------
 
-CREATE TYPE name_registry.import_stage AS ENUM ('staging', 'planned', 'applying', 'done');
+CREATE TYPE name_registry.import_stage AS ENUM ('staging', 'planned', 'applying', 'done', 'abandoning');
 
 CREATE TABLE name_registry.imports (
     namespace       text COLLATE "C" NOT NULL,
+    -- Random and new for each plan, so that the steps of an earlier one cannot touch it.
     job             text COLLATE "C" NOT NULL,
+    -- The host's name for it.
+    label           text COLLATE "C" NOT NULL,
     stage           name_registry.import_stage NOT NULL,
     sources         text[] NOT NULL,
     last_position   bigint NOT NULL DEFAULT 0,
@@ -233,7 +241,8 @@ CREATE TABLE name_registry.imports (
     kept_through    bigint NOT NULL DEFAULT 0,
     settled_through bigint NOT NULL DEFAULT 0,
     done            bigint NOT NULL DEFAULT 0,
-    PRIMARY KEY (namespace, job)
+    PRIMARY KEY (namespace, job),
+    UNIQUE (namespace, label)
 );
 
 -- A row with nothing to report is deleted when it is applied. The others stay as the report.
@@ -279,6 +288,8 @@ CREATE INDEX import_rows_reported ON name_registry.import_rows (namespace, job, 
     WHERE is_reported;
 CREATE INDEX import_rows_rivals ON name_registry.import_rows (namespace, job, name_key)
     WHERE name_conflict = 'collision' AND name_key IS NOT NULL;
+CREATE INDEX import_rows_by_owner ON name_registry.import_rows (owner, namespace)
+    WHERE owner IS NOT NULL;
 CREATE INDEX import_rows_by_peer ON name_registry.import_rows (namespace, job, peer_namespace, peer_owner)
     WHERE peer_owner IS NOT NULL;
 

@@ -8,8 +8,8 @@ use crate::{Namespace, Result};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImportError {
-    /// The target has no job of that name.
-    #[error("there is no such import: plan it first")]
+    /// The target has no job of that name, or someone else has just abandoned it or planned it again.
+    #[error("there is no such import, or it was abandoned or planned again meanwhile")]
     UnknownJob,
     /// The job is at a stage that does not allow this.
     #[error("that cannot be done while the import is at the stage {0:?}")]

@@ -47,19 +47,15 @@ impl Source<'_> {
         &self,
         conn: &mut PgConnection,
         import: &Import<'_>,
+        job: &str,
         stager: &mut Stager<'_>,
     ) -> Result<bool> {
         let mut has_changed = false;
         self.for_each_page(conn, |conn, page| {
             let (owners, versions): (Vec<_>, Vec<_>) =
                 page.iter().map(|row| (row.owner.clone(), row.version)).unzip();
-            let call = call!(import_unstaged(
-                &import.target,
-                import.job(),
-                &self.namespace,
-                owners,
-                versions
-            ));
+            let call =
+                call!(import_unstaged(&import.target, job, &self.namespace, owners, versions));
             let reply = import.step(conn, call)?;
             for index in reply.numbers()? {
                 has_changed = true;
@@ -100,7 +96,7 @@ impl Source<'_> {
     ) -> Result<()> {
         // An owner that has moved away or been erased has no name, and does not come.
         let Some(name) = &row.name else { return Ok(()) };
-        let staged = Staged {
+        let incoming = Staged {
             origin: if row.state == "released" { "released" } else { "current" },
             owner: Some((self.map_id)(&row.owner.parse()?)?.to_string()),
             peer_namespace: Some(self.namespace.to_string()),
@@ -111,11 +107,16 @@ impl Source<'_> {
             is_late: arrival == Arrival::Late,
             ..Staged::default()
         };
-        stager.push(conn, staged, name)
+        stager.push(conn, incoming, name)
     }
 
     /// Reservations stay behind: their tokens are bound to the source.
-    pub(super) fn copy_holds(&self, conn: &mut PgConnection, import: &Import<'_>) -> Result<()> {
+    pub(super) fn carry_holds(
+        &self,
+        conn: &mut PgConnection,
+        import: &Import<'_>,
+        job: &str,
+    ) -> Result<()> {
         let mut after = String::new();
         loop {
             // A page ends with a whole key, since several holds can share one.
@@ -156,6 +157,7 @@ impl Source<'_> {
                 conn,
                 call!(import_holds(
                     &import.target,
+                    job,
                     &self.namespace,
                     source_keys,
                     kinds,

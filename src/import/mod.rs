@@ -36,8 +36,8 @@ mod tables;
 
 use std::fmt;
 
-use diesel::PgConnection;
 use diesel::connection::SimpleConnection as _;
+use diesel::prelude::*;
 
 pub use self::drift::{Difference, Drift, drift};
 pub use self::error::ImportError;
@@ -45,10 +45,11 @@ use self::merge::Source;
 pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Stage, Summary};
 pub use self::staging::Row;
 use self::staging::Stager;
+use self::tables::imports;
 use crate::pg::call::{Call, call};
 use crate::pg::op::{Op, Row as OpRow, Statement, span};
 use crate::pg::reply::Reply;
-use crate::pg::run::run;
+use crate::pg::run::{is_in_transaction, run};
 use crate::pg::write::Wanted;
 use crate::{Error, Field, InvalidInput, Namespace, Owner, PgNameRegistry, Result, Rules};
 
@@ -76,7 +77,7 @@ pub struct Progress {
 pub struct Import<'a> {
     rules: Rules,
     target: Namespace,
-    job: String,
+    label: String,
     sources: Vec<Source<'a>>,
     batch_size: i32,
 }
@@ -95,7 +96,7 @@ impl<'a> Import<'a> {
         Ok(Self {
             rules: names.rules(target).clone(),
             target: target.clone(),
-            job: Field::Job.text(job)?.to_owned(),
+            label: Field::Job.text(job)?.to_owned(),
             sources: Vec::new(),
             batch_size: DEFAULT_BATCH_SIZE,
         })
@@ -179,17 +180,19 @@ impl<'a> Import<'a> {
     ) -> Result<Summary, E> {
         let open = call!(import_open(
             &self.target,
-            self.job(),
+            self.label.as_str(),
             self.rules.key_scheme(),
             self.source_names()
         ));
-        if !self.step(conn, open)?.is_replay() {
-            let mut stager = self.stager(0);
+        let opened = self.step(conn, open)?;
+        let job = opened.text(0)?;
+        if !opened.is_replay() {
+            let mut stager = Stager::new(&self.rules, &self.target, job, 0);
             stage(conn, &mut stager)?;
             stager.flush(conn)?;
-            self.step(conn, call!(import_analyse(&self.target, self.job())))?;
+            self.step(conn, call!(import_analyse(&self.target, job)))?;
         }
-        Ok(self.summary(conn)?)
+        Ok(self.summary_of(conn, job)?)
     }
 
     /// Carries the plan out, and calls `on_progress` after each batch. If it is interrupted, call it
@@ -209,25 +212,23 @@ impl<'a> Import<'a> {
         conn: &mut PgConnection,
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Summary> {
-        let begin = call!(import_begin(
-            &self.target,
-            self.job(),
-            self.rules.key_scheme(),
-            self.source_names()
-        ));
+        let job = &*self.job(conn)?;
+        let begin =
+            call!(import_begin(&self.target, job, self.rules.key_scheme(), self.source_names()));
         let reply = self.step(conn, begin)?;
         match Stage::from_label(reply.text(0)?)? {
-            Stage::Done => return self.summary(conn),
-            Stage::Planned => self.catch_up(conn, reply.number(0)?, reply.number(1)?)?,
-            Stage::Staging | Stage::Applying => {}
+            Stage::Done => return self.summary_of(conn, job),
+            Stage::Planned => {
+                self.catch_up(conn, job, reply.number(0)?, reply.number(1)?)?;
+                self.carry_holds(conn, job)?;
+            }
+            _ => {}
         }
 
         let stem = Wanted::Placeholder(self.rules.placeholder_stem()?);
         let total = loop {
-            let batch = self.step(
-                conn,
-                call!(import_batch(&self.target, self.job(), self.batch_size, &stem)),
-            )?;
+            let batch =
+                self.step(conn, call!(import_batch(&self.target, job, self.batch_size, &stem)))?;
             let progress = Progress { done: batch.number(0)?, total: batch.number(1)? };
             on_progress(progress);
             if batch.number::<i64>(2)? == 0 {
@@ -235,36 +236,61 @@ impl<'a> Import<'a> {
             }
         };
 
-        self.sources.iter().try_for_each(|source| source.copy_holds(conn, self))?;
+        self.carry_holds(conn, job)?;
         if total >= ROWS_WORTH_ANALYSING {
             conn.batch_execute("ANALYZE name_registry.owners, name_registry.changes")?;
         }
-        self.step(conn, call!(import_finish(&self.target, self.job())))?;
-        self.summary(conn)
+        self.step(conn, call!(import_finish(&self.target, job)))?;
+        self.summary_of(conn, job)
     }
 
     /// Stages what has changed in the sources, now that they are paused.
-    fn catch_up(&self, conn: &mut PgConnection, last_planned: i64, last_staged: i64) -> Result<()> {
-        let mut stager = self.stager(last_staged.max(last_planned));
+    fn catch_up(
+        &self,
+        conn: &mut PgConnection,
+        job: &str,
+        last_planned: i64,
+        last_staged: i64,
+    ) -> Result<()> {
+        let mut stager = Stager::new(&self.rules, &self.target, job, last_staged.max(last_planned));
         let mut has_changed = last_staged > last_planned;
         for source in &self.sources {
-            has_changed |= source.stage_changes(conn, self, &mut stager)?;
+            has_changed |= source.stage_changes(conn, self, job, &mut stager)?;
         }
         stager.flush(conn)?;
         if has_changed {
-            self.step(conn, call!(import_analyse(&self.target, self.job())))?;
+            self.step(conn, call!(import_analyse(&self.target, job)))?;
         }
         Ok(())
     }
 
-    /// Gives up an unfinished job: lifts its pauses and deletes its plan. What it has applied
-    /// stays, so after half a merge some owners are in the source and in the target.
+    /// Before the first batch this copies the holds, and after the last it links them to their owners.
+    fn carry_holds(&self, conn: &mut PgConnection, job: &str) -> Result<()> {
+        self.sources.iter().try_for_each(|source| source.carry_holds(conn, self, job))
+    }
+
+    /// Gives up an unfinished job: lifts its pauses at once, then deletes its plan. If that is
+    /// interrupted, call it again.
+    ///
+    /// Rows of the host's that were imported stay. A merge is undone, because its sources are the
+    /// truth again: the owners that it had copied leave the target, unless they have been used there,
+    /// and incumbents get back the names that they lost to them.
     ///
     /// # Errors
     ///
     /// [`ImportError`] when the job is unknown or done.
     pub fn abandon(&self, conn: &mut PgConnection) -> Result<()> {
-        self.step(conn, call!(import_close(&self.target, self.job(), false))).map(drop)
+        let job = &*self.job(conn)?;
+        let (mut source, mut after) = (0_i64, String::new());
+        loop {
+            let limit = self.batch_size / 10 + 1;
+            let reply = self.step(
+                conn,
+                call!(import_abandon(&self.target, job, source, after.as_str(), limit)),
+            )?;
+            let Some(next_source) = reply.numbers()?.pop() else { return Ok(()) };
+            (source, after) = (next_source, reply.text(0)?.to_owned());
+        }
     }
 
     /// Deletes a finished job and its report, which are otherwise kept for good.
@@ -273,24 +299,36 @@ impl<'a> Import<'a> {
     ///
     /// [`ImportError`] when the job is unknown or unfinished.
     pub fn delete_report(&self, conn: &mut PgConnection) -> Result<()> {
-        self.step(conn, call!(import_close(&self.target, self.job(), true))).map(drop)
+        let job = &*self.job(conn)?;
+        self.step(conn, call!(import_delete(&self.target, job))).map(drop)
     }
 
-    fn job(&self) -> &str {
-        &self.job
+    /// The id of the job's present plan.
+    fn job(&self, conn: &mut PgConnection) -> Result<String> {
+        imports::table
+            .filter(imports::namespace.eq(self.target.as_str()).and(imports::label.eq(&self.label)))
+            .select(imports::job)
+            .first(conn)
+            .optional()
+            .map_err(Error::from_own_query)?
+            .ok_or(ImportError::UnknownJob.into())
     }
 
     fn source_names(&self) -> Vec<String> {
         self.sources.iter().map(|source| source.namespace.to_string()).collect()
     }
 
-    fn stager(&self, last_position: i64) -> Stager<'_> {
-        Stager::new(&self.rules, &self.target, &self.job, last_position)
-    }
-
-    /// Each step commits by itself: that is what makes a pause visible and a job resumable.
+    /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
+    /// what the writers that it waited for did, whatever the connection's own isolation level is.
     fn step(&self, conn: &mut PgConnection, call: Call) -> Result<Reply> {
-        ask(conn, &self.target, call.decode(error::accepted).alone())
+        if is_in_transaction(conn)? {
+            return Err(Error::InTransaction);
+        }
+        let op = call.decode(Ok);
+        conn.build_transaction()
+            .read_committed()
+            .run(|conn| ask(conn, &self.target, op))
+            .and_then(error::accepted)
     }
 }
 
@@ -298,7 +336,7 @@ impl fmt::Debug for Import<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Import")
             .field("target", &self.target)
-            .field("job", &self.job)
+            .field("job", &self.label)
             .field("sources", &self.source_names())
             .finish_non_exhaustive()
     }

@@ -26,6 +26,8 @@ pub enum Stage {
     Applying,
     /// Everyone has a name.
     Done,
+    /// [`abandon`](Import::abandon) was interrupted. Call it again.
+    Abandoning,
 }
 
 impl Stage {
@@ -35,6 +37,7 @@ impl Stage {
             "planned" => Ok(Self::Planned),
             "applying" => Ok(Self::Applying),
             "done" => Ok(Self::Done),
+            "abandoning" => Ok(Self::Abandoning),
             _ => Err(Error::UnexpectedReply(label.to_owned())),
         }
     }
@@ -111,7 +114,7 @@ pub enum Origin {
 pub enum Finding {
     /// Another owner has the same name. One of them keeps it.
     Collision,
-    /// The name is reserved, prepared, held or blocked in the target.
+    /// The name is held, blocked or prepared in the target.
     Held,
     /// Another owner's name looks the same. Both keep theirs.
     Twin,
@@ -194,10 +197,15 @@ impl Import<'_> {
     ///
     /// [`UnknownJob`](super::ImportError::UnknownJob).
     pub fn summary(&self, conn: &mut PgConnection) -> Result<Summary> {
+        let job = self.job(conn)?;
+        self.summary_of(conn, &job)
+    }
+
+    pub(super) fn summary_of(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
         let reply = ask(
             conn,
             &self.target,
-            call!(import_summary(&self.target, self.job())).decode(error::accepted),
+            call!(import_summary(&self.target, job)).decode(error::accepted),
         )?;
         Ok(Summary {
             stage: Stage::from_label(reply.text(0)?)?,
@@ -217,14 +225,11 @@ impl Import<'_> {
     ///
     /// # Errors
     ///
-    /// A page limit out of range.
+    /// A page limit out of range; [`UnknownJob`](super::ImportError::UnknownJob).
     pub fn report(&self, conn: &mut PgConnection, page: Page<RowPosition>) -> Result<Vec<Entry>> {
+        let job = &*self.job(conn)?;
         import_rows::table
-            .filter(
-                import_rows::namespace
-                    .eq(self.target.as_str())
-                    .and(import_rows::job.eq(self.job())),
-            )
+            .filter(import_rows::namespace.eq(self.target.as_str()).and(import_rows::job.eq(job)))
             .filter(
                 import_rows::is_reported
                     .and(import_rows::position.gt(page.after.map_or(0, i64::from))),
@@ -250,6 +255,7 @@ impl Import<'_> {
         conn: &mut PgConnection,
         mut rank_of: impl FnMut(&mut PgConnection, &Entry) -> Result<i64, E>,
     ) -> Result<Summary, E> {
+        let job = &*self.job(conn)?;
         let mut page = Page::first(MAX_LIST_LENGTH);
         let is_open = !matches!(self.summary(conn)?.stage, Stage::Applying | Stage::Done);
         while is_open
@@ -261,7 +267,7 @@ impl Import<'_> {
             let (positions, ranks): (Vec<i64>, Vec<i64>) = rivals
                 .map(|entry| Ok((entry.position.0, rank_of(conn, entry)?)))
                 .collect::<Result<_, E>>()?;
-            self.step(conn, call!(import_rank(&self.target, self.job(), positions, ranks)))?;
+            self.step(conn, call!(import_rank(&self.target, job, positions, ranks)))?;
             page = Page::after(last.position, MAX_LIST_LENGTH);
         }
         Ok(self.summary(conn)?)
@@ -279,6 +285,7 @@ impl Import<'_> {
         position: RowPosition,
         decision: Decision<'_>,
     ) -> Result<()> {
+        let job = &*self.job(conn)?;
         let (label, wanted, owner) = match decision {
             Decision::Keep => ("keep", Wanted::Nothing, None),
             Decision::Placeholder => ("placeholder", Wanted::Nothing, None),
@@ -287,11 +294,8 @@ impl Import<'_> {
             }
             Decision::Id(owner) => ("id", Wanted::Nothing, Some(owner.as_str())),
         };
-        self.step(
-            conn,
-            call!(import_decide(&self.target, self.job(), position.0, label, &wanted, owner)),
-        )
-        .map(drop)
+        self.step(conn, call!(import_decide(&self.target, job, position.0, label, &wanted, owner)))
+            .map(drop)
     }
 }
 

@@ -50,3 +50,11 @@ diesel::table! {
         name -> Text,
     }
 }
+
+diesel::table! {
+    name_registry.imports (namespace, job) {
+        namespace -> Text,
+        job -> Text,
+        label -> Text,
+    }
+}

@@ -74,6 +74,7 @@ impl QueryFragment<Pg> for Call {
 
 /// A null is bound with its type, so that a routine has one SQL text and one prepared statement.
 pub(crate) enum Arg {
+    Namespace(String),
     Text(Option<String>),
     Texts(Vec<String>),
     Bytes(Vec<u8>),
@@ -91,6 +92,13 @@ pub(crate) enum Arg {
 impl Arg {
     fn push<'b>(&'b self, out: &mut AstPass<'_, 'b, Pg>) -> QueryResult<()> {
         match self {
+            // Citus keeps a delegated routine to the very constant that it was called with, and
+            // compares collations too. A routine's text takes its collation from its arguments.
+            Self::Namespace(value) => {
+                out.push_bind_param::<Text, _>(value)?;
+                out.push_sql(r#" COLLATE "C""#);
+                Ok(())
+            }
             Self::Text(value) => out.push_bind_param::<Nullable<Text>, _>(value),
             Self::Texts(value) => out.push_bind_param::<Array<Text>, _>(value),
             Self::Bytes(value) => out.push_bind_param::<Binary, _>(value),
@@ -145,7 +153,7 @@ args_from! {
     &str => |text| Some(text).into(),
     Option<&str> => |text| Arg::Text(text.map(str::to_owned)),
     Vec<String> => |texts| Arg::Texts(texts),
-    &Namespace => |namespace| namespace.as_str().into(),
+    &Namespace => |namespace| Arg::Namespace(namespace.to_string()),
     &Owner => |owner| owner.as_str().into(),
     &Actor => |actor| actor.as_str().into(),
     Vec<u8> => |bytes| Arg::Bytes(bytes),

@@ -27,12 +27,15 @@ pub struct Swept {
     pub locks: usize,
     /// Changes that left the outbox under [`Rules::with_retention`](crate::Rules::with_retention).
     pub changes: usize,
+    /// Marks of [`effect::once`](crate::effect::once) on those changes.
+    pub effects: usize,
 }
 
 impl Swept {
     /// Whether a batch of this size may have left something behind.
     fn filled(self, limit: usize) -> bool {
-        [self.claims, self.requests, self.rates, self.locks, self.changes].contains(&limit)
+        [self.claims, self.requests, self.rates, self.locks, self.changes, self.effects]
+            .contains(&limit)
     }
 }
 
@@ -43,6 +46,7 @@ impl AddAssign for Swept {
         self.rates += more.rates;
         self.locks += more.locks;
         self.changes += more.changes;
+        self.effects += more.effects;
     }
 }
 
@@ -71,6 +75,7 @@ impl Classes {
                     rates: reply.number(2)?,
                     locks: reply.number(3)?,
                     changes: reply.number(4)?,
+                    effects: reply.number(5)?,
                 })
             })
             .alone())

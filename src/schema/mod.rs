@@ -4,6 +4,7 @@
 //! migrations are left alone. It needs PostgreSQL 15 or later and a UTF-8 database, but no
 //! extension and no superuser.
 
+mod citus;
 mod routines;
 mod view;
 
@@ -15,6 +16,7 @@ use diesel::prelude::*;
 use diesel::sql_types::{Bool, Integer, Text};
 use diesel_migrations::{EmbeddedMigrations, embed_migrations};
 
+pub use self::citus::distribute;
 pub use self::view::{current_names, owner_of};
 use crate::pg::run::is_in_transaction;
 use crate::pg::tables::ledger;
@@ -42,6 +44,20 @@ pub enum SetupError {
     /// The database has this encoding, which cannot hold every name.
     #[error("the name registry needs a UTF8 database, and this one is {0}")]
     Encoding(String),
+    /// [`distribute`] was called on a database without the Citus extension.
+    #[error("this database does not have Citus: run CREATE EXTENSION citus and add its workers")]
+    NoCitus,
+    /// These tables are unknown to Citus, so they would not commit together with the registry.
+    #[error(
+        "Citus does not know the tables {0:?}, so they would not commit together with the registry: \
+         distribute each, or call citus_add_local_table_to_metadata on it"
+    )]
+    UnmanagedTables(Vec<String>),
+    /// [`distribute`] was called by an older build than the one that last migrated.
+    #[error(
+        "a newer version of name-registry has migrated this database: distribute it with that one"
+    )]
+    NewerSchema,
 }
 
 /// Installs or upgrades the registry. Call it at every start, from any number of servers at once.
@@ -90,11 +106,10 @@ where
 /// [`Error::NotMigrated`] or [`Error::Setup`].
 pub fn verify<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<()> {
     check_server(conn)?;
-    if Installed::read(conn)?.missing_sql().is_empty() {
-        Ok(())
-    } else {
-        Err(Error::NotMigrated(None))
+    if !Installed::read(conn)?.missing_sql().is_empty() {
+        return Err(Error::NotMigrated(None));
     }
+    citus::verify(conn)
 }
 
 /// What [`migrate`] does to an empty database, as a script for a DBA to review and apply.

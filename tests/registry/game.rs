@@ -14,11 +14,16 @@ use crate::database::TestDatabase;
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
+pub const REPEATABLE_READ_BY_DEFAULT: &str =
+    "SET default_transaction_isolation = 'repeatable read'";
+
 pub struct Game {
     pub names: PgNameRegistry,
     pub world: Namespace,
     conn: Mutex<PgConnection>,
     pub database: TestDatabase,
+    /// The same database on each worker, on Citus.
+    workers: Vec<TestDatabase>,
 }
 
 impl Game {
@@ -27,12 +32,17 @@ impl Game {
     }
 
     pub fn with(rules: Rules) -> Self {
-        Self::on(TestDatabase::migrated(), rules)
+        let Some((coordinator, workers)) = crate::citus::new_cluster() else {
+            return Self::on(TestDatabase::migrated(), Vec::new(), rules);
+        };
+        let coordinator = coordinator.migrate();
+        schema::distribute(&mut coordinator.connect()).unwrap();
+        Self::on(coordinator, workers, rules)
     }
 
-    pub fn on(database: TestDatabase, rules: Rules) -> Self {
+    pub fn on(database: TestDatabase, workers: Vec<TestDatabase>, rules: Rules) -> Self {
         let names = PgNameRegistry::new(rules).unwrap();
-        Self { names, world: world(1), conn: Mutex::new(database.connect()), database }
+        Self { names, world: world(1), conn: Mutex::new(database.connect()), database, workers }
     }
 
     /// The game's own connection, outside any transaction.
@@ -170,9 +180,12 @@ impl Game {
     }
 
     pub fn wait_for_lock_waiters(&self, waiters: i64) {
-        let waiting =
-            "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        eventually("a connection waits for a lock", || self.count(waiting) >= waiters);
+        let waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        let mut nodes: Vec<_> =
+            self.workers.iter().chain([&self.database]).map(TestDatabase::connect).collect();
+        eventually("a connection waits for a lock", || {
+            nodes.iter_mut().map(|node| number(node, waiting)).sum::<i64>() >= waiters
+        });
     }
 
     /// Runs `first` in a transaction that stays open until `second` waits for it, then commits.

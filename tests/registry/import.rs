@@ -316,3 +316,28 @@ fn drift_finds_what_is_missing_different_or_extra() {
     assert_eq!(found, [(Some("MIRA"), Some("Mira")), (Some("Nova"), None), (None, Some("Extra"))]);
     assert_eq!((drift.total, game.dump()), (3, before));
 }
+
+#[test]
+fn a_plan_that_another_replaces_fails_and_leaves_no_rows() {
+    let game = Game::new();
+    let overtaken = rows(&["Secret", "Mira"]).into_iter().inspect(|_| {
+        job(&game).plan_rows(&mut game.connect(), rows(&["Arin"])).unwrap();
+    });
+    assert_eq!(
+        import_error(job(&game).plan_rows(&mut game.connect(), overtaken)),
+        ImportError::UnknownJob
+    );
+    assert!(!game.dump().contains("Secret"));
+    assert_eq!(apply(&game, &job(&game)).unwrap().total, 1);
+}
+
+#[test]
+fn a_newcomers_reservation_yields_to_an_old_name() {
+    let game = Game::new();
+    let token = game.token(&game.newcomer(9), "Arin");
+    imported(&game, rows(&["Arin"]));
+    assert_eq!(
+        (game.holder("Arin"), refusal(game.commit(&game.newcomer(9), &token))),
+        (Some(1), Refusal::Taken)
+    );
+}

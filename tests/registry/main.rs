@@ -6,12 +6,14 @@ mod cluster;
 mod database;
 mod game;
 
+mod citus;
 mod deletion;
 mod holds;
 mod idempotency;
 mod import;
 mod inputs;
 mod merge;
+mod merge_races;
 mod naming;
 mod outbox;
 mod privacy;

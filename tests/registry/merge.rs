@@ -1,6 +1,6 @@
 //! Merging worlds and changing key options.
 
-use name_registry::import::{Decision, Fate, Finding, Import, ImportError, Origin, Stage};
+use name_registry::import::{Decision, Fate, Finding, Import, ImportError, Origin};
 use name_registry::name::Separators;
 
 use crate::game::*;
@@ -13,7 +13,7 @@ pub fn merge(game: &Game, offset: i64) -> Import<'static> {
     Import::new(&game.names, &game.world, "merge").unwrap().merging(&world(2), map_id).unwrap()
 }
 
-fn in_source(id: i64) -> Subject {
+pub fn in_source(id: i64) -> Subject {
     Subject::existing(&world(2), &account(id), &character(id))
 }
 
@@ -112,98 +112,6 @@ fn stricter_keys_are_a_merge_into_a_new_namespace() {
 }
 
 #[test]
-fn a_source_pauses_after_its_writers_finish_and_their_changes_come_along() {
-    let game = Game::new();
-    game.create(1, "Elder");
-    for (id, name) in [(1, "Arin"), (2, "Mira"), (3, "Gone")] {
-        game.create_in(&world(2), id, name);
-    }
-    let merge = merge(&game, 100).with_batch_size(1).unwrap();
-    merge.plan_merge(&mut game.connect()).unwrap();
-    game.create_in(&world(2), 4, "Elder");
-    game.names.erase_owner(&mut *game.conn(), &world(2), &character(3)).unwrap();
-
-    let (in_flight, applied) = game.overlap(
-        |conn| game.names.claim(conn, &in_source(1), "Nova", &request()),
-        |conn| {
-            merge.apply(conn, |_| {
-                assert_eq!(refusal(game.claim(&in_source(2), "Luna")), Refusal::Paused);
-                assert_eq!(
-                    (game.holder_in(&world(2), "Mira"), game.check("Luna")),
-                    (Some(2), None)
-                );
-            })
-        },
-    );
-    assert!(in_flight.unwrap().is_applied());
-    assert_eq!(applied.unwrap().changed_since_plan, 2);
-    assert_eq!([1, 101, 102].map(|id| game.name_of(id)), ["Elder", "Nova", "Mira"]);
-    assert!(game.current(103).is_none() && game.current(104).unwrap().needs_name);
-}
-
-#[test]
-fn an_old_snapshot_cannot_miss_a_pause_or_a_merged_name() {
-    let game = Game::new();
-    game.create(1, "Elder");
-    game.create_in(&world(2), 1, "BOB");
-    let merge = merge(&game, 100);
-    merge.plan_merge(&mut game.connect()).unwrap();
-
-    let mut stale = [game.connect(), game.connect()];
-    for (conn, world) in stale.iter_mut().zip([world(1), world(2)]) {
-        conn.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ").unwrap();
-        game.names.lookup(conn, &world, "Elder").unwrap();
-    }
-    apply(&game, &merge).unwrap();
-
-    assert_eq!(
-        code(game.names.claim(&mut stale[0], &game.newcomer(2), "B0B", &request())),
-        "conflict"
-    );
-    assert_eq!(
-        code(game.names.claim(&mut stale[1], &in_source(1), "Mira", &request())),
-        "conflict"
-    );
-}
-
-#[test]
-fn an_id_taken_after_the_plan_stops_the_merge_until_the_host_gives_another() {
-    let game = Game::new();
-    game.create(1, "Elder");
-    game.create_in(&world(2), 1, "Arin");
-    let (merge, conn) = (merge(&game, 100), &mut game.connect());
-    merge.plan_merge(conn).unwrap();
-    game.create(101, "Squatter");
-
-    assert_eq!(import_error(apply(&game, &merge)), ImportError::IdClashes(1));
-    assert_eq!(
-        refusal(merge.decide(conn, 1.into(), Decision::Id(&character(1)))),
-        Refusal::OwnerExists
-    );
-    merge.decide(conn, 1.into(), Decision::Id(&character(500))).unwrap();
-    assert_eq!(apply(&game, &merge).unwrap().stage, Stage::Done);
-    assert_eq!([101, 500].map(|id| game.name_of(id)), ["Squatter", "Arin"]);
-}
-
-#[test]
-fn an_abandoned_merge_reopens_its_source_and_can_be_started_again() {
-    let game = Game::new();
-    game.create(1, "Elder");
-    for (id, name) in [(1, "Arin"), (2, "Mira")] {
-        game.create_in(&world(2), id, name);
-    }
-    let (merge, conn) = (merge(&game, 100).with_batch_size(1).unwrap(), &mut game.connect());
-    merge.plan_merge(conn).unwrap();
-    let abandoned = merge.apply(conn, |_| merge.abandon(&mut game.connect()).unwrap());
-    assert_eq!(import_error(abandoned), ImportError::UnknownJob);
-    game.claim(&in_source(2), "Nova").unwrap();
-
-    assert_eq!(merge.plan_merge(conn).unwrap().id_clashes, 0);
-    apply(&game, &merge).unwrap();
-    assert_eq!([101, 102].map(|id| game.name_of(id)), ["Arin", "Nova"]);
-}
-
-#[test]
 fn an_owner_that_once_left_the_target_gets_its_id_back() {
     let game = Game::new();
     game.create(1, "Arin");
@@ -225,4 +133,34 @@ fn a_misspelt_source_is_an_error() {
         import_error(merge(&game, 0).plan_merge(&mut game.connect())),
         ImportError::UnknownSource(world(2))
     );
+}
+
+#[test]
+fn a_name_held_in_both_worlds_goes_to_the_first_of_its_two_accounts() {
+    let game = Game::new();
+    let conn = &mut game.connect();
+    for (number, id) in [(1, 5), (2, 6)] {
+        let _ =
+            game.names.hold(conn, &world(number), &account(id), "Wish", DAY, &request()).unwrap();
+    }
+    merge(&game, 100).plan_merge(conn).unwrap();
+    apply(&game, &merge(&game, 100)).unwrap();
+
+    assert_eq!(code(game.claim(&game.newcomer(7), "Wish")), "held");
+    game.create(6, "Wish");
+    assert_eq!(refusal(game.claim(&game.newcomer(5), "Wish")), Refusal::Taken);
+}
+
+#[test]
+fn erasure_finds_the_merged_hold_of_an_owner_that_had_moved_away() {
+    let game = Game::with(Rules::default().with_release_hold(HoldLength::Exactly(DAY)));
+    let conn = &mut game.connect();
+    game.create_in(&world(2), 1, "Secret");
+    let _ = game.names.transfer(conn, &in_source(1), Transfer::to(&world(3)), &request()).unwrap();
+    merge(&game, 100).plan_merge(conn).unwrap();
+    apply(&game, &merge(&game, 100)).unwrap();
+    assert!(matches!(game.check("Secret"), Some(Refusal::Held { .. })));
+
+    game.names.erase_owner(conn, &world(3), &character(1)).unwrap();
+    assert!(!game.dump().contains("Secret"));
 }

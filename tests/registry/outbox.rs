@@ -101,7 +101,7 @@ fn several_workers_of_one_consumer_see_each_change_once_and_in_order() {
             seen.lock().unwrap().len() >= 60
         });
     });
-    assert_eq!(seen.into_inner().unwrap(), Vec::from_iter(1..=60));
+    assert_eq!(seen.into_inner().unwrap(), (1..=60).collect::<Vec<_>>());
 }
 
 #[test]
@@ -173,4 +173,65 @@ fn reading_needs_a_subscription_and_a_transaction_of_its_own() {
     game.names.unsubscribe(conn, &chat).unwrap();
     assert_eq!(code(game.names.poll(conn, &chat)), "unknown_consumer");
     assert_eq!(game.names.read_events(conn, &world(9), Position::START, 10).unwrap(), []);
+}
+
+/// A game with one change that is old enough to drop, and that change.
+fn with_an_old_change() -> (Game, Event) {
+    let game = Game::with(Rules::default().with_retention(DAY));
+    game.create(1, "Arin");
+    game.pass_time(30 * DAY);
+    let event = game
+        .names
+        .read_events(&mut *game.conn(), &game.world, Position::START, 1)
+        .unwrap()
+        .remove(0);
+    (game, event)
+}
+
+#[test]
+fn retention_cannot_miss_a_new_consumer_from_an_old_snapshot() {
+    let (game, _) = with_an_old_change();
+    let chat = Consumer::new(&game.world, &ConsumerId::new("chat").unwrap());
+    game.overlap(
+        |conn| game.names.subscribe(conn, &chat, Start::Oldest).unwrap(),
+        |conn| {
+            conn.batch_execute(REPEATABLE_READ_BY_DEFAULT).unwrap();
+            game.names.sweep_batch(conn, &game.world, 100).ok()
+        },
+    );
+    assert_eq!(drain(&game, &chat), ["- > Arin"]);
+}
+
+#[test]
+fn an_effect_on_a_dropped_change_neither_repeats_nor_passes_as_done() {
+    let (game, event) = with_an_old_change();
+    let once = |conn: &mut PgConnection, effect| {
+        effect::once(conn, effect, &event, |_| Ok::<_, Error>(()))
+    };
+    let conn = &mut game.connect();
+
+    let stalled = game.connect().build_transaction().repeatable_read().run(|stalled| {
+        game.names.lookup(stalled, &game.world, "Arin")?;
+        assert_eq!(once(conn, "gift")?, Some(()));
+        assert_eq!(game.names.sweep(conn)?.changes, 1);
+        once(stalled, "gift")
+    });
+    assert_eq!(code(stalled), "conflict");
+
+    eventually("the mark is swept", || game.names.sweep(conn).unwrap().effects == 1);
+    assert_eq!([code(once(conn, "gift")), code(once(conn, "never done"))], ["outbox_gap"; 2]);
+}
+
+#[test]
+fn a_consumer_that_starts_now_passes_a_long_backlog() {
+    let game = Game::new();
+    let import = import::Import::new(&game.names, &game.world, "launch").unwrap();
+    let rows =
+        (0..2100).map(|id| Ok::<_, Error>(import::Row::new("character", id, format!("Name {id}"))));
+    import.plan_rows(&mut game.connect(), rows).unwrap();
+    import.apply(&mut game.connect(), |_| {}).unwrap();
+
+    let chat = subscribe(&game, "chat", Start::Now);
+    game.rename(1, "Arin").unwrap();
+    assert_eq!(drain(&game, &chat), ["Name 1 > Arin"]);
 }

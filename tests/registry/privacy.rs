@@ -113,3 +113,31 @@ fn an_unknown_owner_stops_the_whole_erasure() {
     );
     assert_eq!(game.dump(), before);
 }
+
+#[test]
+fn erasure_and_the_outbox_do_not_deadlock() {
+    let game = Game::new();
+    for (id, name) in [(3, "Nova"), (2, "Mira"), (1, "Arin")] {
+        game.create(id, name);
+    }
+    let owners = [(&game.world, &character(1)), (&game.world, &character(3))];
+
+    std::thread::scope(|scope| {
+        // Stops the numbering between owner 3's change and owner 1's.
+        rolled_back(&mut game.connect(), |brake| {
+            let row = "namespace = 'character:world-1' AND owner = 'character:2'";
+            brake
+                .batch_execute(&format!(
+                    "SELECT 1 FROM name_registry.changes WHERE {row} FOR UPDATE"
+                ))
+                .unwrap();
+            scope.spawn(|| game.names.outbox_head(&mut game.connect(), &game.world).unwrap());
+            game.wait_for_lock_waiters(1);
+            scope.spawn(|| {
+                game.names.erase_account(&mut game.connect(), &account(1), &owners).unwrap()
+            });
+            game.wait_for_lock_waiters(2);
+        });
+    });
+    assert_eq!([1, 2, 3].map(|id| game.current(id).is_some()), [false, true, false]);
+}

@@ -95,7 +95,7 @@ fn a_server_with_other_key_settings_gets_an_error_from_every_call() {
 #[test]
 fn a_standby_answers_reads_and_gives_writes_a_typed_error() {
     let primary = Cluster::start(&[]);
-    let game = Game::on(TestDatabase::on(&primary.url()).migrate(), Rules::default());
+    let game = Game::on(TestDatabase::on(&primary.url()).migrate(), Vec::new(), Rules::default());
     game.create(1, "Arin");
     let token = game.token(&game.player(1), "Mira");
     let standby = primary.standby();
@@ -132,7 +132,7 @@ fn the_script_for_a_dba_installs_what_migrate_does() {
     conn.batch_execute(&schema::sql()).unwrap();
     schema::verify(conn).unwrap();
     assert_eq!(schema::pending_sql(conn).unwrap(), None);
-    Game::on(database, Rules::default()).create(1, "Arin");
+    Game::on(database, Vec::new(), Rules::default()).create(1, "Arin");
 }
 
 #[test]

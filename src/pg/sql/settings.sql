@@ -16,7 +16,7 @@ BEGIN
             'prepare', 'confirm', 'withdraw', 'give_verdict', 'overdue',
             'import_open', 'import_analyse', 'import_summary', 'import_rank', 'import_decide',
             'import_unstaged', 'import_begin', 'import_batch', 'import_holds', 'import_finish',
-            'import_close', 'drift'
+            'import_abandon', 'import_delete', 'drift'
         )
     LOOP
         EXECUTE format(

@@ -9,17 +9,12 @@ DECLARE
     v_reply   name_registry.reply;
     v_now     timestamptz;
     b         name_registry.bid;
-    v         record;
 BEGIN
     FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C" LOOP
         v_closure := coalesce(name_registry.enter(b.namespace, (b.rules).key_scheme), v_closure);
     END LOOP;
-    FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C", (subject).actor COLLATE "C" LOOP
-        v_now := name_registry.lock_actor(b.namespace, (b.subject).actor);
-    END LOOP;
-    FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C", (subject).owner COLLATE "C" LOOP
-        v_now := name_registry.lock_owner(b.namespace, (b.subject).owner);
-    END LOOP;
+    PERFORM name_registry.lock_subjects(array_agg(namespace), array_agg((subject).actor), array_agg((subject).owner))
+    FROM unnest(p_bids);
 
     FOREACH b IN ARRAY p_bids LOOP
         v_reply := name_registry.replay(b.namespace, (b.subject).actor, b.request);
@@ -38,12 +33,7 @@ BEGIN
         RETURN ARRAY[v_closure];
     END IF;
 
-    FOR v IN
-        SELECT namespace, array_agg(wanted) AS names FROM unnest(p_bids)
-        GROUP BY namespace ORDER BY namespace COLLATE "C"
-    LOOP
-        v_now := name_registry.lock_names(v.namespace, v.names);
-    END LOOP;
+    SELECT name_registry.lock_names(array_agg(namespace), array_agg(wanted)) INTO v_now FROM unnest(p_bids);
 
     FOR i IN 1 .. cardinality(p_bids) LOOP
         b := p_bids[i];

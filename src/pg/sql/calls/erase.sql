@@ -4,6 +4,8 @@ RETURNS name_registry.change[] LANGUAGE plpgsql AS $$
 DECLARE
     v_owner name_registry.owners := name_registry.owner_row(p_namespace, p_owner);
     v_actor text;
+    v_hold  name_registry.claims;
+    v_next  text;
     v_job   record;
 BEGIN
     FOR v_actor IN
@@ -18,7 +20,17 @@ BEGIN
     SET old_name = NULL, old_key = NULL, new_name = NULL, new_key = NULL, actor = NULL, reason = NULL
     WHERE namespace = p_namespace AND owner = p_owner;
 
-    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner;
+    -- A merge copies a hold even when its owner had moved away, and then nothing else links the two.
+    FOR v_hold IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING * LOOP
+        v_next := p_namespace;
+        LOOP
+            SELECT successor INTO v_next FROM name_registry.namespaces WHERE namespace = v_next AND state = 'merged';
+            EXIT WHEN NOT FOUND;
+            DELETE FROM name_registry.claims
+            WHERE namespace = v_next AND actor = v_hold.actor AND kind = v_hold.kind
+              AND name = v_hold.name AND owner IS NULL;
+        END LOOP;
+    END LOOP;
 
     -- Plans and reports of imports into this namespace, and of merges out of it.
     DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND owner = p_owner
@@ -30,7 +42,7 @@ BEGIN
     END LOOP;
 
     IF v_owner.state <> 'erased' THEN
-        RETURN (name_registry.write_change(v_owner, 'erased', NULL, NULL)).changes;
+        RETURN (name_registry.write_change(v_owner, 'erased', NULL, NULL, p_state => 'erased')).changes;
     END IF;
     RETURN '{}';
 END $$;
@@ -45,7 +57,7 @@ BEGIN
 
     UPDATE name_registry.changes SET actor = NULL WHERE namespace = p_namespace AND actor = p_actor;
     UPDATE name_registry.claims SET placed_by = NULL
-    WHERE namespace = p_namespace AND actor = '' AND placed_by = p_actor;
+    WHERE namespace = p_namespace AND placed_by = p_actor;
     DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_actor;
     DELETE FROM name_registry.rates WHERE namespace = p_namespace AND actor = p_actor;
 END $$;
@@ -62,7 +74,7 @@ BEGIN
         UNION ALL SELECT FROM name_registry.rates WHERE namespace = v_namespace AND actor = p_actor
         UNION ALL SELECT FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor
         UNION ALL SELECT FROM name_registry.claims
-                  WHERE namespace = v_namespace AND actor = '' AND placed_by = p_actor
+                  WHERE namespace = v_namespace AND placed_by = p_actor
         LIMIT 1;
         IF FOUND THEN
             v_found := v_found || v_namespace;
@@ -77,25 +89,28 @@ RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_homes     text[] := name_registry.namespaces_of(p_actor);
     v_ids       name_registry.owners[] := name_registry.lineages(p_namespaces, p_owners);
+    v_places    text[] := ARRAY(SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1);
     v_changes   name_registry.change[] := '{}';
     v_namespace text;
     n           name_registry.namespaces;
     o           name_registry.owners;
 BEGIN
-    FOR v_namespace IN
-        SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1
-    LOOP
+    FOREACH v_namespace IN ARRAY v_places LOOP
         SELECT * INTO n FROM name_registry.namespaces WHERE namespace = v_namespace;
         -- An import under way could bring a name back. A merged namespace can still be erased from.
         IF FOUND AND (name_registry.enter(v_namespace, n.key_scheme)).outcome = 'paused' THEN
             RETURN name_registry.answer('paused');
         END IF;
     END LOOP;
-    FOREACH v_namespace IN ARRAY v_homes LOOP
-        PERFORM name_registry.lock_actor(v_namespace, p_actor);
-    END LOOP;
-    FOREACH o IN ARRAY v_ids LOOP
-        PERFORM name_registry.lock_owner(o.namespace, o.owner);
+    PERFORM name_registry.lock_subjects(array_agg(namespace), array_agg(actor), array_agg(owner))
+    FROM (
+        SELECT unnest(v_homes) AS namespace, p_actor AS actor, NULL AS owner
+        UNION ALL
+        SELECT namespace, NULL, owner FROM unnest(v_ids)
+    ) AS subjects;
+    -- Numbering and retention write to old changes too, in another order.
+    FOREACH v_namespace IN ARRAY v_places LOOP
+        PERFORM FROM name_registry.namespaces WHERE namespace = v_namespace FOR NO KEY UPDATE;
     END LOOP;
 
     IF cardinality(name_registry.lineages(p_namespaces, p_owners)) > cardinality(v_ids) THEN

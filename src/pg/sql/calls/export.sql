@@ -38,7 +38,7 @@ BEGIN
         FOR v_claim IN
             SELECT * FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor
             UNION ALL
-            SELECT * FROM name_registry.claims WHERE namespace = v_namespace AND actor = '' AND placed_by = p_actor
+            SELECT * FROM name_registry.claims WHERE namespace = v_namespace AND placed_by = p_actor
         LOOP
             claims := claims || name_registry.as_claim(v_claim);
         END LOOP;

@@ -1,22 +1,35 @@
--- Registering again changes nothing, so a worker can do it at every start.
+-- Registering again changes nothing, so a worker can do it at every start. To start from now, the
+-- backlog must be numbered first: 'backlog' asks for another call.
 CREATE OR REPLACE FUNCTION name_registry.subscribe(
     p_namespace  text,
     p_key_scheme text,
     p_consumer   text,
-    p_from_now   boolean
+    p_from_now   boolean,
+    p_limit      integer
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    n name_registry.namespaces;
+    n        name_registry.namespaces;
+    v_before bigint;
 BEGIN
     PERFORM FROM name_registry.consumers WHERE namespace = p_namespace AND consumer = p_consumer;
-    IF NOT FOUND THEN
-        PERFORM name_registry.ensure_namespace(p_namespace, p_key_scheme);
-        -- The lock that this takes also keeps retention from passing the new consumer.
-        n := name_registry.number_changes(p_namespace, CASE WHEN p_from_now THEN NULL ELSE 0 END);
-        INSERT INTO name_registry.consumers (namespace, consumer, position)
-        VALUES (p_namespace, p_consumer, CASE WHEN p_from_now THEN n.last_position ELSE n.dropped_through END)
-        ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        RETURN name_registry.answer('applied');
     END IF;
+
+    PERFORM name_registry.ensure_namespace(p_namespace, p_key_scheme);
+    -- Really updated, so that retention waits and, from an older snapshot, cannot miss the consumer.
+    UPDATE name_registry.namespaces SET last_position = last_position WHERE namespace = p_namespace
+    RETURNING last_position INTO v_before;
+
+    n := name_registry.number_changes(p_namespace, p_limit);
+    IF p_from_now AND n.last_position - v_before = p_limit THEN
+        RETURN name_registry.answer('backlog');
+    END IF;
+
+    n.last_position := CASE WHEN p_from_now THEN n.last_position ELSE n.dropped_through END;
+    INSERT INTO name_registry.consumers (namespace, consumer, position)
+    VALUES (p_namespace, p_consumer, n.last_position)
+    ON CONFLICT DO NOTHING;
     RETURN name_registry.answer('applied');
 END $$;
 
@@ -95,13 +108,19 @@ END $$;
 -- 'applied' the first time and 'replayed' after that. A concurrent duplicate waits for the first.
 CREATE OR REPLACE FUNCTION name_registry.mark_effect(p_namespace text, p_position bigint, p_effect text)
 RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    n name_registry.namespaces;
 BEGIN
-    INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
+    -- A snapshot that is older than the sweep of a mark still shows the mark.
+    PERFORM FROM name_registry.effects WHERE namespace = p_namespace AND position = p_position AND effect = p_effect;
     IF NOT FOUND THEN
-        RETURN name_registry.answer('replayed');
+        INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
+        IF FOUND THEN
+            -- Once retention has dropped the change, having no mark proves nothing.
+            SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace AND dropped_through >= p_position;
+            RETURN CASE WHEN FOUND THEN name_registry.answer('gap', p_numbers => ARRAY[n.dropped_through, n.last_position])
+                        ELSE name_registry.answer('applied') END;
+        END IF;
     END IF;
-
-    -- Retention drops the mark with the change, but only after every consumer has handled it.
-    PERFORM FROM name_registry.namespaces WHERE namespace = p_namespace AND dropped_through >= p_position;
-    RETURN name_registry.answer(CASE WHEN FOUND THEN 'replayed' ELSE 'applied' END);
+    RETURN name_registry.answer('replayed');
 END $$;

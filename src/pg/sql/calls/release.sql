@@ -14,7 +14,7 @@ BEGIN
     END IF;
 
     v_reply := name_registry.write_change(
-        v_owner, 'released', name_registry.name_of(v_owner), p_subject.actor, p_released => true
+        v_owner, 'released', name_registry.name_of(v_owner), p_subject.actor, p_state => 'released'
     );
     PERFORM name_registry.hold_old_name(p_rules, p_subject.actor, v_owner, 'vacated');
     RETURN name_registry.remember(p_namespace, p_subject, p_request, v_reply);

@@ -21,8 +21,7 @@ DECLARE
 BEGIN
     PERFORM name_registry.enter(p_namespace, p_rules.key_scheme);
     SELECT * INTO v FROM name_registry.claims WHERE namespace = p_namespace AND generation = p_generation;
-    PERFORM name_registry.lock_actor(p_namespace, v.actor);
-    PERFORM name_registry.lock_owner(p_namespace, p_owner);
+    PERFORM name_registry.lock_subject(p_namespace, v.actor, p_owner);
 
     -- Again, now that nobody else can settle it.
     SELECT * INTO v FROM name_registry.claims WHERE namespace = p_namespace AND generation = p_generation;

@@ -1,5 +1,6 @@
--- The age of the oldest snapshot in this database. A lock row is how a REPEATABLE READ writer
--- learns of a rival that its snapshot hides, so the row must outlive every older snapshot.
+-- The age of the oldest snapshot in this database. A lock row or an effect's mark is how a
+-- REPEATABLE READ writer learns of a rival that its snapshot hides, so it must outlive every
+-- older snapshot.
 CREATE OR REPLACE FUNCTION name_registry.oldest_snapshot_age() RETURNS integer LANGUAGE sql AS $$
     SELECT max(age(backend_xmin)) FROM pg_catalog.pg_stat_activity WHERE datname = current_database()
 $$;
@@ -26,7 +27,6 @@ BEGIN
     DELETE FROM name_registry.changes
     WHERE namespace = p_namespace AND position > n.dropped_through AND position <= v_through
       AND peer_namespace IS NULL;
-    DELETE FROM name_registry.effects WHERE namespace = p_namespace AND position <= v_through;
     UPDATE name_registry.namespaces SET dropped_through = v_through WHERE namespace = p_namespace;
     RETURN v_through - n.dropped_through;
 END $$;
@@ -39,6 +39,8 @@ DECLARE
     v_now      timestamptz := clock_timestamp();
     v_age      integer := name_registry.oldest_snapshot_age();
     v_changes  bigint := 0;
+    v_dropped  bigint;
+    v_effects  bigint := 0;
     v_claims   bigint := 0;
     v_requests bigint := 0;
     v_rates    bigint := 0;
@@ -49,6 +51,16 @@ BEGIN
     IF p_retention IS NOT NULL THEN
         v_changes := name_registry.drop_changes(p_namespace, v_now - p_retention, p_limit);
     END IF;
+
+    SELECT dropped_through INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
+    FOR v IN
+        SELECT position, effect FROM name_registry.effects
+        WHERE namespace = p_namespace AND position <= v_dropped AND age(xmin) > v_age
+        LIMIT p_limit FOR UPDATE SKIP LOCKED
+    LOOP
+        DELETE FROM name_registry.effects WHERE namespace = p_namespace AND position = v.position AND effect = v.effect;
+        v_effects := v_effects + 1;
+    END LOOP;
 
     FOR v IN
         SELECT name_key, kind, actor FROM name_registry.claims
@@ -90,6 +102,6 @@ BEGIN
     END LOOP;
 
     RETURN name_registry.answer(
-        'applied', p_numbers => ARRAY[v_claims, v_requests, v_rates, v_locks, v_changes]
+        'applied', p_numbers => ARRAY[v_claims, v_requests, v_rates, v_locks, v_changes, v_effects]
     );
 END $$;

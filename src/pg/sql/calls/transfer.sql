@@ -11,11 +11,6 @@ CREATE OR REPLACE FUNCTION name_registry.transfer(
     p_fallback      name_registry.wanted
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_namespaces text[] := ARRAY[p_namespace, p_target];
-    v_schemes    text[] := ARRAY[p_rules.key_scheme, p_target_scheme];
-    v_owners     text[] := ARRAY[p_subject.owner, p_target_owner];
-    v_order      integer[] := CASE WHEN p_namespace < p_target COLLATE "C" THEN ARRAY[1, 2] ELSE ARRAY[2, 1] END;
-    v_side       integer;
     v_closure    name_registry.reply;
     v_reply      name_registry.reply;
     v_from       name_registry.owners;
@@ -24,15 +19,15 @@ DECLARE
     v_version    bigint;
     v            record;
 BEGIN
-    FOREACH v_side IN ARRAY v_order LOOP
-        v_closure := coalesce(name_registry.enter(v_namespaces[v_side], v_schemes[v_side]), v_closure);
+    FOR v IN
+        SELECT * FROM (VALUES (p_namespace, p_rules.key_scheme), (p_target, p_target_scheme)) AS t (namespace, scheme)
+        ORDER BY namespace COLLATE "C"
+    LOOP
+        v_closure := coalesce(name_registry.enter(v.namespace, v.scheme), v_closure);
     END LOOP;
-    FOREACH v_side IN ARRAY v_order LOOP
-        PERFORM name_registry.lock_actor(v_namespaces[v_side], p_subject.actor);
-    END LOOP;
-    FOREACH v_side IN ARRAY v_order LOOP
-        PERFORM name_registry.lock_owner(v_namespaces[v_side], v_owners[v_side]);
-    END LOOP;
+    PERFORM name_registry.lock_subjects(
+        ARRAY[p_namespace, p_target], ARRAY[p_subject.actor, p_subject.actor], ARRAY[p_subject.owner, p_target_owner]
+    );
 
     v_reply := name_registry.replay(p_namespace, p_subject.actor, p_request);
     IF v_reply.outcome = 'replayed' THEN
@@ -67,7 +62,9 @@ BEGIN
     END IF;
 
     -- Both changes get the same version, one past either side's.
-    v_reply := name_registry.write_change(v_from, 'moved_out', NULL, p_subject.actor, p_peer => v_to);
+    v_reply := name_registry.write_change(
+        v_from, 'moved_out', NULL, p_subject.actor, p_peer => v_to, p_state => 'moved'
+    );
     v_reply.changes := v_reply.changes || (
         name_registry.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_peer => v_from)
     ).changes;

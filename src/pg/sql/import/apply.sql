@@ -10,7 +10,8 @@ BEGIN
     WHERE namespace = r.namespace AND job = r.job AND position = r.position;
 END $$;
 
--- Whether a live claim of anyone else is on the row's very name.
+-- Whether someone else's hold or prepared claim is on the row's very name. A reservation yields to
+-- an owner that already bears the name, and so does a hold that comes with this same merge.
 CREATE OR REPLACE FUNCTION name_registry.is_held(r name_registry.import_rows)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -18,7 +19,8 @@ DECLARE
 BEGIN
     PERFORM FROM name_registry.claims
     WHERE namespace = r.namespace AND name_key = r.name_key
-      AND name_registry.is_live(kind, ends_at, v_now) AND owner IS DISTINCT FROM r.owner;
+      AND kind <> 'reserved' AND name_registry.is_live(kind, ends_at, v_now)
+      AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job;
     RETURN FOUND;
 END $$;
 
@@ -86,7 +88,7 @@ BEGIN
     ELSIF v_wanted.name IS NOT NULL AND o.version = r.version
         AND NOT name_registry.is_pending(r.namespace, r.owner)
     THEN
-        PERFORM name_registry.write_change(o, 'displaced', v_wanted, NULL);
+        r.version := ((name_registry.write_change(o, 'displaced', v_wanted, NULL)).changes[1]).version;
         r.given_name := v_wanted.name;
     END IF;
     PERFORM name_registry.save_row(r);
@@ -128,7 +130,8 @@ BEGIN
     PERFORM name_registry.write_change(
         name_registry.owner_row(r.namespace, r.owner),
         CASE WHEN r.peer_owner IS NULL THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
-        v_wanted, NULL, p_peer => v_peer, p_released => r.origin = 'released'
+        v_wanted, NULL, p_peer => v_peer,
+        p_state => CASE r.origin WHEN 'released' THEN 'released'::name_registry.owner_state ELSE 'current' END
     );
     r.given_name := v_wanted.name;
     PERFORM name_registry.save_row(r);
@@ -250,49 +253,4 @@ BEGIN
     RETURN name_registry.answer(
         'applied', p_numbers => ARRAY[j.done, j.total, 2 * j.last_position - j.kept_through - j.settled_through]
     );
-END $$;
-
--- Copies holds from a source, given by their old keys, under their new keys. Where the
--- target has the same hold already, the later end stands.
-CREATE OR REPLACE FUNCTION name_registry.import_holds(
-    p_namespace text,
-    p_source    text,
-    p_old_keys  text[],
-    p_kinds     text[],
-    p_actors    text[],
-    p_name_keys text[],
-    p_look_keys text[]
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
-DECLARE
-    v       record;
-    v_kind  name_registry.claim_kind;
-    v_owner text;
-    c       name_registry.claims;
-BEGIN
-    PERFORM name_registry.exclude_writers(p_namespace);
-
-    FOR v IN
-        SELECT * FROM unnest(p_old_keys, p_kinds, p_actors, p_name_keys, p_look_keys)
-            AS t (old_key, kind, actor, name_key, look_key)
-    LOOP
-        v_kind := v.kind;
-        SELECT * INTO c FROM name_registry.claims
-        WHERE namespace = p_source AND name_key = v.old_key AND kind = v_kind AND actor = v.actor;
-        CONTINUE WHEN NOT FOUND;
-
-        -- Its owner's new id, unless that had moved away and so did not come.
-        SELECT owner INTO v_owner FROM name_registry.changes
-        WHERE peer_namespace = p_source AND peer_owner = c.owner AND namespace = p_namespace AND kind = 'merged';
-
-        INSERT INTO name_registry.claims AS held (
-            namespace, kind, name, name_key, look_key, actor, owner, ends_at, end_is_secret, placed_by, reason
-        ) VALUES (
-            p_namespace, c.kind, c.name, v.name_key, v.look_key, c.actor, v_owner,
-            c.ends_at, c.end_is_secret, c.placed_by, c.reason
-        )
-        ON CONFLICT (namespace, name_key, kind, actor) DO UPDATE
-        SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
-        WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
-    END LOOP;
-    RETURN name_registry.answer('applied');
 END $$;

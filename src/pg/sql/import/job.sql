@@ -1,4 +1,5 @@
--- The life of an import: staging, planned, applying, done. A namespace has one unfinished job.
+-- The life of an import: staging, planned, applying, and done or abandoning. A namespace has one
+-- unfinished job. Every step runs at READ COMMITTED, to see what the writers that it waited for did.
 
 -- The job's row, locked, so that two operators take turns.
 CREATE OR REPLACE FUNCTION name_registry.lock_job(p_namespace text, p_job text)
@@ -23,8 +24,8 @@ DECLARE
     v_other text;
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
-    SELECT job INTO v_other FROM name_registry.imports
-    WHERE namespace = p_namespace AND stage <> 'done' AND (namespace, job) <> (p_target, p_job);
+    SELECT label INTO v_other FROM name_registry.imports
+    WHERE namespace = p_namespace AND stage <> 'done' AND job IS DISTINCT FROM p_job;
 
     RETURN CASE
         WHEN n.namespace IS NULL THEN name_registry.answer('unknown_source', p_texts => ARRAY[p_namespace])
@@ -34,48 +35,70 @@ BEGIN
     END;
 END $$;
 
--- Starts a job, or starts its plan again. Once it is being applied this is a replay.
+-- Deletes staged rows that belong to no job: those of a plan that was replaced or given up, even
+-- if its planner went on copying.
+CREATE OR REPLACE FUNCTION name_registry.delete_orphan_rows(p_namespace text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_jobs text[] := ARRAY(SELECT job FROM name_registry.imports WHERE namespace = p_namespace);
+BEGIN
+    DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND job <> ALL (v_jobs);
+END $$;
+
+-- Starts a job, or starts its plan again, and returns its id. Once it is being applied this is a
+-- replay.
 CREATE OR REPLACE FUNCTION name_registry.import_open(
     p_namespace  text,
-    p_job        text,
+    p_label      text,
     p_key_scheme text,
     p_sources    text[]
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    j        name_registry.imports := name_registry.lock_job(p_namespace, p_job);
+    j        name_registry.imports;
+    v_job    text := gen_random_uuid();
     v_reply  name_registry.reply;
     v_source text;
 BEGIN
+    SELECT * INTO j FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label FOR UPDATE;
     IF j.sources <> p_sources THEN
         RETURN name_registry.answer('other_sources');
     ELSIF j.stage IN ('applying', 'done') THEN
-        RETURN name_registry.answer('replayed');
+        RETURN name_registry.answer('replayed', p_texts => ARRAY[j.job]);
+    ELSIF j.stage = 'abandoning' THEN
+        RETURN name_registry.wrong_stage(j);
+    END IF;
+
+    FOREACH v_source IN ARRAY p_sources LOOP
+        v_reply := coalesce(v_reply, name_registry.import_obstacle(v_source, p_namespace, j.job));
+    END LOOP;
+    IF v_reply.outcome IS NOT NULL THEN
+        RETURN v_reply;
     END IF;
 
     PERFORM name_registry.ensure_namespace(p_namespace, p_key_scheme);
     PERFORM name_registry.exclude_writers(p_namespace);
     v_reply := name_registry.closure(p_namespace, p_key_scheme);
-    IF v_reply.outcome <> 'paused' THEN
+    IF v_reply.outcome IS DISTINCT FROM 'key_mismatch' THEN
+        v_reply := name_registry.import_obstacle(p_namespace, p_namespace, j.job);
+    END IF;
+    IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;
-    FOREACH v_source IN ARRAY p_namespace || p_sources LOOP
-        v_reply := name_registry.import_obstacle(v_source, p_namespace, p_job);
-        IF v_reply.outcome IS NOT NULL THEN
-            RETURN v_reply;
-        END IF;
-    END LOOP;
 
-    DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job;
-    DELETE FROM name_registry.imports WHERE namespace = p_namespace AND job = p_job;
-    INSERT INTO name_registry.imports (namespace, job, stage, sources)
-    VALUES (p_namespace, p_job, 'staging', p_sources);
+    DELETE FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label;
+    IF FOUND THEN
+        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND copied_by = j.job;
+    END IF;
+    PERFORM name_registry.delete_orphan_rows(p_namespace);
+    INSERT INTO name_registry.imports (namespace, job, label, stage, sources)
+    VALUES (p_namespace, v_job, p_label, 'staging', p_sources);
 
     -- Every old name looks free in an empty namespace, so it closes at once.
     PERFORM FROM name_registry.owners WHERE namespace = p_namespace LIMIT 1;
     IF NOT FOUND THEN
         PERFORM name_registry.set_state(p_namespace, 'paused', p_namespace);
     END IF;
-    RETURN name_registry.answer('applied');
+    RETURN name_registry.answer('applied', p_texts => ARRAY[v_job]);
 END $$;
 
 -- The job's namespaces, in lock order.
@@ -108,7 +131,7 @@ DECLARE
     v_namespace text;
     v_last      bigint;
 BEGIN
-    IF j.stage IS NULL OR j.stage = 'staging' THEN
+    IF j.stage IS NULL OR j.stage IN ('staging', 'abandoning') THEN
         RETURN name_registry.wrong_stage(j);
     ELSIF j.sources <> p_sources THEN
         RETURN name_registry.answer('other_sources');
@@ -180,24 +203,26 @@ BEGIN
         RETURN v_reply;
     END IF;
 
+    -- An owner that was erased while it was being staged must not live on in the report.
+    DELETE FROM name_registry.import_rows AS i
+    WHERE i.namespace = p_namespace AND i.job = p_job AND (i.peer_owner IS NULL OR i.given_name IS NOT NULL)
+      AND 'erased' = (SELECT o.state FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.owner = i.owner);
+
     PERFORM name_registry.end_pauses(j, 'merged');
     UPDATE name_registry.imports SET stage = 'done', done = total WHERE namespace = p_namespace AND job = p_job;
     RETURN name_registry.answer('applied');
 END $$;
 
--- Deletes a job's plan and report, and lifts its pauses. What it has applied stays.
-CREATE OR REPLACE FUNCTION name_registry.import_close(p_namespace text, p_job text, p_finished boolean)
+CREATE OR REPLACE FUNCTION name_registry.import_delete(p_namespace text, p_job text)
 RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j name_registry.imports := name_registry.lock_job(p_namespace, p_job);
 BEGIN
-    IF j.stage IS NULL OR (j.stage = 'done') <> p_finished THEN
+    IF j.stage IS DISTINCT FROM 'done' THEN
         RETURN name_registry.wrong_stage(j);
-    ELSIF NOT p_finished THEN
-        PERFORM name_registry.end_pauses(j, 'open');
     END IF;
 
-    DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job;
     DELETE FROM name_registry.imports WHERE namespace = p_namespace AND job = p_job;
+    PERFORM name_registry.delete_orphan_rows(p_namespace);
     RETURN name_registry.answer('applied');
 END $$;

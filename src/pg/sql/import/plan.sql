@@ -12,20 +12,28 @@ $$;
 CREATE OR REPLACE FUNCTION name_registry.id_conflict(r name_registry.import_rows)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    o name_registry.owners := name_registry.owner_row(r.namespace, r.owner);
+    o       name_registry.owners := name_registry.owner_row(r.namespace, r.owner);
+    v_owner text;
 BEGIN
-    IF name_registry.is_pending(r.namespace, r.owner) OR o.version IS NOT NULL THEN
-        IF r.peer_owner IS NULL THEN
-            RETURN 'registered';
-        ELSIF name_registry.is_coming_back(name_registry.as_peer(r), o) THEN
-            RETURN NULL;
-        END IF;
+    IF r.peer_owner IS NULL THEN
+        RETURN CASE WHEN o.version IS NOT NULL OR name_registry.is_pending(r.namespace, r.owner) THEN 'registered' END;
+    END IF;
 
-        -- Left here by an earlier attempt at this merge.
-        PERFORM FROM name_registry.changes
-        WHERE namespace = r.namespace AND owner = r.owner AND kind = 'merged'
-          AND (peer_namespace, peer_owner) IS NOT DISTINCT FROM (r.peer_namespace, r.peer_owner);
-        RETURN CASE WHEN FOUND THEN 'registered' ELSE 'clash' END;
+    -- An abandoned attempt at this merge leaves an owner here only if it was in use by then.
+    FOR v_owner IN
+        SELECT owner FROM name_registry.changes
+        WHERE peer_namespace = r.peer_namespace AND peer_owner = r.peer_owner
+          AND namespace = r.namespace AND kind = 'merged'
+    LOOP
+        IF (name_registry.owner_row(r.namespace, v_owner)).state <> 'moved' THEN
+            RETURN 'registered';
+        END IF;
+    END LOOP;
+
+    IF name_registry.is_pending(r.namespace, r.owner)
+        OR (o.version IS NOT NULL AND NOT name_registry.is_coming_back(name_registry.as_peer(r), o))
+    THEN
+        RETURN 'clash';
     END IF;
     RETURN NULL;
 END $$;
@@ -135,8 +143,8 @@ END $$;
 CREATE OR REPLACE FUNCTION name_registry.find_name_conflicts(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_now      timestamptz := clock_timestamp();
     v_position bigint;
+    r          name_registry.import_rows;
     v          record;
 BEGIN
     FOR v IN
@@ -152,14 +160,14 @@ BEGIN
         PERFORM name_registry.pick_winner(j.namespace, j.job, v.name_key);
     END LOOP;
 
-    FOR v_position IN
-        SELECT i.position FROM name_registry.import_rows AS i
+    FOR r IN
+        SELECT i.* FROM name_registry.import_rows AS i
         JOIN name_registry.claims AS c ON c.namespace = i.namespace AND c.name_key = i.name_key
         WHERE i.namespace = j.namespace AND i.job = j.job AND i.fate <> 'skip' AND i.origin IN ('row', 'current')
-          AND name_registry.is_live(c.kind, c.ends_at, v_now) AND c.owner IS DISTINCT FROM i.owner
     LOOP
+        CONTINUE WHEN NOT name_registry.is_held(r);
         UPDATE name_registry.import_rows SET name_conflict = 'held', fate = 'replace', is_reported = true
-        WHERE namespace = j.namespace AND job = j.job AND position = v_position;
+        WHERE namespace = j.namespace AND job = j.job AND position = r.position;
     END LOOP;
 
     FOR v_position IN
@@ -186,6 +194,7 @@ DECLARE
     j name_registry.imports := name_registry.lock_job(p_namespace, p_job);
 BEGIN
     IF (j.stage IN ('staging', 'planned')) IS NOT TRUE THEN
+        PERFORM name_registry.delete_orphan_rows(p_namespace);
         RETURN name_registry.wrong_stage(j);
     END IF;
 

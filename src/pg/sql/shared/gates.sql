@@ -82,5 +82,7 @@ BEGIN
     WHERE namespace = p_namespace
     RETURNING CASE WHEN state = 'open' THEN key_scheme END INTO v_open_to;
 
-    UPDATE name_registry.gates SET open_to = v_open_to WHERE namespace = p_namespace;
+    FOR v_gate IN 0 .. name_registry.gate_count() - 1 LOOP
+        UPDATE name_registry.gates SET open_to = v_open_to WHERE namespace = p_namespace AND gate = v_gate;
+    END LOOP;
 END $$;

@@ -1,52 +1,82 @@
--- Every write locks in one order: gates, actors, owners, keys; within each step by namespace,
--- then by text. It reads the clock only after its last lock.
+-- Every write locks in one order: gates, then actors and owners, then keys. Within each step it
+-- goes by namespace, and then by hash. It reads the clock only after its last lock.
 
--- Locks each target in the order given and returns the time after the last wait. The row is
--- really updated: a REPEATABLE READ rival must fail rather than miss what this write does.
-CREATE OR REPLACE FUNCTION name_registry.lock_rows(p_namespace text, p_step integer, p_targets text[])
+CREATE OR REPLACE FUNCTION name_registry.actor_lock(p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(p_actor COLLATE "C", 1)
+$$;
+
+CREATE OR REPLACE FUNCTION name_registry.owner_lock(p_owner text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(p_owner COLLATE "C", 2)
+$$;
+
+-- One for both kinds of key, so a name whose keys are equal needs one row.
+CREATE OR REPLACE FUNCTION name_registry.key_lock(p_key text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(p_key COLLATE "C", 3)
+$$;
+
+-- Takes one lock or two, and returns the time after the last wait. A row is really updated: a
+-- REPEATABLE READ rival must fail rather than miss what this write does.
+CREATE OR REPLACE FUNCTION name_registry.take_locks(p_namespace text, p_one bigint, p_other bigint)
 RETURNS timestamptz LANGUAGE plpgsql AS $$
-DECLARE
-    v_target text;
-    v_hash   bigint;
 BEGIN
-    FOREACH v_target IN ARRAY p_targets LOOP
-        CONTINUE WHEN v_target IS NULL;
-        v_hash := hashtextextended(v_target COLLATE "C", p_step);
-        INSERT INTO name_registry.locks VALUES (p_namespace, v_hash)
+    IF p_one <> p_other THEN
+        INSERT INTO name_registry.locks
+        VALUES (p_namespace, least(p_one, p_other)), (p_namespace, greatest(p_one, p_other))
         ON CONFLICT (namespace, target) DO UPDATE SET target = excluded.target;
-    END LOOP;
+    ELSE
+        INSERT INTO name_registry.locks VALUES (p_namespace, coalesce(p_one, p_other))
+        ON CONFLICT (namespace, target) DO UPDATE SET target = excluded.target;
+    END IF;
     RETURN clock_timestamp();
 END $$;
 
-CREATE OR REPLACE FUNCTION name_registry.lock_actor(p_namespace text, p_actor text)
+CREATE OR REPLACE FUNCTION name_registry.lock_subject(p_namespace text, p_actor text, p_owner text)
 RETURNS timestamptz LANGUAGE sql AS $$
-    SELECT name_registry.lock_rows(p_namespace, 1, ARRAY[p_actor])
-$$;
-
-CREATE OR REPLACE FUNCTION name_registry.lock_owner(p_namespace text, p_owner text)
-RETURNS timestamptz LANGUAGE sql AS $$
-    SELECT name_registry.lock_rows(p_namespace, 2, ARRAY[p_owner])
+    SELECT name_registry.take_locks(
+        p_namespace, name_registry.actor_lock(p_actor), name_registry.owner_lock(p_owner)
+    )
 $$;
 
 -- Only gaining a name needs its keys. Until a name is given up for good, rivals see it as taken.
 CREATE OR REPLACE FUNCTION name_registry.lock_name(p_namespace text, p_wanted name_registry.wanted)
+RETURNS timestamptz LANGUAGE sql AS $$
+    SELECT name_registry.take_locks(
+        p_namespace, name_registry.key_lock(p_wanted.name_key), name_registry.key_lock(p_wanted.look_key)
+    )
+$$;
+
+-- One step of a write that needs any number of locks: each namespace with the target beside it.
+CREATE OR REPLACE FUNCTION name_registry.lock_all(p_namespaces text[], p_targets bigint[])
 RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
-    v_first  text := least(p_wanted.name_key COLLATE "C", p_wanted.look_key);
-    v_second text := greatest(p_wanted.name_key COLLATE "C", p_wanted.look_key);
+    v record;
 BEGIN
-    RETURN name_registry.lock_rows(p_namespace, 3, ARRAY[v_first, nullif(v_second, v_first)]);
+    FOR v IN
+        SELECT DISTINCT namespace COLLATE "C" AS namespace, target
+        FROM unnest(p_namespaces, p_targets) AS t (namespace, target)
+        WHERE target IS NOT NULL
+        ORDER BY 1, 2
+    LOOP
+        PERFORM name_registry.take_locks(v.namespace, v.target, NULL);
+    END LOOP;
+    RETURN clock_timestamp();
 END $$;
 
-CREATE OR REPLACE FUNCTION name_registry.lock_names(p_namespace text, p_names name_registry.wanted[])
-RETURNS timestamptz LANGUAGE plpgsql AS $$
-DECLARE
-    v_keys text[] := ARRAY(
-        SELECT DISTINCT unnest(ARRAY[w.name_key, w.look_key]) COLLATE "C"
-        FROM unnest(p_names) AS w
-        WHERE w.form IN ('exact', 'placeholder')
-        ORDER BY 1
-    );
-BEGIN
-    RETURN name_registry.lock_rows(p_namespace, 3, v_keys);
-END $$;
+CREATE OR REPLACE FUNCTION name_registry.lock_subjects(p_namespaces text[], p_actors text[], p_owners text[])
+RETURNS timestamptz LANGUAGE sql AS $$
+    SELECT name_registry.lock_all(
+        array_agg(namespace) || array_agg(namespace),
+        array_agg(name_registry.actor_lock(actor)) || array_agg(name_registry.owner_lock(owner))
+    )
+    FROM unnest(p_namespaces, p_actors, p_owners) AS t (namespace, actor, owner)
+$$;
+
+CREATE OR REPLACE FUNCTION name_registry.lock_names(p_namespaces text[], p_names name_registry.wanted[])
+RETURNS timestamptz LANGUAGE sql AS $$
+    SELECT name_registry.lock_all(
+        array_agg(namespace) || array_agg(namespace),
+        array_agg(name_registry.key_lock(name_key)) || array_agg(name_registry.key_lock(look_key))
+    )
+    FROM unnest(p_namespaces, p_names) AS t (namespace, name, name_key, look_key, form)
+    WHERE form IN ('exact', 'placeholder')
+$$;

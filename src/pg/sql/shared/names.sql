@@ -49,7 +49,7 @@ CREATE OR REPLACE FUNCTION name_registry.choose(
     OUT refusal name_registry.reply
 ) LANGUAGE plpgsql AS $$
 DECLARE
-    v_now timestamptz := name_registry.lock_names(p_namespace, ARRAY[p_first, p_fallback]);
+    v_now timestamptz := name_registry.lock_names(ARRAY[p_namespace, p_namespace], ARRAY[p_first, p_fallback]);
 BEGIN
     IF 'invalid' IN (p_first.form, p_fallback.form) THEN
         refusal := name_registry.answer('invalid');

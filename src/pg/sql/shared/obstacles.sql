@@ -10,15 +10,14 @@ CREATE OR REPLACE FUNCTION name_registry.plainly_taken(
 DECLARE
     v_holder text;
 BEGIN
-    IF current_setting('transaction_read_only') = 'on' THEN
-        RAISE read_only_sql_transaction USING MESSAGE = 'cannot take a name in a read-only transaction';
-    END IF;
-
     SELECT owner INTO v_holder
     FROM name_registry.owners
     WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current';
 
-    IF NOT FOUND OR v_holder = p_subject.owner OR p_wanted.form <> 'exact' THEN
+    -- The long way round also gives a standby its error, and a closed namespace its answer.
+    IF NOT FOUND OR v_holder = p_subject.owner OR p_wanted.form <> 'exact'
+        OR current_setting('transaction_read_only') = 'on'
+    THEN
         RETURN false;
     END IF;
 
@@ -54,109 +53,66 @@ CREATE OR REPLACE FUNCTION name_registry.obstacle(
     p_as_staff  boolean DEFAULT false
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v        record;
-    v_until  timestamptz;
-    v_secret boolean := false;
+    v_until     timestamptz;
+    v_all_end   boolean;
+    v_is_secret boolean;
+    v_all_kept  boolean;
+    v_has_own   boolean;
 BEGIN
-    -- One statement, because a name that passes from one table to the other must not be missed.
-    FOR v IN
-        SELECT NULL::name_registry.claim_kind AS kind, NULL AS actor, owner,
-               NULL::timestamptz AS ends_at, false AS end_is_secret
+    -- Most names meet nobody else's row, and this is the cheapest way to learn it. It is one
+    -- statement, like the next, because a name can pass from one table to the other meanwhile.
+    PERFORM FROM name_registry.owners
+    WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
+    UNION ALL SELECT FROM name_registry.owners
+    WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
+    UNION ALL SELECT FROM name_registry.claims
+    WHERE namespace = p_namespace AND name_key = p_wanted.name_key
+      AND (actor = p_actor AND kind = 'reserved') IS NOT TRUE
+    UNION ALL SELECT FROM name_registry.claims
+    WHERE namespace = p_namespace AND look_key = p_wanted.look_key
+      AND (actor = p_actor AND kind = 'reserved') IS NOT TRUE;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+
+    WITH rights AS (
+        SELECT owner, NULL::name_registry.claim_kind AS kind, NULL AS actor,
+               NULL::timestamptz AS ends_at, false AS end_is_secret, name_key
         FROM name_registry.owners
         WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
         UNION ALL
-        SELECT NULL, NULL::text, owner, NULL, false
+        SELECT owner, NULL, NULL::text, NULL, false, name_key
         FROM name_registry.owners
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
         UNION ALL
-        SELECT kind, actor, owner, ends_at, end_is_secret
+        SELECT owner, kind, actor, ends_at, end_is_secret, name_key
         FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_wanted.name_key
         UNION ALL
-        SELECT kind, actor, owner, ends_at, end_is_secret
+        SELECT owner, kind, actor, ends_at, end_is_secret, name_key
         FROM name_registry.claims
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key
-    LOOP
-        CONTINUE WHEN NOT name_registry.is_live(v.kind, v.ends_at, p_now)
-            OR (v.actor = p_actor AND v.kind <> 'prepared')
-            OR (v.owner = p_owner AND (v.kind IS DISTINCT FROM 'former' OR p_as_staff));
+    ), live AS (
+        SELECT *,
+               (kind IN ('former', 'vacated', 'promised')) IS TRUE AS is_kept_for_actor,
+               ((actor = p_actor AND kind <> 'prepared')
+                   OR (owner = p_owner AND (kind IS DISTINCT FROM 'former' OR p_as_staff))) IS TRUE AS is_own
+        FROM rights
+        WHERE name_registry.is_live(kind, ends_at, p_now)
+    )
+    SELECT max(ends_at) FILTER (WHERE NOT is_own),
+           bool_and(ends_at IS NOT NULL AND kind NOT IN ('reserved', 'prepared')) FILTER (WHERE NOT is_own),
+           bool_or(end_is_secret) FILTER (WHERE NOT is_own),
+           bool_and(is_kept_for_actor) FILTER (WHERE NOT is_own),
+           bool_or(is_own AND is_kept_for_actor AND name_key = p_wanted.name_key)
+    INTO v_until, v_all_end, v_is_secret, v_all_kept, v_has_own
+    FROM live;
 
-        IF v.ends_at IS NULL OR v.kind IN ('reserved', 'prepared') THEN
-            RETURN name_registry.answer('taken');
-        END IF;
-        v_until := greatest(v_until, v.ends_at);
-        v_secret := v_secret OR v.end_is_secret;
-    END LOOP;
-
-    IF v_until IS NULL THEN
+    -- A merge can leave a name held for two actors. Then the first of them to come has it.
+    IF v_all_end IS NULL OR (v_all_kept AND v_has_own) THEN
         RETURN NULL;
+    ELSIF v_all_end THEN
+        RETURN name_registry.answer('held', CASE WHEN NOT v_is_secret THEN v_until END);
     END IF;
-    RETURN name_registry.answer('held', CASE WHEN NOT v_secret THEN v_until END);
-END $$;
-
--- The owner's row, or for an owner that does not exist one that has only its key.
-CREATE OR REPLACE FUNCTION name_registry.owner_row(p_namespace text, p_owner text)
-RETURNS name_registry.owners LANGUAGE plpgsql AS $$
-DECLARE
-    v name_registry.owners;
-BEGIN
-    SELECT * INTO v FROM name_registry.owners WHERE namespace = p_namespace AND owner = p_owner;
-    v.namespace := p_namespace;
-    v.owner := p_owner;
-    RETURN v;
-END $$;
-
-CREATE OR REPLACE FUNCTION name_registry.is_pending(p_namespace text, p_owner text)
-RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = p_owner AND kind = 'prepared';
-    RETURN FOUND;
-END $$;
-
--- How the owner differs from what the subject says it is, if it does.
-CREATE OR REPLACE FUNCTION name_registry.subject_refusal(
-    p_subject name_registry.subject,
-    p_owner   name_registry.owners,
-    p_state   name_registry.owner_state DEFAULT 'current'
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN CASE
-        WHEN name_registry.is_pending(p_owner.namespace, p_owner.owner) THEN
-            name_registry.answer('pending')
-        WHEN p_subject.new_kind IS NOT NULL THEN
-            CASE WHEN p_owner.version IS NOT NULL THEN name_registry.answer('owner_exists') END
-        WHEN p_owner.version IS NULL OR p_owner.state IN ('moved', 'erased') THEN
-            name_registry.answer('unknown_owner')
-        WHEN p_owner.state <> p_state THEN
-            name_registry.answer(CASE p_state WHEN 'current' THEN 'released' ELSE 'not_released' END)
-        WHEN p_owner.version <> p_subject.expected_version THEN
-            name_registry.answer('stale_version', p_numbers => ARRAY[p_owner.version])
-    END;
-END $$;
-
--- Everything that can stop a creation or a rename. Call it with the name locked.
-CREATE OR REPLACE FUNCTION name_registry.naming_refusal(
-    p_rules    name_registry.rules,
-    p_subject  name_registry.subject,
-    p_owner    name_registry.owners,
-    p_wanted   name_registry.wanted,
-    p_now      timestamptz,
-    p_as_staff boolean DEFAULT false
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
-DECLARE
-    v_reply name_registry.reply := name_registry.subject_refusal(p_subject, p_owner);
-BEGIN
-    RETURN CASE
-        WHEN p_wanted.form = 'invalid' THEN name_registry.answer('invalid')
-        WHEN v_reply.outcome IS NOT NULL THEN v_reply
-        WHEN p_owner.name = p_wanted.name THEN name_registry.answer('unchanged')
-        WHEN p_owner.renamed_at + p_rules.cooldown > p_now AND NOT (p_owner.needs_name OR p_as_staff) THEN
-            name_registry.answer('cooldown', p_owner.renamed_at + p_rules.cooldown)
-        -- Keeping both keys takes nothing from anyone, not even from an imported twin.
-        WHEN p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key THEN NULL
-        ELSE name_registry.obstacle(
-            p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_as_staff
-        )
-    END;
+    RETURN name_registry.answer('taken');
 END $$;

@@ -65,11 +65,8 @@ CREATE OR REPLACE FUNCTION name_registry.begin_write(
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_closure name_registry.reply := name_registry.enter(p_namespace, p_rules.key_scheme);
-    v_now     timestamptz;
+    v_locked  timestamptz := name_registry.lock_subject(p_namespace, p_subject.actor, p_subject.owner);
 BEGIN
-    v_now := name_registry.lock_actor(p_namespace, p_subject.actor);
-    v_now := name_registry.lock_owner(p_namespace, p_subject.owner);
-
     IF p_request.id IS NULL THEN
         RETURN v_closure;
     END IF;

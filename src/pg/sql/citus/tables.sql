@@ -1,0 +1,23 @@
+-- Every table but the ledger, by namespace, with all of a namespace's rows on one worker.
+SET LOCAL citus.multi_shard_modify_mode = 'sequential';
+
+DO $$
+DECLARE
+    v_table regclass;
+BEGIN
+    FOR v_table IN
+        SELECT oid FROM pg_catalog.pg_class
+        WHERE relnamespace = 'name_registry'::regnamespace AND relkind = 'r' AND relname <> 'ledger'
+        ORDER BY relname <> 'namespaces', relname
+    LOOP
+        PERFORM pg_catalog.create_distributed_table(
+            v_table, 'namespace',
+            colocate_with => CASE v_table WHEN 'name_registry.namespaces'::regclass THEN 'default'
+                                          ELSE 'name_registry.namespaces' END
+        );
+        -- The coordinator's copy is never read again, and erasure would not reach it.
+        PERFORM pg_catalog.truncate_local_data_after_distributing_table(v_table);
+    END LOOP;
+
+    EXECUTE format('ALTER DATABASE %I SET citus.use_citus_managed_tables = on', current_database());
+END $$;
