@@ -177,22 +177,12 @@ impl Error {
 
 impl From<DieselError> for Error {
     fn from(error: DieselError) -> Self {
-        use DatabaseErrorKind::{ClosedConnection, UnableToSendCommand};
-
         match sqlstate(&error) {
             _ if is_conflict(&error) => Self::Conflict(error),
+            _ if is_lost_connection(&error) => Self::ConnectionLost(error),
             Some(sql_state::LOCK_NOT_AVAILABLE) => Self::LockTimeout(error),
             Some(sql_state::READ_ONLY_SQL_TRANSACTION) => Self::ReadOnly(error),
-            Some(
-                sql_state::ADMIN_SHUTDOWN
-                | sql_state::CRASH_SHUTDOWN
-                | sql_state::CANNOT_CONNECT_NOW,
-            ) => Self::ConnectionLost(error),
-            _ => match error {
-                DieselError::DatabaseError(ClosedConnection | UnableToSendCommand, _)
-                | DieselError::BrokenTransactionManager => Self::ConnectionLost(error),
-                _ => Self::Database(error),
-            },
+            _ => Self::Database(error),
         }
     }
 }
@@ -208,6 +198,27 @@ pub(crate) fn is_conflict(error: &DieselError) -> bool {
         sqlstate(error),
         Some(sql_state::T_R_SERIALIZATION_FAILURE | sql_state::T_R_DEADLOCK_DETECTED)
     )
+}
+
+fn is_lost_connection(error: &DieselError) -> bool {
+    use DatabaseErrorKind::{ClosedConnection, UnableToSendCommand, Unknown};
+
+    match error {
+        DieselError::DatabaseError(ClosedConnection, _) | DieselError::BrokenTransactionManager => {
+            true
+        }
+        DieselError::DatabaseError(UnableToSendCommand | Unknown, info) => matches!(
+            info.sqlstate(),
+            // Whatever the server says has an SQLSTATE, so without one the driver gave up.
+            None | Some(
+                sql_state::ADMIN_SHUTDOWN
+                    | sql_state::CRASH_SHUTDOWN
+                    | sql_state::CANNOT_CONNECT_NOW
+            )
+        ),
+        DieselError::RollbackErrorOnCommit { commit_error, .. } => is_lost_connection(commit_error),
+        _ => false,
+    }
 }
 
 fn sqlstate(error: &DieselError) -> Option<SqlState> {

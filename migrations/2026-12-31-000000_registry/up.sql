@@ -92,9 +92,13 @@ CREATE TABLE name_registry.claims (
     placed_by     text COLLATE "C",
     reason        text,
     -- The job of the merge that brought this hold.
-    copied_by     text,
-    PRIMARY KEY (namespace, name_key, kind, actor)
+    copied_by     text
 );
+
+-- The key. As a primary key it could not be partial, and this table is near-empty most of the time.
+CREATE UNIQUE INDEX claims_by_name ON name_registry.claims (namespace, name_key, kind, actor)
+    WHERE name_key IS NOT NULL;
+ALTER TABLE name_registry.claims REPLICA IDENTITY FULL;
 
 CREATE INDEX claims_by_look ON name_registry.claims (look_key, namespace)
     WHERE look_key IS NOT NULL;

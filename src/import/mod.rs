@@ -190,6 +190,11 @@ impl<'a> Import<'a> {
             let mut stager = Stager::new(&self.rules, &self.target, job, 0);
             stage(conn, &mut stager)?;
             stager.flush(conn)?;
+            refresh_statistics(
+                conn,
+                "name_registry.import_rows",
+                stager.last_position().unsigned_abs(),
+            )?;
             self.step(conn, call!(import_analyse(&self.target, job)))?;
         }
         Ok(self.summary_of(conn, job)?)
@@ -237,9 +242,7 @@ impl<'a> Import<'a> {
         };
 
         self.carry_holds(conn, job)?;
-        if total >= ROWS_WORTH_ANALYSING {
-            conn.batch_execute("ANALYZE name_registry.owners, name_registry.changes")?;
-        }
+        refresh_statistics(conn, "name_registry.owners, name_registry.changes", total)?;
         self.step(conn, call!(import_finish(&self.target, job)))?;
         self.summary_of(conn, job)
     }
@@ -340,6 +343,13 @@ impl fmt::Debug for Import<'_> {
             .field("sources", &self.source_names())
             .finish_non_exhaustive()
     }
+}
+
+fn refresh_statistics(conn: &mut PgConnection, tables: &str, rows_added: u64) -> Result<()> {
+    if rows_added >= ROWS_WORTH_ANALYSING {
+        conn.batch_execute(&format!("ANALYZE {tables}"))?;
+    }
+    Ok(())
 }
 
 fn ask<R: OpRow, T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<R, T>) -> Result<T>

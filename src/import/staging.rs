@@ -85,6 +85,10 @@ impl<'a> Stager<'a> {
         Self { rules, namespace, job, last_position, waiting: Vec::new() }
     }
 
+    pub(super) fn last_position(&self) -> i64 {
+        self.last_position
+    }
+
     pub(super) fn push_rows<E: From<Error>>(
         &mut self,
         conn: &mut PgConnection,

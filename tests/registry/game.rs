@@ -162,15 +162,22 @@ impl Game {
 
     /// Moves every stored time back, which is the clock moving on without the wait.
     pub fn pass_time(&self, time: Duration) {
-        let back = format!("- interval '{} seconds'", time.as_secs());
-        self.execute(&format!(
-            "UPDATE name_registry.claims SET ends_at = ends_at {back};
-             UPDATE name_registry.requests SET ends_at = ends_at {back};
-             UPDATE name_registry.owners SET changed_at = changed_at {back}, renamed_at = renamed_at {back};
-             UPDATE name_registry.changes SET changed_at = changed_at {back};
-             UPDATE name_registry.rates SET rested_at = rested_at {back};
-             UPDATE name_registry.consumers SET leased_until = leased_until {back};"
-        ));
+        for (table, column) in [
+            ("claims", "ends_at"),
+            ("requests", "ends_at"),
+            ("owners", "changed_at"),
+            ("owners", "renamed_at"),
+            ("changes", "changed_at"),
+            ("rates", "rested_at"),
+            ("consumers", "leased_until"),
+        ] {
+            // By way of UTC, because Citus takes only immutable arithmetic here.
+            let earlier = format!(
+                "timezone('UTC', timezone('UTC', {column}) - interval '{} s')",
+                time.as_secs()
+            );
+            self.execute(&format!("UPDATE name_registry.{table} SET {column} = {earlier}"));
+        }
     }
 
     pub fn wait_past(&self, deadline: chrono::DateTime<chrono::Utc>) {

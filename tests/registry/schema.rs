@@ -177,3 +177,28 @@ fn a_call_leaves_the_hosts_settings_as_they_were() {
         assert_eq!(text(conn, settings), before);
     });
 }
+
+#[test]
+fn a_crash_of_the_server_is_a_lost_connection_and_the_request_can_be_sent_again() {
+    let cluster = Cluster::start(&[]);
+    let database = TestDatabase::on(&cluster.url()).migrate();
+    let (names, id) = (PgNameRegistry::default(), request());
+    let claim = |conn: &mut PgConnection| {
+        names.claim(conn, &Subject::creation(&world(1), &account(1), &character(1)), "Arin", &id)
+    };
+    let [mut used, mut fresh, mut in_transaction] = [(); 3].map(|()| database.connect());
+    assert!(claim(&mut used).unwrap().is_applied());
+
+    let at_commit = in_transaction.transaction(|_| {
+        cluster.crash();
+        Ok(())
+    });
+    assert_eq!(
+        [code(at_commit), code(claim(&mut used)), code(claim(&mut fresh))],
+        ["connection_lost"; 3]
+    );
+    assert_eq!(code(used.transaction(claim)), "connection_lost");
+
+    cluster.resume();
+    assert_eq!(code(claim(&mut database.connect())), "already_created");
+}

@@ -178,7 +178,7 @@ fn audit_finds_damage() {
         ),
     ] {
         rolled_back(&mut game.connect(), |conn| {
-            conn.batch_execute(damage).unwrap();
+            damage.split(';').try_for_each(|statement| conn.batch_execute(statement)).unwrap();
             assert_eq!(game.names.audit(conn, &game.world).unwrap().violations, [found]);
         });
     }

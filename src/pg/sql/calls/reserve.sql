@@ -30,9 +30,10 @@ BEGIN
         RETURN v_reply;
     END IF;
 
+    -- IS TRUE hides these conditions from the planner, which could pick their index for the owner's.
     PERFORM FROM name_registry.claims
     WHERE namespace = p_namespace AND owner = p_subject.owner
-      AND kind = 'reserved' AND ends_at > v_now AND (actor = p_subject.actor) IS FALSE;
+      AND (kind = 'reserved' AND ends_at > v_now AND actor <> p_subject.actor) IS TRUE;
     IF FOUND THEN
         RETURN name_registry.answer('owner_busy');
     END IF;

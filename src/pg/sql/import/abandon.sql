@@ -64,7 +64,7 @@ BEGIN
         RETURN name_registry.answer('applied', NULL, ARRAY[coalesce(c.peer_owner, '')], ARRAY[p_source + (NOT FOUND)::integer]);
     END IF;
 
-    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND copied_by = p_job;
+    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = p_job;
     FOR r IN
         SELECT * FROM name_registry.import_rows
         WHERE namespace = p_namespace AND job = p_job AND is_reported AND origin = 'incumbent' AND given_name IS NOT NULL

@@ -39,7 +39,7 @@ BEGIN
                 p_namespace, c.kind, c.name, v.name_key, v.look_key, c.actor,
                 c.ends_at, c.end_is_secret, c.placed_by, c.reason, p_job
             )
-            ON CONFLICT (namespace, name_key, kind, actor) DO UPDATE
+            ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
             SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
             WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
         ELSIF c.owner IS NOT NULL THEN

@@ -87,7 +87,7 @@ BEGIN
 
     DELETE FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label;
     IF FOUND THEN
-        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND copied_by = j.job;
+        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = j.job;
     END IF;
     PERFORM name_registry.delete_orphan_rows(p_namespace);
     INSERT INTO name_registry.imports (namespace, job, label, stage, sources)

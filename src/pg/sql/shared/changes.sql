@@ -11,6 +11,7 @@ CREATE OR REPLACE FUNCTION name_registry.write_change(
     p_state      name_registry.owner_state DEFAULT 'current'
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
+    -- On Citus, an INSERT must give the namespace as a plain variable with this collation.
     v_namespace  text COLLATE "C" := p_before.namespace;
     v_version    bigint := coalesce(greatest(p_before.version, p_peer.version), 0) + 1;
     -- Read after every check, so that whoever freed this name has an earlier time.
@@ -101,7 +102,7 @@ BEGIN
         p_namespace, p_kind, p_wanted.name, p_wanted.name_key, p_wanted.look_key,
         p_actor, p_owner, p_ends_at, p_secret, p_placed_by, p_reason
     )
-    ON CONFLICT (namespace, name_key, kind, actor) DO UPDATE
+    ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
     SET name = excluded.name, look_key = excluded.look_key, owner = excluded.owner,
         ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret,
         placed_by = excluded.placed_by, reason = excluded.reason;

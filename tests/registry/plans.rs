@@ -1,0 +1,163 @@
+//! No call reads more of a table than it needs, by PostgreSQL's own count of rows.
+
+use name_registry::outbox::{Consumer, ConsumerId, Start};
+use name_registry::regions::{Verdict, World, WorldId};
+use name_registry::staff::{Block, ForcedRename};
+
+use crate::database::TestDatabase;
+use crate::game::*;
+
+/// Far more than any call needs, and far less than a scan of any table.
+const MOST_ROWS_READ: i64 = 400;
+
+/// Fills every table with rows of world 1 that concern none of the calls below.
+fn fill(game: &Game, rows: u32) {
+    let (world, later) = ("'character:world-1'", "now() + interval '1 day'");
+    let each = format!(
+        "FROM (SELECT n, 'other:' || n AS id, md5(n::text) AS key FROM generate_series(1, {rows}) n) t"
+    );
+    game.execute(&format!(
+        "INSERT INTO name_registry.owners (namespace, owner, version, changed_at, state, needs_name, name, name_key, look_key)
+             SELECT {world}, id, 1, now(), 'current', false, key, key, key {each};
+         INSERT INTO name_registry.changes (namespace, owner, version, changed_at, kind, needs_name, new_name, new_key, actor, position)
+             SELECT {world}, id, 1, now(), 'created', false, key, key, id, last_position + n {each}, name_registry.namespaces
+             WHERE namespace = {world};
+         UPDATE name_registry.namespaces SET last_position = last_position + {rows} WHERE namespace = {world};
+         UPDATE name_registry.consumers SET position = position + {rows};
+         INSERT INTO name_registry.claims (namespace, kind, name, name_key, look_key, actor, owner, ends_at)
+             SELECT {world}, 'former', key, '~' || key, '~' || key, id, id, {later} {each};
+         INSERT INTO name_registry.requests (namespace, actor, request_id, part, ends_at) SELECT {world}, id, key, 0, {later} {each};
+         INSERT INTO name_registry.rates SELECT {world}, id, 'check', {later} {each};
+         INSERT INTO name_registry.effects SELECT {world}, n, 'other' {each};
+         INSERT INTO name_registry.admissions SELECT {world}, key::uuid, true {each};
+         INSERT INTO name_registry.import_rows (namespace, job, position, rank, origin, fate, owner)
+             SELECT {world}, 'other', n, 0, 'row', 'keep', id {each};
+         INSERT INTO name_registry.locks SELECT {world}, n {each};"
+    ));
+}
+
+fn rows_read_so_far(conn: &mut PgConnection) -> i64 {
+    conn.batch_execute("SELECT pg_stat_force_next_flush()").unwrap();
+    number(
+        conn,
+        "SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables) + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes)",
+    )
+}
+
+/// Makes every call once, and returns those that read too much.
+fn wasteful_calls(
+    game: &Game,
+    conn: &mut PgConnection,
+    round: i64,
+) -> Result<Vec<(&'static str, i64)>> {
+    let (names, world, id) = (&game.names, &game.world, round * 10);
+    let (me, owner, player) = (&account(id), &character(id), &game.player(id));
+    let name = |word: &str| format!("{word} {round}");
+    let (chat, seoul) =
+        (&Consumer::new(world, &ConsumerId::new("chat")?), &World::new(&WorldId::new("seoul")?));
+
+    let mut wasteful = Vec::new();
+    macro_rules! call {
+        ($method:ident($($argument:expr),*)) => {{
+            let before = rows_read_so_far(conn);
+            let result = names.$method(conn, $($argument),*)?;
+            let read = rows_read_so_far(conn) - before;
+            wasteful.extend((read > MOST_ROWS_READ).then_some((stringify!($method), read)));
+            result
+        }};
+    }
+
+    call!(subscribe(chat, Start::Oldest));
+    call!(throttle(world, me, &RateLimit::new("check", 9, DAY)?));
+    let _ = call!(hold(world, me, &name("Held"), DAY, &request()));
+    let _ = call!(lift_hold(world, me, &name("Held"), &request()));
+    let _ = call!(claim_all(&[(&game.newcomer(id), &name("Arin"))], &request()));
+    let token = call!(reserve(player, &name("Mira"))).token;
+    let _ = call!(commit(player, &token, &request()));
+    call!(cancel(player, &token));
+    let _ = call!(claim(player, &name("Nova"), &request()));
+    let _ = call!(release(player, &request()));
+    let _ = call!(restore(player, IfTaken::Placeholder, &request()));
+    let _ = call!(force_rename(
+        &game.as_staff(id),
+        ForcedRename::to_placeholder("why").blocking_old_name(),
+        &request()
+    ));
+    let _ = call!(unblock(world, &game_master(), &name("Nova"), &request()));
+    let _ = call!(block(world, &game_master(), Block::new(&name("Rude"), "why"), &request()));
+
+    let token = call!(reserve(player, &name("Luna"))).token;
+    let prepared = call!(prepare(player, &token, seoul, &request())).into_inner();
+    call!(overdue(world, Page::first(9)));
+    let _ = call!(admit(&prepared));
+    let Verdict::Admitted(admission) = call!(revoke(&prepared)) else { panic!("it was admitted") };
+    let _ = call!(confirm(&admission));
+
+    call!(check(world, &name("Luna")));
+    call!(suggest(world, "Arin", 3));
+    call!(explain(world, &name("Luna")));
+    call!(lookup(world, &name("Luna")));
+    call!(lookup_many(world, &["Arin", "Mira"]));
+    call!(name_of(world, owner));
+    call!(names_of(world, &[1, 2].map(character)));
+    call!(search(world, "a", Page::first(9)));
+    call!(history(world, owner, Page::first(9)));
+    call!(name_history(world, &name("Mira"), Page::first(9)));
+
+    let _ = call!(transfer(player, Transfer::to(&crate::game::world(2)), &request()));
+    call!(export_account(me, &[(world, owner)]));
+    call!(erase_account(me, &[(world, owner)]));
+    let batch = call!(poll(chat)).expect("there are changes");
+    call!(acknowledge(&batch));
+    call!(read_events(world, 1.into(), 9));
+    Ok(wasteful)
+}
+
+fn check_plans(rows: u32) {
+    // Not on Citus, whose workers do the reading.
+    let game = Game::on(
+        TestDatabase::migrated(),
+        Vec::new(),
+        Rules::default().with_rename_hold(HoldLength::Exactly(DAY)),
+    );
+    let conn = &mut game.connect();
+    game.execute(
+        "DO $$ DECLARE t text; BEGIN
+             FOR t IN SELECT tablename FROM pg_tables WHERE schemaname = 'name_registry' LOOP
+                 EXECUTE format('ALTER TABLE name_registry.%I SET (autovacuum_enabled = off)', t);
+             END LOOP;
+         END $$",
+    );
+
+    // Plans are cached at their sixth use: here, while the tables are known to be near-empty.
+    for round in 1..=8 {
+        wasteful_calls(&game, conn, round).unwrap();
+        if round == 1 {
+            conn.batch_execute("VACUUM ANALYZE").unwrap();
+        }
+    }
+    fill(&game, rows);
+    rows_read_so_far(&mut game.conn());
+
+    // These are plain queries, not routines: their plans are right again after autovacuum's ANALYZE.
+    let plain = ["lookup", "lookup_many", "name_of", "names_of", "history"];
+    let routines = |conn: &mut PgConnection, round| {
+        let wasteful = wasteful_calls(&game, conn, round).unwrap().into_iter();
+        wasteful.filter(|(call, _)| !plain.contains(call)).collect::<Vec<_>>()
+    };
+    assert_eq!(routines(conn, 9), [], "with plans cached before the tables grew");
+    assert_eq!(routines(&mut game.connect(), 10), [], "with stale statistics");
+    conn.batch_execute("ANALYZE").unwrap();
+    assert_eq!(wasteful_calls(&game, conn, 11).unwrap(), [], "with fresh statistics");
+}
+
+#[test]
+fn every_call_uses_an_index_even_when_planned_on_empty_tables() {
+    check_plans(10_000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_call_uses_an_index_at_a_million_names() {
+    check_plans(1_000_000);
+}
