@@ -1,0 +1,136 @@
+//! Plan and apply against a plain `COPY` of the same rows into equally indexed tables, with 1% of
+//! the rows colliding, on a server of its own with `fsync` on.
+
+#[path = "../tests/support/cluster.rs"]
+mod cluster;
+#[path = "../tests/support/database.rs"]
+mod database;
+#[path = "../tests/support/sample.rs"]
+mod sample;
+
+use std::time::{Duration, Instant, SystemTime};
+
+use chrono::{DateTime, Utc};
+use diesel::connection::SimpleConnection as _;
+use diesel::pg::CopyFormat;
+use diesel::prelude::*;
+use name_registry::import::{Import, Row};
+use name_registry::{Error, NamePolicy, Namespace, PgNameRegistry};
+
+use self::cluster::Cluster;
+use self::database::TestDatabase;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const ROUNDS: usize = 3;
+
+diesel::table! {
+    name_registry.owners (namespace, owner) {
+        version -> BigInt, changed_at -> Timestamptz, state -> Text, needs_name -> Bool,
+        namespace -> Text, owner -> Text, name -> Text, name_key -> Text, look_key -> Text,
+    }
+}
+diesel::table! {
+    name_registry.changes (namespace, owner, version) {
+        version -> BigInt, changed_at -> Timestamptz, kind -> Text, needs_name -> Bool,
+        namespace -> Text, owner -> Text, old_name -> Text, new_name -> Text, new_key -> Text,
+    }
+}
+
+/// Every hundredth row has the name of an earlier one, in capitals.
+fn name_in_host_table(id: u64) -> String {
+    if id % 100 == 99 {
+        sample::name(id - 51 + id / 100 % 2).to_uppercase()
+    } else {
+        sample::name(id)
+    }
+}
+
+fn import(conn: &mut PgConnection, rows: u64) -> Result<()> {
+    let import =
+        Import::new(&PgNameRegistry::default(), &Namespace::new("world-1", "character")?, "bench")?;
+    import.plan_rows(
+        conn,
+        (0..rows).map(|id| Ok::<_, Error>(Row::new("character", id, name_in_host_table(id)))),
+    )?;
+    let summary = import.apply(conn, |_| {})?;
+    assert_eq!((summary.done, summary.losers), (rows, rows / 100));
+    Ok(())
+}
+
+/// The same names and history, with the collisions taken out beforehand.
+fn plain_copy(conn: &mut PgConnection, rows: u64) -> Result<()> {
+    let (policy, now) = (&NamePolicy::default(), DateTime::<Utc>::from(SystemTime::now()));
+    let lines = |out: &mut dyn std::io::Write,
+                 line: fn(&name_registry::Name) -> [&str; 3],
+                 label: &str| {
+        let mut out = std::io::BufWriter::with_capacity(1 << 16, out);
+        for id in 0..rows {
+            let name = policy.parse(&sample::name(id)).expect("sample names are valid");
+            let [a, b, c] = line(&name);
+            let line =
+                format!("1\t{now}\t{label}\tf\tcharacter:world-1\tcharacter:{id}\t{a}\t{b}\t{c}\n");
+            std::io::Write::write_all(&mut out, line.as_bytes()).expect("the server takes rows");
+        }
+        Ok::<_, diesel::result::Error>(())
+    };
+
+    diesel::copy_from(owners::table)
+        .from_raw_data(owners::table, |out| {
+            lines(out, |name| [name.display(), name.name_key(), name.look_key()], "current")
+        })
+        .with_format(CopyFormat::Text)
+        .execute(conn)?;
+    diesel::copy_from(changes::table)
+        .from_raw_data(changes::table, |out| {
+            lines(out, |name| [name.display(), name.display(), name.name_key()], "imported")
+        })
+        .with_format(CopyFormat::Text)
+        .execute(conn)?;
+    Ok(())
+}
+
+fn time(
+    cluster: &Cluster,
+    rows: u64,
+    load: fn(&mut PgConnection, u64) -> Result<()>,
+) -> Result<Duration> {
+    let database = TestDatabase::on(&cluster.url()).migrate();
+    let conn = &mut database.connect();
+    conn.batch_execute("CHECKPOINT")?;
+    let start = Instant::now();
+    load(conn, rows)?;
+    Ok(start.elapsed())
+}
+
+fn main() -> Result<()> {
+    let cluster = Cluster::start(&["fsync=on", "shared_buffers=2GB", "max_wal_size=8GB"]);
+    let mut times: [Vec<Duration>; 3] = Default::default();
+    for _ in 0..ROUNDS {
+        times[0].push(time(&cluster, 100_000, import)?);
+        times[1].push(time(&cluster, 1_000_000, import)?);
+        times[2].push(time(&cluster, 1_000_000, plain_copy)?);
+    }
+    let [small, large, copy] = times.map(|mut times| {
+        times.sort_unstable();
+        times[ROUNDS / 2].as_secs_f64()
+    });
+
+    println!("Medians of {ROUNDS} rounds");
+    println!("plan and apply,   100,000 rows  {small:>5.1} s");
+    println!(
+        "plan and apply, 1,000,000 rows  {large:>5.1} s  {:.1} times as long (target at most 13)",
+        large / small
+    );
+    println!(
+        "plain COPY,     1,000,000 rows  {copy:>5.1} s  the import takes {:.2} times this (target at most 4)",
+        large / copy
+    );
+
+    // Only Linux reports it.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+        println!("the client's peak memory  {} (target under 200 MB)", peak.trim());
+    }
+    Ok(())
+}

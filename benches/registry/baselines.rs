@@ -1,0 +1,182 @@
+//! What the registry is compared with. Every statement here is prepared once and cached.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use diesel::dsl::now;
+use diesel::pg::Pg;
+use diesel::prelude::*;
+use diesel::query_builder::{AstPass, QueryFragment, QueryId};
+use name_registry::{Error, Name, Refusal, RequestId, Result, Subject, Token};
+use sha2::{Digest as _, Sha256};
+
+pub const SCHEMA: &str = include_str!("baselines.sql");
+
+diesel::table! {
+    claims (namespace, name_key) {
+        namespace -> Text, name_key -> Text, look_key -> Text, name -> Text, owner -> Text,
+        actor -> Nullable<Text>, token_hash -> Nullable<Binary>, expires_at -> Nullable<Timestamptz>,
+    }
+}
+diesel::table! {
+    owners (namespace, owner) { namespace -> Text, owner -> Text, name_key -> Text, name -> Text, version -> BigInt }
+}
+diesel::table! {
+    requests (namespace, actor, request_id) {
+        namespace -> Text, actor -> Text, request_id -> Text, fingerprint -> Binary, result -> Text,
+    }
+}
+diesel::table! {
+    events (id) {
+        id -> BigInt, namespace -> Text, owner -> Text, version -> BigInt, old_name -> Text, new_name -> Text,
+        actor -> Text,
+    }
+}
+diesel::table! { bare (name_key) { name_key -> Text, is_committed -> Bool } }
+
+/// What a careful engineer writes with diesel, statement by statement.
+pub struct Textbook<'a> {
+    namespace: &'a str,
+    actor: &'a str,
+    owner: &'a str,
+}
+
+impl<'a> Textbook<'a> {
+    pub fn new(subject: &'a Subject) -> Self {
+        let owner = subject.owner().expect("the benchmark's owners have ids").as_str();
+        Self { namespace: subject.namespace().as_str(), actor: subject.actor().as_str(), owner }
+    }
+
+    /// Six round trips, or four to a refusal.
+    pub fn reserve(
+        &self,
+        conn: &mut PgConnection,
+        name: &Name,
+        request_id: &RequestId,
+    ) -> Result<Token> {
+        let token = Token::generate()?;
+        conn.transaction(|conn| {
+            self.look_up_request(conn, request_id)?;
+            let claim = claims::table.find((self.namespace, name.name_key()));
+            if claim.select(claims::owner).for_update().first::<String>(conn).optional()?.is_some()
+            {
+                return Err(Refusal::Taken.into());
+            }
+            diesel::insert_into(claims::table)
+                .values((
+                    claims::namespace.eq(self.namespace),
+                    claims::name_key.eq(name.name_key()),
+                    claims::look_key.eq(name.look_key()),
+                    claims::name.eq(name.display()),
+                    claims::owner.eq(self.owner),
+                    claims::actor.eq(self.actor),
+                    claims::token_hash.eq(Sha256::digest(token.expose()).to_vec()),
+                    claims::expires_at
+                        .eq(DateTime::<Utc>::from(std::time::SystemTime::now())
+                            + TimeDelta::minutes(5)),
+                ))
+                .execute(conn)?;
+            self.record_request(conn, request_id, name)?;
+            Ok(token)
+        })
+    }
+
+    /// Ten round trips.
+    pub fn commit(
+        &self,
+        conn: &mut PgConnection,
+        name: &Name,
+        token: &Token,
+        request_id: &RequestId,
+    ) -> Result<()> {
+        conn.transaction(|conn| {
+            self.look_up_request(conn, request_id)?;
+            let owner = owners::table.find((self.namespace, self.owner));
+            let (old_key, old_name, version): (String, String, i64) =
+                owner.select((owners::name_key, owners::name, owners::version)).for_update().first(conn)?;
+
+            let claim = claims::table.find((self.namespace, name.name_key()));
+            let hash: Option<Vec<u8>> =
+                claim.filter(claims::expires_at.gt(now)).select(claims::token_hash).for_update().first(conn)?;
+            if hash.as_deref() != Some(&Sha256::digest(token.expose())) {
+                return Err(Refusal::InvalidToken.into());
+            }
+
+            diesel::delete(claims::table.find((self.namespace, old_key))).execute(conn)?;
+            let promote = "UPDATE claims SET token_hash = NULL, expires_at = NULL WHERE namespace = ? AND name_key = ?";
+            Prepared(promote, [self.namespace, name.name_key()]).execute(conn)?;
+            let rename = "UPDATE owners SET name_key = ?, name = ?, version = version + 1 WHERE namespace = ? AND owner = ?";
+            Prepared(rename, [name.name_key(), name.display(), self.namespace, self.owner]).execute(conn)?;
+
+            self.record_request(conn, request_id, name)?;
+            diesel::insert_into(events::table)
+                .values((
+                    events::namespace.eq(self.namespace),
+                    events::owner.eq(self.owner),
+                    events::version.eq(version + 1),
+                    events::old_name.eq(old_name),
+                    events::new_name.eq(name.display()),
+                    events::actor.eq(self.actor),
+                ))
+                .execute(conn)?;
+            Ok(())
+        })
+    }
+
+    fn look_up_request(&self, conn: &mut PgConnection, request_id: &RequestId) -> Result<()> {
+        let request = requests::table.find((self.namespace, self.actor, request_id.as_str()));
+        match request.select(requests::fingerprint).first::<Vec<u8>>(conn).optional()? {
+            Some(_) => Err(Error::from(Refusal::RequestMismatch)),
+            None => Ok(()),
+        }
+    }
+
+    fn record_request(
+        &self,
+        conn: &mut PgConnection,
+        request_id: &RequestId,
+        name: &Name,
+    ) -> QueryResult<usize> {
+        diesel::insert_into(requests::table)
+            .values((
+                requests::namespace.eq(self.namespace),
+                requests::actor.eq(self.actor),
+                requests::request_id.eq(request_id.as_str()),
+                requests::fingerprint.eq(Sha256::digest(name.display()).to_vec()),
+                requests::result.eq(name.display()),
+            ))
+            .execute(conn)
+    }
+}
+
+/// The least that any design could do: one bare `INSERT`, and one bare `UPDATE` if that won.
+pub fn floor(conn: &mut PgConnection, name: &Name) -> Result<()> {
+    let insert = diesel::insert_into(bare::table)
+        .values(bare::name_key.eq(name.name_key()))
+        .on_conflict_do_nothing();
+    if insert.execute(conn)? == 0 {
+        return Err(Refusal::Taken.into());
+    }
+    Prepared("UPDATE bare SET is_committed = true WHERE name_key = ?", [name.name_key()])
+        .execute(conn)?;
+    Ok(())
+}
+
+/// SQL with a `?` for each text. diesel prepares its own `UPDATE`s anew each time, which would cost
+/// the baselines a round trip that a careful engineer avoids.
+struct Prepared<'a, const N: usize>(&'static str, [&'a str; N]);
+
+impl<const N: usize> QueryFragment<Pg> for Prepared<'_, N> {
+    fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
+        for (sql, bind) in self.0.split('?').zip(&self.1) {
+            out.push_sql(sql);
+            out.push_bind_param::<diesel::sql_types::Text, _>(bind)?;
+        }
+        Ok(())
+    }
+}
+
+impl<const N: usize> QueryId for Prepared<'_, N> {
+    type QueryId = ();
+    const HAS_STATIC_QUERY_ID: bool = false;
+}
+
+impl<const N: usize> diesel::query_dsl::RunQueryDslSupport for Prepared<'_, N> {}

@@ -1,0 +1,76 @@
+//! Timing several contenders in turn, so that they share whatever the machine is doing.
+
+use std::sync::Barrier;
+use std::time::{Duration, Instant};
+
+use diesel::PgConnection;
+
+use crate::database::connect;
+
+const WARM_UP: Duration = Duration::from_millis(500);
+const TURN: Duration = Duration::from_secs(1);
+const TURNS: u32 = 7;
+
+/// One operation by the client with this number.
+pub type Work<'a> = &'a (dyn Fn(&mut PgConnection, u64) + Sync);
+
+pub struct Contender<'a> {
+    pub url: &'a str,
+    pub work: Work<'a>,
+}
+
+pub struct Figures {
+    pub per_second: f64,
+    pub p50: Duration,
+    pub p99: Duration,
+}
+
+/// Throughput is the median of a contender's turns; the percentiles are over all of them.
+pub fn alternate<const N: usize>(clients: u64, contenders: [Contender<'_>; N]) -> [Figures; N] {
+    let mut lanes = contenders.map(|contender| {
+        let mut connections: Vec<_> = (0..clients).map(|_| connect(contender.url)).collect();
+        turn(&mut connections, contender.work, WARM_UP);
+        (contender, connections, Vec::new(), Vec::new())
+    });
+    for _ in 0..TURNS {
+        for (contender, connections, rates, latencies) in &mut lanes {
+            let start = Instant::now();
+            let times = turn(connections, contender.work, TURN);
+            rates.push(
+                f64::from(u32::try_from(times.len()).expect("a turn is short"))
+                    / start.elapsed().as_secs_f64(),
+            );
+            latencies.extend(times);
+        }
+    }
+
+    lanes.map(|(_, _, mut rates, mut latencies)| {
+        rates.sort_by(f64::total_cmp);
+        latencies.sort_unstable();
+        let percentile = |percent| latencies[latencies.len() * percent / 100];
+        Figures { per_second: rates[rates.len() / 2], p50: percentile(50), p99: percentile(99) }
+    })
+}
+
+fn turn(connections: &mut [PgConnection], work: Work<'_>, length: Duration) -> Vec<Duration> {
+    let start = &Barrier::new(connections.len());
+    std::thread::scope(|scope| {
+        let running: Vec<_> = (connections.iter_mut().zip(0..))
+            .map(|(conn, client)| {
+                scope.spawn(move || {
+                    start.wait();
+                    let end = Instant::now() + length;
+                    let mut times = Vec::new();
+                    while let before = Instant::now()
+                        && before < end
+                    {
+                        work(conn, client);
+                        times.push(before.elapsed());
+                    }
+                    times
+                })
+            })
+            .collect();
+        running.into_iter().flat_map(|client| client.join().expect("a client failed")).collect()
+    })
+}

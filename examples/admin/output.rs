@@ -1,0 +1,69 @@
+//! Showing players' text so that it stays text, in a terminal and in a spreadsheet.
+
+use std::io::Write as _;
+use std::path::Path;
+
+use diesel::PgConnection;
+use name_registry::import::{Import, Origin};
+use name_registry::{MAX_LIST_LENGTH, Page};
+
+use crate::Result;
+
+/// `println!` for a line with anyone's text in it.
+macro_rules! say {
+    ($($format:tt)*) => { println!("{}", $crate::output::printable(&format!($($format)*))) };
+}
+pub(crate) use say;
+
+/// Spells out control, direction and other unprintable characters.
+pub fn printable(text: &str) -> String {
+    // Only where it starts a text does `escape_debug` also escape a combining mark.
+    let spell = |character: char| match character {
+        '"' | '\'' | '\\' => character.to_string(),
+        _ => format!(" {character}").escape_debug().skip(1).collect(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// A spreadsheet could take a cell for a formula, a number or a date unless it starts with a letter,
+/// so any other gets an apostrophe.
+fn cell(text: &str) -> String {
+    let text = printable(text);
+    if text.starts_with(|first: char| !first.is_alphabetic()) { format!("'{text}") } else { text }
+}
+
+pub fn write_report(conn: &mut PgConnection, import: &Import<'_>, path: &Path) -> Result {
+    let mut file =
+        std::fs::File::create(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    // Without this mark, Excel reads the file in the system's own encoding and garbles Korean.
+    file.write_all("\u{FEFF}".as_bytes())?;
+    // Quoted throughout, so that a spreadsheet that splits on `;` finds no formula inside a name.
+    let mut csv =
+        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(file);
+    csv.write_record([
+        "row", "owner", "origin", "name", "fate", "new name", "findings", "name key", "look key",
+    ])?;
+
+    let mut page = Page::first(MAX_LIST_LENGTH);
+    while let entries @ [.., last] = &import.report(conn, page)?[..] {
+        for entry in entries {
+            let origin = match &entry.origin {
+                Origin::Source(peer) => format!("{} {}", peer.namespace, peer.owner),
+                other => format!("{other:?}"),
+            };
+            let texts = [
+                entry.owner.as_ref().map_or("", |owner| owner.as_str()),
+                &origin,
+                &entry.name,
+                &format!("{:?}", entry.fate),
+                entry.new_name.as_deref().unwrap_or_default(),
+                &entry.findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+                entry.name_key.as_deref().unwrap_or_default(),
+                entry.look_key.as_deref().unwrap_or_default(),
+            ];
+            csv.write_record([entry.position.to_string()].into_iter().chain(texts.map(cell)))?;
+        }
+        page = Page::after(last.position, MAX_LIST_LENGTH);
+    }
+    Ok(csv.flush()?)
+}

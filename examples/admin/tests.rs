@@ -1,0 +1,78 @@
+#[path = "../../tests/support/database.rs"]
+mod database;
+
+use clap::Parser as _;
+use diesel::connection::SimpleConnection as _;
+use name_registry::{NameRegistry as _, PgNameRegistry};
+
+use self::database::TestDatabase;
+use crate::{Arguments, Result, output, run};
+
+fn admin(database: &TestDatabase, arguments: &[&str]) -> Result {
+    run(Arguments::try_parse_from(
+        [&["admin", "--database-url", &database.url()], arguments].concat(),
+    )?)
+}
+
+fn holder(database: &TestDatabase, name: &str) -> String {
+    let found = PgNameRegistry::default().lookup(
+        &mut database.connect(),
+        &"character:1".parse().unwrap(),
+        name,
+    );
+    found.unwrap().unwrap().owner.id().to_owned()
+}
+
+#[test]
+fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
+    let database = TestDatabase::empty();
+    let table = r"CREATE TABLE characters (id, name, last_login) AS VALUES
+        (1, '별빛', 10), (2, '별빛', 20), (3, '=1+1', 0), (4, E'Red\x1b[31m', 0), (5, NULL, NULL), (6, '007;=2', 0)";
+    database.connect().batch_execute(table).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let report = folder.path().join("report.csv");
+
+    admin(&database, &["migrate"]).unwrap();
+    let ranked = "SELECT id, name, last_login AS rank FROM characters -- all of them";
+    admin(
+        &database,
+        &["plan", "character:1", "--query", ranked, "--report", report.to_str().unwrap()],
+    )
+    .unwrap();
+    admin(&database, &["apply", "character:1"]).unwrap();
+    assert_eq!(holder(&database, "별빛"), "2");
+
+    let text = std::fs::read_to_string(&report).unwrap();
+    assert!(text.starts_with('\u{FEFF}') && !text.contains('\x1b'));
+    let rows = csv::Reader::from_reader(text.as_bytes()).into_records();
+    let names: Vec<_> = rows.map(|row| row.unwrap()[3].to_owned()).collect();
+    assert_eq!(names, ["별빛", "별빛", "'=1+1", r"Red\u{1b}[31m", "", "'007;=2"]);
+
+    let unranked = "SELECT id, 'Name ' || id AS name FROM characters;";
+    admin(&database, &["plan", "character:2", "--query", unranked]).unwrap();
+    admin(&database, &["apply", "character:2"]).unwrap();
+    admin(&database, &["drift", "character:2", "--query", unranked]).unwrap();
+    assert_eq!(
+        admin(&database, &["drift", "character:1", "--query", ranked]).unwrap_err().to_string(),
+        "2 differences"
+    );
+
+    let merge = ["character:1", "--job", "merge", "--from", "character:2", "--id-offset", "100"];
+    for step in ["merge", "abandon", "merge", "apply"] {
+        admin(&database, &[&[step], &merge[..]].concat()).unwrap();
+    }
+    assert_eq!(holder(&database, "Name 3"), "103");
+    admin(&database, &["history", "character:1", "character:103"]).unwrap();
+    admin(&database, &["audit", "character:1"]).unwrap();
+}
+
+#[test]
+fn a_terminal_gets_no_control_character_and_every_letter() {
+    assert_eq!(
+        output::printable("a\x1b]0;x\x07\r\n\u{202E}\u{9B}"),
+        r"a\u{1b}]0;x\u{7}\r\n\u{202e}\u{9b}"
+    );
+    for name in ["★별★", "น้ำฝน", "D'Arc \"\\\""] {
+        assert_eq!(output::printable(name), name);
+    }
+}

@@ -1,0 +1,99 @@
+//! Other systems follow name changes. Run it with `cargo run --example outbox`.
+
+#[path = "../tests/support/database.rs"]
+mod database;
+
+use std::collections::BTreeMap;
+
+use diesel::connection::SimpleConnection as _;
+use diesel::prelude::*;
+use name_registry::outbox::{Consumer, ConsumerId, Event, Position, Start};
+use name_registry::{
+    Actor, Error, NameRegistry, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject,
+    effect,
+};
+
+diesel::table! { mail (id) { id -> Integer, body -> Text } }
+
+/// Each server keeps one, and its own position.
+struct NameCache {
+    names: BTreeMap<Owner, String>,
+    position: Position,
+}
+
+impl NameCache {
+    fn catch_up(
+        &mut self,
+        names: &PgNameRegistry,
+        conn: &mut PgConnection,
+        world: &Namespace,
+    ) -> Result<()> {
+        for Event { position, change, .. } in names.read_events(conn, world, self.position, 100)? {
+            match change.new_name {
+                Some(name) => self.names.insert(change.owner, name),
+                None => self.names.remove(&change.owner),
+            };
+            self.position = position;
+        }
+        println!("   at position {} the cache has {:?}", self.position, self.names.values());
+        Ok(())
+    }
+}
+
+fn send_mail_once(conn: &mut PgConnection, event: &Event) -> Result<()> {
+    let body = format!("You are now {}.", event.change.new_name.as_deref().unwrap_or("nameless"));
+    let sent = effect::once(conn, "mail", event, |conn| {
+        Ok::<_, Error>(diesel::insert_into(mail::table).values(mail::body.eq(&body)).execute(conn)?)
+    })?;
+    println!(
+        "   change {}: {}",
+        event.position,
+        if sent.is_some() { &body } else { "already sent" }
+    );
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let database = database::TestDatabase::migrated();
+    let conn = &mut database.connect();
+    conn.batch_execute("CREATE TABLE mail (id serial PRIMARY KEY, body text NOT NULL)")?;
+    let (names, world) = (PgNameRegistry::default(), Namespace::new("world-1", "character")?);
+    let mailer = Consumer::new(&world, &ConsumerId::new("mailer")?);
+    names.subscribe(conn, &mailer, Start::Oldest)?;
+
+    println!("1. Arin becomes Mira, and a newcomer takes Arin.");
+    let (account, first, second) =
+        (Actor::new(7)?, Owner::new("character", 1)?, Owner::new("character", 2)?);
+    for (subject, name) in [
+        (Subject::creation(&world, &account, &first), "Arin"),
+        (Subject::existing(&world, &account, &first), "Mira"),
+        (Subject::creation(&world, &Actor::new(8)?, &second), "Arin"),
+    ] {
+        let _ = names.claim(conn, &subject, name, &RequestId::new(name)?)?;
+    }
+
+    println!("2. A mail worker takes the batch, sends one mail and fails.");
+    let batch = names.poll(conn, &mailer)?.expect("there are changes");
+    send_mail_once(conn, &batch.events()[0])?;
+    // After a real crash, the lease runs out instead.
+    names.give_back(conn, &batch)?;
+
+    println!("3. The next worker gets the whole batch again, and no mail goes out twice.");
+    while let Some(batch) = names.poll(conn, &mailer)? {
+        batch.events().iter().try_for_each(|event| send_mail_once(conn, event))?;
+        names.acknowledge(conn, &batch)?;
+    }
+    assert_eq!(mail::table.count().get_result::<i64>(conn)?, 3);
+
+    println!("4. A server's cache reads from its own position, before and after a deletion.");
+    let mut cache = NameCache { names: BTreeMap::new(), position: Position::START };
+    cache.catch_up(&names, conn, &world)?;
+    let _ = names.release(
+        conn,
+        &Subject::existing(&world, &account, &first),
+        &RequestId::new("delete")?,
+    )?;
+    cache.catch_up(&names, conn, &world)?;
+    assert_eq!(cache.names, BTreeMap::from([(second, "Arin".to_owned())]));
+    Ok(())
+}

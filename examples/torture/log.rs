@@ -1,0 +1,64 @@
+//! What each client saw, written before it goes on, so that killing it loses nothing.
+
+use std::fs::File;
+use std::io::Write as _;
+use std::path::Path;
+use std::time::SystemTime;
+
+use name_registry::Change;
+use name_registry::outbox::Event;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+#[derive(Serialize, Deserialize)]
+pub enum Entry {
+    /// A call was answered with this code.
+    Call(String),
+    /// A request is about to be sent for the first time.
+    Sent { request: String, at: SystemTime },
+    /// Its transaction has committed.
+    Acknowledged { request: String, is_replay: bool, change: Change, at: SystemTime },
+    /// It was rolled back and will never be sent again.
+    RolledBack { request: String },
+    /// The outbox delivered this.
+    Delivered(Event),
+    /// A cache read this after the position before it.
+    Read { after: i64, event: Event },
+    /// Something happened that no fault explains.
+    Unexpected(String),
+}
+
+pub struct Log(File);
+
+impl Log {
+    pub fn create(folder: &Path, id: u64) -> std::io::Result<Self> {
+        File::options()
+            .create(true)
+            .append(true)
+            .open(folder.join(format!("{id}.client-log")))
+            .map(Self)
+    }
+
+    pub fn write(&self, entry: &Entry) {
+        let line = serde_json::to_string(entry).expect("an entry is JSON") + "\n";
+        (&self.0).write_all(line.as_bytes()).expect("the log is writable");
+    }
+}
+
+pub fn read_all(folder: &Path) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for file in folder.read_dir()? {
+        let path = file?.path();
+        if path.extension().is_some_and(|extension| extension == "client-log") {
+            // A kill can cut the last line short.
+            for line in std::fs::read(path)?
+                .split_inclusive(|&byte| byte == b'\n')
+                .filter(|line| line.ends_with(b"\n"))
+            {
+                entries.push(serde_json::from_slice(line)?);
+            }
+        }
+    }
+    Ok(entries)
+}
