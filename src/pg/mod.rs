@@ -8,6 +8,8 @@
 pub(crate) mod op;
 
 pub(crate) mod call;
+mod claim_all;
+mod holds;
 pub(crate) mod lifecycle;
 pub(crate) mod limits;
 mod player;

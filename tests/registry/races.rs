@@ -45,8 +45,13 @@ fn a_snapshot_that_hides_a_rival_is_a_conflict_which_a_retry_settles() {
     let game = Game::new();
     game.create(99, "Elder");
     for (round, level) in (0..).zip([Isolation::RepeatableRead, Isolation::Serializable]) {
-        for (case, wanted) in [(0, "BOB"), (1, "B0B")] {
+        for (case, wanted) in [(0, "BOB"), (1, "B0B"), (2, "B0B")] {
             let (id, mut attempts) = (round * 10 + case * 2, Vec::new());
+            if case == 2 {
+                // Now the name's lock rows are there already, and the rival only updates them.
+                game.token(&game.newcomer(id), &format!("BOB{id}"));
+                game.pass_time(HOUR);
+            }
             let result =
                 Retry::default().with_isolation(level).transaction(&mut game.connect(), |conn| {
                     game.names.lookup(conn, &game.world, "Elder")?;
