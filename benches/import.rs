@@ -69,7 +69,7 @@ fn plain_copy(conn: &mut PgConnection, rows: u64) -> Result<()> {
             let name = policy.parse(&sample::name(id)).expect("sample names are valid");
             let [a, b, c] = line(&name);
             let line =
-                format!("1\t{now}\t{label}\tf\tcharacter:world-1\tcharacter:{id}\t{a}\t{b}\t{c}\n");
+                format!("1\t{now}\t{label}\tf\tworld-1:character\tcharacter:{id}\t{a}\t{b}\t{c}\n");
             std::io::Write::write_all(&mut out, line.as_bytes()).expect("the server takes rows");
         }
         Ok::<_, diesel::result::Error>(())

@@ -22,7 +22,7 @@ fn registry() -> PgNameRegistry {
     PgNameRegistry::default()
 }
 
-/// Looks after a name registry. A namespace is `class:scope`, and an owner is `kind:id`.
+/// Looks after a name registry. A namespace is `scope:class`, and an owner is `kind:id`.
 #[derive(Parser)]
 struct Arguments {
     /// The database that has the registry

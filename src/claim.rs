@@ -32,13 +32,13 @@ pub struct Reservation {
     /// The display name that a commit will give.
     pub name: String,
     /// The deadline, by the database's clock.
-    pub expires_at: DateTime<Utc>,
+    pub ends_at: DateTime<Utc>,
 }
 
 impl Reservation {
     /// For a fake [`NameRegistry`](crate::NameRegistry) to return.
-    pub fn new(token: Token, name: String, expires_at: DateTime<Utc>) -> Self {
-        Self { token, name, expires_at }
+    pub fn new(token: Token, name: String, ends_at: DateTime<Utc>) -> Self {
+        Self { token, name, ends_at }
     }
 }
 

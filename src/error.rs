@@ -33,6 +33,7 @@ pub enum Error {
         "the namespace's keys are made as {stored} and this server's as {configured}: configure \
          the same key options, or merge the namespace into a new one to change them"
     )]
+    #[non_exhaustive]
     KeyMismatch {
         /// The namespace's key scheme.
         stored: String,
@@ -41,6 +42,7 @@ pub enum Error {
     },
     /// The namespace was merged into another and takes no more writes.
     #[error("the namespace was merged into {:?}: write there", into.as_str())]
+    #[non_exhaustive]
     Merged {
         /// Where its owners are now.
         into: Namespace,
@@ -73,6 +75,7 @@ pub enum Error {
     #[error(
         "the outbox can be read from positions {oldest} to {newest}: reload, then read from its head"
     )]
+    #[non_exhaustive]
     OutboxGap {
         /// The earliest position that can be read from.
         oldest: Position,
@@ -82,7 +85,7 @@ pub enum Error {
     /// A world admitted a claim that the authority has no record of, as after a failover that lost
     /// commits. The name is not protected: claim it again or rename the owner.
     #[error("the authority has no record of that prepared claim")]
-    UnknownGeneration,
+    UnknownPreparedClaim,
     /// A write went to a standby or a read-only transaction.
     #[error("the database is read-only: send writes to the primary")]
     ReadOnly(#[source] DieselError),
@@ -108,9 +111,11 @@ pub enum Error {
 }
 
 impl Error {
-    /// The refusal, if that is what this is.
+    /// The refusal, if that is what this is. For one of several claims it is that claim's own, never
+    /// [`Refusal::OneOf`].
     pub fn refusal(&self) -> Option<&Refusal> {
         match self {
+            Self::Refused(Refusal::OneOf { refusal, .. }) => Some(refusal),
             Self::Refused(refusal) => Some(refusal),
             _ => None,
         }
@@ -138,7 +143,7 @@ impl Error {
             Self::UnknownConsumer => "unknown_consumer",
             Self::LeaseLost => "lease_lost",
             Self::OutboxGap { .. } => "outbox_gap",
-            Self::UnknownGeneration => "unknown_generation",
+            Self::UnknownPreparedClaim => "unknown_prepared_claim",
             Self::ReadOnly(_) => "read_only",
             Self::Conflict(_) => "conflict",
             Self::LockTimeout(_) => "lock_timeout",

@@ -108,7 +108,7 @@ checked_text! {
     /// ```
     /// # use name_registry::Namespace;
     /// let world = Namespace::new("world-1", "character")?;
-    /// assert_eq!(world.as_str(), "character:world-1");
+    /// assert_eq!(world.as_str(), "world-1:character");
     /// # Ok::<(), name_registry::InvalidInput>(())
     /// ```
     Namespace
@@ -123,17 +123,17 @@ impl Namespace {
     /// class has `:`.
     pub fn new(scope: impl Into<Id>, class: &str) -> Result<Self, InvalidInput> {
         let class = Field::Class.text(class)?;
-        Ok(Self(format!("{class}:{}", scope.into().checked(Field::Scope)?).into()))
+        Ok(Self(format!("{}:{class}", scope.into().checked(Field::Scope)?).into()))
     }
 
     /// The world, region or shard.
     pub fn scope(&self) -> &str {
-        halves(&self.0).1
+        self.0.rsplit_once(':').map_or("", |(scope, _)| scope)
     }
 
     /// What sort of name is kept here.
     pub fn class(&self) -> &str {
-        halves(&self.0).0
+        self.0.rsplit_once(':').map_or("", |(_, class)| class)
     }
 }
 
@@ -141,8 +141,8 @@ impl FromStr for Namespace {
     type Err = InvalidInput;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (class, scope) =
-            text.split_once(':').ok_or(InvalidInput::MissingColon(Field::Class))?;
+        let (scope, class) =
+            text.rsplit_once(':').ok_or(InvalidInput::MissingColon(Field::Class))?;
         Self::new(scope, class)
     }
 }
@@ -174,12 +174,12 @@ impl Owner {
 
     /// What the owner is, such as `character` or `guild`.
     pub fn kind(&self) -> &str {
-        halves(&self.0).0
+        self.0.split_once(':').map_or("", |(kind, _)| kind)
     }
 
     /// The id as text; `parse` gives the integer or UUID back.
     pub fn id(&self) -> &str {
-        halves(&self.0).1
+        self.0.split_once(':').map_or("", |(_, id)| id)
     }
 }
 
@@ -191,10 +191,6 @@ impl FromStr for Owner {
             text.split_once(':').ok_or(InvalidInput::MissingColon(Field::OwnerKind))?;
         Self::new(kind, id)
     }
-}
-
-fn halves(text: &str) -> (&str, &str) {
-    text.split_once(':').unwrap_or((text, ""))
 }
 
 single_id! {

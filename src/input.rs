@@ -22,6 +22,7 @@ pub enum InvalidInput {
     Empty(Field),
     /// The text is too long.
     #[error("the {field} is longer than {max_bytes} bytes")]
+    #[non_exhaustive]
     TooLong {
         /// Which argument.
         field: Field,
@@ -35,10 +36,13 @@ pub enum InvalidInput {
     #[error("the {0} contains ':'")]
     Colon(Field),
     /// A namespace or owner in text form has no `:`.
-    #[error("the {0} must be followed by ':', as in character:world-1 or character:1001")]
+    #[error(
+        "the {0} is missing: a namespace is written as world-1:character, and an owner as character:1001"
+    )]
     MissingColon(Field),
     /// A count or the length of a list is out of range.
     #[error("the {field} must be from 1 to {max}, not {count}")]
+    #[non_exhaustive]
     Count {
         /// Which argument.
         field: Field,

@@ -132,7 +132,8 @@ impl Refusal {
     }
 }
 
-/// One flat object with `code`, `message` and whatever fields the refusal has.
+/// One flat object with `code`, `message` and whatever fields the refusal has. It is not read back:
+/// a client goes by the code.
 #[cfg(feature = "serde")]
 impl serde::Serialize for Refusal {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

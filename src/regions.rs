@@ -166,7 +166,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`UnknownGeneration`](Error::UnknownGeneration).
+    /// [`UnknownPreparedClaim`](Error::UnknownPreparedClaim).
     fn confirm(admission: &Admission) -> Outcome<Change>, [&admission.0.namespace];
 
     /// In the claim's world: makes sure that the claim is never admitted, unless it has been. Call

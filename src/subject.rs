@@ -91,7 +91,7 @@ impl Subject {
     }
 
     /// The kind of the owner if this is a creation, and `None` for an existing owner.
-    pub fn new_kind(&self) -> Option<&str> {
+    pub fn creation_kind(&self) -> Option<&str> {
         match &self.target {
             Target::Existing(_) => None,
             Target::New(owner) => Some(owner.kind()),

@@ -108,7 +108,7 @@ impl Review {
         say!("{:?}: {} of {} owners are in", summary.stage, summary.done, summary.total);
         for (count, what) in [
             (summary.losers, "lose their names"),
-            (summary.twins, "have a look-alike"),
+            (summary.look_alikes, "have a look-alike"),
             (summary.policy_breaches, "break the policy"),
             (summary.skipped, "are left out"),
             (summary.id_clashes, "have an id that is in use"),

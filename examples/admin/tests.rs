@@ -17,7 +17,7 @@ fn admin(database: &TestDatabase, arguments: &[&str]) -> Result {
 fn holder(database: &TestDatabase, name: &str) -> String {
     let found = PgNameRegistry::default().lookup(
         &mut database.connect(),
-        &"character:1".parse().unwrap(),
+        &"1:character".parse().unwrap(),
         name,
     );
     found.unwrap().unwrap().owner.id().to_owned()
@@ -36,10 +36,10 @@ fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
     let ranked = "SELECT id, name, last_login AS rank FROM characters -- all of them";
     admin(
         &database,
-        &["plan", "character:1", "--query", ranked, "--report", report.to_str().unwrap()],
+        &["plan", "1:character", "--query", ranked, "--report", report.to_str().unwrap()],
     )
     .unwrap();
-    admin(&database, &["apply", "character:1"]).unwrap();
+    admin(&database, &["apply", "1:character"]).unwrap();
     assert_eq!(holder(&database, "별빛"), "2");
 
     let text = std::fs::read_to_string(&report).unwrap();
@@ -49,21 +49,21 @@ fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
     assert_eq!(names, ["별빛", "별빛", "'=1+1", r"Red\u{1b}[31m", "", "'007;=2"]);
 
     let unranked = "SELECT id, 'Name ' || id AS name FROM characters;";
-    admin(&database, &["plan", "character:2", "--query", unranked]).unwrap();
-    admin(&database, &["apply", "character:2"]).unwrap();
-    admin(&database, &["drift", "character:2", "--query", unranked]).unwrap();
+    admin(&database, &["plan", "2:character", "--query", unranked]).unwrap();
+    admin(&database, &["apply", "2:character"]).unwrap();
+    admin(&database, &["drift", "2:character", "--query", unranked]).unwrap();
     assert_eq!(
-        admin(&database, &["drift", "character:1", "--query", ranked]).unwrap_err().to_string(),
+        admin(&database, &["drift", "1:character", "--query", ranked]).unwrap_err().to_string(),
         "2 differences"
     );
 
-    let merge = ["character:1", "--job", "merge", "--from", "character:2", "--id-offset", "100"];
+    let merge = ["1:character", "--job", "merge", "--from", "2:character", "--id-offset", "100"];
     for step in ["merge", "abandon", "merge", "apply"] {
         admin(&database, &[&[step], &merge[..]].concat()).unwrap();
     }
     assert_eq!(holder(&database, "Name 3"), "103");
-    admin(&database, &["history", "character:1", "character:103"]).unwrap();
-    admin(&database, &["audit", "character:1"]).unwrap();
+    admin(&database, &["history", "1:character", "character:103"]).unwrap();
+    admin(&database, &["audit", "1:character"]).unwrap();
 }
 
 #[test]

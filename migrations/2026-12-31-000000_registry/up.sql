@@ -1,6 +1,6 @@
 -- Conventions of every table:
 --
--- * A namespace is the text `class:scope` and an owner is `kind:id`.
+-- * A namespace is the text `scope:class` and an owner is `kind:id`.
 -- * The namespace is in every unique index, so Citus can distribute by it.
 -- * Keys are COLLATE "C": an operating system update must not reorder a unique index.
 -- * A secondary index is partial on its own column even where that is never null. A query that

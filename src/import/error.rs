@@ -16,6 +16,7 @@ pub enum ImportError {
     WrongStage(Stage),
     /// A namespace that the job needs has another job under way.
     #[error("the import {job:?} into {:?} is unfinished: apply or abandon it first", namespace.as_str())]
+    #[non_exhaustive]
     OtherJob {
         /// Which namespace.
         namespace: Namespace,

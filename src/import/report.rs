@@ -58,7 +58,7 @@ pub struct Summary {
     /// Rows that are left out.
     pub skipped: u64,
     /// Rows whose name has a look-alike.
-    pub twins: u64,
+    pub look_alikes: u64,
     /// Rows whose name the policy would refuse today. They keep it.
     pub policy_breaches: u64,
     /// Owners whose id is in use in the target. A job with any cannot be applied.
@@ -86,7 +86,7 @@ pub struct Entry {
     pub name: String,
     /// Its rivals have the same one. `None` when the name is unusable.
     pub name_key: Option<String>,
-    /// Its twins have the same one.
+    /// Its look-alikes have the same one.
     pub look_key: Option<String>,
     /// What was found.
     pub findings: Vec<Finding>,
@@ -117,8 +117,9 @@ pub enum Finding {
     /// The name is held, blocked or prepared in the target.
     Held,
     /// Another owner's name looks the same. Both keep theirs.
-    Twin,
+    LookAlike,
     /// The policy would refuse the name today. The owner keeps it.
+    #[non_exhaustive]
     BreaksPolicy {
         /// The [`NameError::code`](crate::NameError::code).
         code: String,
@@ -126,6 +127,7 @@ pub enum Finding {
         message: String,
     },
     /// The name is blank, too long or has NUL. The owner gets another.
+    #[non_exhaustive]
     UnusableName {
         /// The [`NameError::code`](crate::NameError::code).
         code: String,
@@ -133,6 +135,7 @@ pub enum Finding {
         message: String,
     },
     /// The kind or id is not valid, so the row is left out.
+    #[non_exhaustive]
     InvalidOwner {
         /// What is wrong with it.
         message: String,
@@ -152,7 +155,7 @@ impl fmt::Display for Finding {
         match self {
             Self::Collision => f.write_str("same name as another owner"),
             Self::Held => f.write_str("name is held in the target"),
-            Self::Twin => f.write_str("looks like another owner's name"),
+            Self::LookAlike => f.write_str("looks like another owner's name"),
             Self::BreaksPolicy { message, .. } => write!(f, "breaks the policy: {message}"),
             Self::UnusableName { message, .. } => write!(f, "unusable name: {message}"),
             Self::InvalidOwner { message } => write!(f, "invalid owner: {message}"),
@@ -213,7 +216,7 @@ impl Import<'_> {
             done: reply.number(1)?,
             losers: reply.number(2)?,
             skipped: reply.number(3)?,
-            twins: reply.number(4)?,
+            look_alikes: reply.number(4)?,
             policy_breaches: reply.number(5)?,
             id_clashes: reply.number(6)?,
             changed_since_plan: reply.number(7)?,
@@ -340,7 +343,7 @@ impl Reported {
             });
         let others = [
             fault,
-            self.has_twin.then_some(Finding::Twin),
+            self.has_twin.then_some(Finding::LookAlike),
             self.is_late.then_some(Finding::ChangedSincePlan),
         ];
 

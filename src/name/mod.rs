@@ -41,7 +41,7 @@ pub use policy::NamePolicy;
 pub use scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 pub use script::Script;
 pub use validate::Permission;
-pub use words::{Match, WordListError, WordRules, WordRulesBuilder};
+pub use words::{Match, WordList, WordListError, WordRules, WordRulesBuilder};
 
 /// The longest input that any policy looks at, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 512;

@@ -37,7 +37,7 @@ operations! {
     fn lookup_many(namespace: &Namespace, names: &[&str]) -> Vec<Option<CurrentName>>, [namespace];
 
     /// The current names that start with a prefix, in any case or width, in the order of their
-    /// keys. Every character of the prefix stands for itself.
+    /// keys. Every character of the prefix stands for itself, and Hangul matches by whole syllables.
     ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");

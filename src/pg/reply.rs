@@ -138,7 +138,7 @@ impl Reply {
             "unknown_consumer" => Error::UnknownConsumer,
             "lease_lost" => Error::LeaseLost,
             "gap" => Error::OutboxGap { oldest: self.number(0)?, newest: self.number(1)? },
-            "unknown_generation" => Error::UnknownGeneration,
+            "unknown_prepared_claim" => Error::UnknownPreparedClaim,
             _ => self.read_refusal()?.into(),
         })
     }
@@ -178,7 +178,7 @@ impl Reply {
 pub(crate) fn naming_result(
     subject: &Subject,
 ) -> impl Fn(Reply) -> Result<Outcome<Change>> + Send + use<> {
-    let is_creation = subject.new_kind().is_some();
+    let is_creation = subject.creation_kind().is_some();
     move |reply| match reply.into_change()? {
         Outcome::Replayed(first) if is_creation => Err(Error::AlreadyCreated(Box::new(first))),
         outcome => Ok(outcome),

@@ -138,7 +138,7 @@ pub struct ConsumerLag {
 pub enum Violation {
     /// This owner's name has another owner too.
     SharedName(Owner),
-    /// This owner's name has a twin that came from no import. Not checked once retention has
+    /// This owner's name has a look-alike that came from no import. Not checked once retention has
     /// dropped history.
     SharedLook(Owner),
     /// The name that is prepared for this owner belongs to another.

@@ -21,7 +21,7 @@ impl From<&Subject> for Arg {
         composite!(subject(
             subject.actor(),
             subject.owner().map(crate::Owner::as_str),
-            subject.new_kind(),
+            subject.creation_kind(),
             subject.expected_version().map(i64::from),
         ))
     }
@@ -51,7 +51,7 @@ impl Fingerprint {
     /// Leaves out a new owner's id, which a retry draws again, and the expected version, which a
     /// retry may read again.
     pub(crate) fn and_subject(self, subject: &Subject) -> Self {
-        match subject.new_kind() {
+        match subject.creation_kind() {
             Some(kind) => self.and(kind),
             None => self.and(subject.owner().map_or("", crate::Owner::as_str)),
         }

@@ -55,3 +55,18 @@ pub(super) const FILES: &[&str] = sql_files![
     "settings",
     "citus/routines",
 ];
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest as _, Sha256};
+
+    #[test]
+    fn an_edit_to_a_routine_comes_with_a_revision() {
+        let digest = Sha256::digest(super::FILES.concat());
+        assert_eq!(
+            (super::REVISION, format!("{:02x?}", &digest[..4])),
+            (1, "[98, d3, 8b, 67]".to_owned()),
+            "if this revision has been released, raise it; then put the new digest here"
+        );
+    }
+}

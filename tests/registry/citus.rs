@@ -64,7 +64,7 @@ fn a_live_registry_is_distributed_with_its_data_and_can_be_migrated_again() {
     assert_eq!(game.count("pg_dist_object WHERE force_delegation"), 26);
     game.commit(&game.player(1), &token).unwrap();
     let shards = "SELECT count(DISTINCT nodeport) FROM pg_dist_shard_placement WHERE shardid IN (SELECT \
-        get_shard_id_for_distribution_column('name_registry.owners', 'character:world-' || n) FROM generate_series(1, 8) n)";
+        get_shard_id_for_distribution_column('name_registry.owners', 'world-' || n || ':character') FROM generate_series(1, 8) n)";
     assert_eq!(number(&mut game.conn(), shards), 2);
 }
 

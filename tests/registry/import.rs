@@ -71,7 +71,7 @@ fn of_exact_duplicates_the_hosts_choice_keeps_the_name_and_nobody_is_dropped() {
 fn twins_both_keep_their_names_and_keep_a_third_out() {
     let game = Game::new();
     let report = imported(&game, rows(&["MINT", "MlNT"]));
-    assert!(report.len() == 2 && report.iter().all(|entry| entry.findings == [Finding::Twin]));
+    assert!(report.len() == 2 && report.iter().all(|entry| entry.findings == [Finding::LookAlike]));
     assert_eq!((game.holder("mint"), game.holder("mlnt")), (Some(1), Some(2)));
 
     game.rename(2, "mlnt").unwrap();
@@ -340,4 +340,20 @@ fn a_newcomers_reservation_yields_to_an_old_name() {
         (game.holder("Arin"), refusal(game.commit(&game.newcomer(9), &token))),
         (Some(1), Refusal::Taken)
     );
+}
+
+#[test]
+fn an_imported_twin_can_be_restored_beside_its_old_twin_but_not_beside_a_new_one() {
+    let game = Game::new();
+    imported(&game, rows(&["용사l", "용사ㅣ"]));
+    let restore =
+        || game.names.restore(&mut *game.conn(), &game.player(1), IfTaken::Refuse, &request());
+
+    game.release(1);
+    assert_eq!(restore().unwrap().into_inner().new_name.unwrap(), "용사l");
+
+    game.release(1);
+    game.release(2);
+    game.create(3, "용사1");
+    assert_eq!(refusal(restore()), Refusal::Taken);
 }

@@ -107,7 +107,7 @@ fn stricter_keys_are_a_merge_into_a_new_namespace() {
 
     assert_eq!(game.holder_in(&new, "Knight One"), Some(1));
     for name in ["Mira", "KnightOne"] {
-        assert!(matches!(game.rename(1, name), Err(Error::Merged { into }) if into == new));
+        assert!(matches!(game.rename(1, name), Err(Error::Merged { into, .. }) if into == new));
     }
 }
 

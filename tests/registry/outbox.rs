@@ -126,7 +126,7 @@ fn retention_waits_for_consumers_and_tells_a_cache_of_the_gap() {
     for position in [0, 1, 4] {
         let error = game.names.read_events(conn, &game.world, position.into(), 10).unwrap_err();
         assert!(
-            matches!(error, Error::OutboxGap { oldest, newest } if (oldest, newest) == (2.into(), 3.into()))
+            matches!(error, Error::OutboxGap { oldest, newest, .. } if (oldest, newest) == (2.into(), 3.into()))
         );
     }
     assert_eq!(

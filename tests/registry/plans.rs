@@ -12,7 +12,7 @@ const MOST_ROWS_READ: i64 = 400;
 
 /// Fills every table with rows of world 1 that concern none of the calls below.
 fn fill(game: &Game, rows: u32) {
-    let (world, later) = ("'character:world-1'", "now() + interval '1 day'");
+    let (world, later) = ("'world-1:character'", "now() + interval '1 day'");
     let each = format!(
         "FROM (SELECT n, 'other:' || n AS id, md5(n::text) AS key FROM generate_series(1, {rows}) n) t"
     );

@@ -125,7 +125,7 @@ fn erasure_and_the_outbox_do_not_deadlock() {
     std::thread::scope(|scope| {
         // Stops the numbering between owner 3's change and owner 1's.
         rolled_back(&mut game.connect(), |brake| {
-            let row = "namespace = 'character:world-1' AND owner = 'character:2'";
+            let row = "namespace = 'world-1:character' AND owner = 'character:2'";
             brake
                 .batch_execute(&format!(
                     "SELECT 1 FROM name_registry.changes WHERE {row} FOR UPDATE"

@@ -122,7 +122,7 @@ fn a_sweep_during_a_commit_leaves_the_name() {
 
     let committed = game.connect().transaction(|conn| {
         let outcome = game.names.commit(conn, &game.newcomer(1), &reservation.token, &request())?;
-        game.wait_past(reservation.expires_at);
+        game.wait_past(reservation.ends_at);
         assert_eq!(game.names.sweep(&mut *game.conn())?.claims, 0);
         Ok::<_, Error>(outcome)
     });
@@ -145,7 +145,7 @@ fn a_rival_waits_for_a_commit_whose_deadline_passes_meanwhile() {
                     .unwrap()
                     .is_applied()
             );
-            game.wait_past(reservation.expires_at);
+            game.wait_past(reservation.ends_at);
         },
         |conn| game.names.claim(conn, &game.newcomer(2), "B0B", &request()),
     );

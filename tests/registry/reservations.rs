@@ -60,7 +60,7 @@ fn a_deadline_that_passes_during_the_hosts_transaction_expires() {
 
     let result = game.connect().transaction(|conn| {
         game.names.lookup(conn, &game.world, "Arin")?;
-        game.wait_past(reservation.expires_at);
+        game.wait_past(reservation.ends_at);
         game.names.commit(conn, &game.newcomer(1), &reservation.token, &request())
     });
     assert_eq!(refusal(result), Refusal::Expired);
@@ -84,7 +84,7 @@ fn a_deadline_that_passes_during_a_lock_wait_expires() {
                 )
             });
             game.wait_for_lock_waiters(1);
-            game.wait_past(reservation.expires_at);
+            game.wait_past(reservation.ends_at);
             commit
         });
         commit.join().unwrap()
@@ -110,7 +110,7 @@ fn reserving_twice_gives_two_tokens_for_one_commit_and_one_deadline() {
     let game = Game::new();
     for (id, name, used) in [(1, "Arin", 0), (2, "Mira", 1)] {
         let both = [(); 2].map(|()| game.reserve(&game.newcomer(id), name).unwrap());
-        assert_eq!(both[0].expires_at, both[1].expires_at);
+        assert_eq!(both[0].ends_at, both[1].ends_at);
 
         game.commit(&game.newcomer(id), &both[used].token).unwrap();
         assert_eq!(

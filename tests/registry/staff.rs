@@ -128,7 +128,7 @@ fn a_block_outweighs_a_reservation_but_takes_no_owners_name() {
 fn explain_names_every_obstacle_and_its_key() {
     let game = Game::new();
     game.create(1, "join");
-    let deadline = game.reserve(&game.newcomer(2), "Joln").unwrap().expires_at;
+    let deadline = game.reserve(&game.newcomer(2), "Joln").unwrap().ends_at;
     let _ = block(&game, Block::new("<b>", "markup")).unwrap();
     let explain = |name| game.names.explain(&mut *game.conn(), &game.world, name).unwrap();
 

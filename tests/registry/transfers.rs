@@ -31,6 +31,7 @@ fn a_guild_whose_tag_is_taken_gets_neither_name() {
         Refusal::OneOf { index: 1, refusal: Box::new(Refusal::Taken) }
     );
     assert!(matches!(refusal(found(2, "North Wind", "<b>")), Refusal::OneOf { index: 1, .. }));
+    assert_eq!(found(2, "North Wind", "nw").unwrap_err().refusal(), Some(&Refusal::Taken));
     assert_eq!(game.dump(), before);
 }
 

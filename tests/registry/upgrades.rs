@@ -11,9 +11,9 @@ use name_registry::staff::{Block, ForcedRename};
 use crate::database::TestDatabase;
 use crate::game::*;
 
-const USED_TOKEN: &str = "3eM09NSZn7OCR8a_T15RFiPRGPbI3qvuqhJu3vP4FFw";
-const LIVE_TOKEN: &str = "mqfiJMXal-rc7jOu_KZ0sLi9ihM1Zwdcau53svU7WQM";
-const PREPARED_TOKEN: &str = "sBFWCeKoxqbhVcMR4qRS6AqW6Cn4dZpV78FURnIpKqw";
+const USED_TOKEN: &str = "JS2lgY64iKjsY-MqTi1Z1IWFGadlZPsbBn7wc7fER_A";
+const LIVE_TOKEN: &str = "D9V9_3lie1UCkNWMwC8OewkOx8UkQxTRyhwTipxTVY8";
+const PREPARED_TOKEN: &str = "QObli7GxoWNK_Zg-P-tlugvnpwNK4Ep6BTL4VsJGhwI";
 
 /// The dump has a row of every kind, and deadlines a century away.
 fn first_release() -> Game {
@@ -99,7 +99,10 @@ fn its_history_outbox_and_jobs_go_on() {
     let limit = RateLimit::new("check", 1, 36_000 * DAY).unwrap();
     assert_eq!(code(names.throttle(conn, &game.world, &account(1), &limit)), "rate_limited");
 
-    assert_eq!(Import::new(names, &game.world, "launch").unwrap().summary(conn).unwrap().twins, 2);
+    assert_eq!(
+        Import::new(names, &game.world, "launch").unwrap().summary(conn).unwrap().look_alikes,
+        2
+    );
     assert_eq!(
         Import::new(names, &world(3), "planned").unwrap().apply(conn, |_| {}).unwrap().stage,
         Stage::Done

@@ -28,7 +28,7 @@ fn what_crosses_the_wire_comes_back_whole() {
     assert_eq!(from_value::<Event>(sent.clone()).unwrap(), event);
     sent["change"]["changed_at"].take();
     let change = json!({
-        "namespace": "character:world-1", "owner": "character:1", "version": 1, "kind": "created",
+        "namespace": "world-1:character", "owner": "character:1", "version": 1, "kind": "created",
         "old_name": null, "new_name": "Arin", "needs_name": false, "actor": "1", "reason": null,
         "peer": null, "changed_at": null,
     });
@@ -98,7 +98,7 @@ fn a_span_has_the_operation_namespace_and_outcome_and_nothing_else() {
     ];
     let line = |(operation, outcome)| {
         format!(
-            "name_registry{{operation={operation:?} namespace=\"character:world-1\" outcome={outcome:?}}}: close\n"
+            "name_registry{{operation={operation:?} namespace=\"world-1:character\" outcome={outcome:?}}}: close\n"
         )
     };
     assert_eq!(

@@ -151,16 +151,16 @@ impl WordRulesBuilder {
 }
 
 impl List {
-    fn name(self) -> &'static str {
+    fn name(self) -> WordList {
         match self {
-            Self::Banned(_) => "banned",
-            Self::Reserved(_) => "reserved",
-            Self::Allowed => "allowed",
+            Self::Banned(_) => WordList::Banned,
+            Self::Reserved(_) => WordList::Reserved,
+            Self::Allowed => WordList::Allowed,
         }
     }
 }
 
-/// Why word lists cannot be compiled. `list` is `banned`, `reserved` or `allowed`. `entry` counts
+/// Why word lists cannot be compiled. `entry` counts
 /// from 1 in the call that gave the word, so for a file's `lines()` it is the line number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -168,19 +168,41 @@ impl List {
 pub enum WordListError {
     /// The entry is longer than any name.
     #[error("{list} word {entry} is longer than {MAX_NAME_BYTES} bytes")]
-    TooLong { list: &'static str, entry: usize },
+    TooLong { list: WordList, entry: usize },
     /// The entry holds NUL or U+FFFD, as text does that was read in the wrong encoding.
     #[error("{list} word {entry} holds NUL or U+FFFD; save the list as UTF-8")]
-    WrongEncoding { list: &'static str, entry: usize },
+    WrongEncoding { list: WordList, entry: usize },
     /// The entry holds a line break or a tab, as an unsplit file or a spreadsheet row does.
     #[error("{list} word {entry} holds a line break or a tab; give one word per entry")]
-    SeveralFields { list: &'static str, entry: usize },
+    SeveralFields { list: WordList, entry: usize },
     /// The entry is all symbols, which matching skips.
     #[error("{list} word {entry} has no letter or digit, so it would never match")]
-    NoLetterOrDigit { list: &'static str, entry: usize },
+    NoLetterOrDigit { list: WordList, entry: usize },
     /// The lists are past the size that the matcher can index, which is in the gigabytes.
     #[error("the word lists are too large to compile")]
     TooLarge,
+}
+
+/// The list that a [`WordListError`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WordList {
+    /// Given to [`WordRulesBuilder::ban`].
+    Banned,
+    /// Given to [`WordRulesBuilder::reserve`].
+    Reserved,
+    /// Given to [`WordRulesBuilder::allow`].
+    Allowed,
+}
+
+impl std::fmt::Display for WordList {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Banned => "banned",
+            Self::Reserved => "reserved",
+            Self::Allowed => "allowed",
+        })
+    }
 }
 
 /// The rules in force, which every clone of a policy shares.

@@ -89,7 +89,9 @@ RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_homes     text[] := name_registry.namespaces_of(p_actor);
     v_ids       name_registry.owners[] := name_registry.lineages(p_namespaces, p_owners);
-    v_places    text[] := ARRAY(SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1);
+    v_places    text[] := ARRAY(
+        SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1
+    );
     v_changes   name_registry.change[] := '{}';
     v_namespace text;
     n           name_registry.namespaces;

@@ -113,14 +113,19 @@ DECLARE
 BEGIN
     -- A snapshot that is older than the sweep of a mark still shows the mark.
     PERFORM FROM name_registry.effects WHERE namespace = p_namespace AND position = p_position AND effect = p_effect;
-    IF NOT FOUND THEN
-        INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
-        IF FOUND THEN
-            -- Once retention has dropped the change, having no mark proves nothing.
-            SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace AND dropped_through >= p_position;
-            RETURN CASE WHEN FOUND THEN name_registry.answer('gap', p_numbers => ARRAY[n.dropped_through, n.last_position])
-                        ELSE name_registry.answer('applied') END;
-        END IF;
+    IF FOUND THEN
+        RETURN name_registry.answer('replayed');
     END IF;
-    RETURN name_registry.answer('replayed');
+
+    INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN name_registry.answer('replayed');
+    END IF;
+
+    -- Once retention has dropped the change, having no mark proves nothing.
+    SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF n.dropped_through >= p_position THEN
+        RETURN name_registry.answer('gap', p_numbers => ARRAY[n.dropped_through, n.last_position]);
+    END IF;
+    RETURN name_registry.answer('applied');
 END $$;

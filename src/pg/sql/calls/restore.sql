@@ -1,3 +1,25 @@
+-- The owners that an import let a released owner look like, and that have not changed since its
+-- release. Undoing the release takes nothing from them.
+CREATE OR REPLACE FUNCTION name_registry.old_twins(o name_registry.owners) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := o.namespace;
+    v_twins     text[] := '{}';
+    t           name_registry.owners;
+BEGIN
+    FOR t IN
+        SELECT * FROM name_registry.owners WHERE namespace = v_namespace AND look_key = o.look_key AND state = 'current'
+    LOOP
+        CONTINUE WHEN t.changed_at >= o.changed_at;
+        PERFORM FROM name_registry.changes
+        WHERE namespace = v_namespace AND owner IN (o.owner, t.owner)
+          AND (kind IN ('imported', 'merged') AND new_key IN (o.name_key, t.name_key)) IS TRUE;
+        IF FOUND THEN
+            v_twins := v_twins || t.owner;
+        END IF;
+    END LOOP;
+    RETURN v_twins;
+END $$;
+
 CREATE OR REPLACE FUNCTION name_registry.restore(
     p_namespace text,
     p_rules     name_registry.rules,
@@ -16,7 +38,8 @@ BEGIN
     END IF;
 
     v := name_registry.choose(
-        p_namespace, p_subject.actor, p_subject.owner, name_registry.name_of(v_owner), p_fallback
+        p_namespace, p_subject.actor, p_subject.owner, name_registry.name_of(v_owner), p_fallback,
+        name_registry.old_twins(v_owner)
     );
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;

@@ -34,7 +34,7 @@ BEGIN
 
     v_change := name_registry.confirmed_change(p_namespace, p_owner, p_generation);
     RETURN CASE
-        WHEN v_change.version IS NULL THEN name_registry.answer('unknown_generation')
+        WHEN v_change.version IS NULL THEN name_registry.answer('unknown_prepared_claim')
         WHEN v_change.new_name IS NULL THEN name_registry.answer('erased')
         ELSE name_registry.answer('replayed', p_changes => ARRAY[name_registry.as_change(v_change)])
     END;

@@ -55,7 +55,7 @@ BEGIN
 
     v := name_registry.choose(
         p_target, p_subject.actor, p_target_owner,
-        CASE WHEN p_wanted.name IS NULL THEN name_registry.name_of(v_from) ELSE p_wanted END, p_fallback
+        CASE WHEN p_wanted.name IS NULL THEN name_registry.name_of(v_from) ELSE p_wanted END, p_fallback, NULL
     );
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;

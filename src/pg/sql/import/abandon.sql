@@ -61,13 +61,17 @@ BEGIN
         LOOP
             PERFORM name_registry.send_back(c);
         END LOOP;
-        RETURN name_registry.answer('applied', NULL, ARRAY[coalesce(c.peer_owner, '')], ARRAY[p_source + (NOT FOUND)::integer]);
+        IF FOUND THEN
+            RETURN name_registry.answer('applied', NULL, ARRAY[c.peer_owner], ARRAY[p_source]);
+        END IF;
+        RETURN name_registry.answer('applied', NULL, ARRAY[''], ARRAY[p_source + 1]);
     END IF;
 
     DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = p_job;
     FOR r IN
         SELECT * FROM name_registry.import_rows
-        WHERE namespace = p_namespace AND job = p_job AND is_reported AND origin = 'incumbent' AND given_name IS NOT NULL
+        WHERE namespace = p_namespace AND job = p_job AND is_reported
+          AND origin = 'incumbent' AND given_name IS NOT NULL
     LOOP
         PERFORM name_registry.reinstate(r);
     END LOOP;

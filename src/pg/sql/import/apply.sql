@@ -162,7 +162,8 @@ BEGIN
               (SELECT 'pending id' FROM name_registry.claims WHERE namespace = v_namespace AND owner = i.owner LIMIT 1),
               (SELECT 'taken' FROM name_registry.owners
                WHERE namespace = v_namespace AND name_key = i.name_key AND state = 'current'),
-              (SELECT 'claimed' FROM name_registry.claims WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1)
+              (SELECT 'claimed' FROM name_registry.claims
+               WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1)
           ) IS NOT NULL
     LOOP
         v_done := v_done + name_registry.apply_row(r, p_stem)::integer;

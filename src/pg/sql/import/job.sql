@@ -206,7 +206,8 @@ BEGIN
     -- An owner that was erased while it was being staged must not live on in the report.
     DELETE FROM name_registry.import_rows AS i
     WHERE i.namespace = p_namespace AND i.job = p_job AND (i.peer_owner IS NULL OR i.given_name IS NOT NULL)
-      AND 'erased' = (SELECT o.state FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.owner = i.owner);
+      AND 'erased' = (SELECT o.state FROM name_registry.owners AS o
+                      WHERE o.namespace = p_namespace AND o.owner = i.owner);
 
     PERFORM name_registry.end_pauses(j, 'merged');
     UPDATE name_registry.imports SET stage = 'done', done = total WHERE namespace = p_namespace AND job = p_job;

@@ -39,12 +39,14 @@ BEGIN
 END $$;
 
 -- Locks a first choice and its fallback, and picks the first that this actor and owner may have.
+-- The first choice may look like the names of `p_twins`.
 CREATE OR REPLACE FUNCTION name_registry.choose(
     p_namespace text,
     p_actor     text,
     p_owner     text,
     p_first     name_registry.wanted,
     p_fallback  name_registry.wanted,
+    p_twins     text[],
     OUT wanted  name_registry.wanted,
     OUT refusal name_registry.reply
 ) LANGUAGE plpgsql AS $$
@@ -59,8 +61,9 @@ BEGIN
     FOREACH wanted IN ARRAY ARRAY[p_first, p_fallback] LOOP
         EXIT WHEN wanted.name IS NULL;
         wanted := name_registry.complete(p_namespace, wanted);
-        refusal := name_registry.obstacle(p_namespace, p_actor, p_owner, wanted, v_now);
+        refusal := name_registry.obstacle(p_namespace, p_actor, p_owner, wanted, v_now, p_twins => p_twins);
         EXIT WHEN refusal.outcome IS NULL;
+        p_twins := NULL;
     END LOOP;
 END $$;
 

@@ -50,7 +50,9 @@ CREATE OR REPLACE FUNCTION name_registry.obstacle(
     p_owner     text,
     p_wanted    name_registry.wanted,
     p_now       timestamptz,
-    p_as_staff  boolean DEFAULT false
+    p_as_staff  boolean DEFAULT false,
+    -- Owners that may go on looking like it.
+    p_twins     text[] DEFAULT NULL
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_until     timestamptz;
@@ -99,6 +101,7 @@ BEGIN
                    OR (owner = p_owner AND (kind IS DISTINCT FROM 'former' OR p_as_staff))) IS TRUE AS is_own
         FROM rights
         WHERE name_registry.is_live(kind, ends_at, p_now)
+          AND (kind IS NULL AND owner = ANY (p_twins) AND name_key <> p_wanted.name_key) IS NOT TRUE
     )
     SELECT max(ends_at) FILTER (WHERE NOT is_own),
            bool_and(ends_at IS NOT NULL AND kind NOT IN ('reserved', 'prepared')) FILTER (WHERE NOT is_own),

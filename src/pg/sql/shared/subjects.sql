@@ -33,7 +33,9 @@ BEGIN
         RETURN CASE WHEN p_owner.version IS NOT NULL THEN name_registry.answer('owner_exists') END;
     ELSIF p_owner.state IS DISTINCT FROM p_state THEN
         RETURN name_registry.answer(
-            CASE p_owner.state WHEN 'released' THEN 'released' WHEN 'current' THEN 'not_released' ELSE 'unknown_owner' END
+            CASE p_owner.state WHEN 'released' THEN 'released'
+                               WHEN 'current' THEN 'not_released'
+                               ELSE 'unknown_owner' END
         );
     ELSIF p_owner.version <> p_subject.expected_version THEN
         RETURN name_registry.answer('stale_version', p_numbers => ARRAY[p_owner.version]);
