@@ -111,14 +111,14 @@ fn torment(cluster: &Cluster, seed: u64, end: Instant) -> Result<String> {
 
     let (mut kills, mut terminations, mut crashes) = (0, 0, 0);
     for turn in (0..).take_while(|_| Instant::now() < end) {
-        std::thread::sleep(Duration::from_millis(random.u64(200..800)));
+        std::thread::sleep(Duration::from_millis(random.u64(400..1600)));
         for process in &mut processes {
             if let Some(status) = process.0.try_wait()? {
                 return Err(format!("a client process ended by itself: {status}").into());
             }
         }
 
-        if turn % 16 == 5 {
+        if turn % 12 == 5 {
             cluster.crash();
             cluster.resume();
             crashes += 1;
