@@ -117,8 +117,8 @@ BEGIN
     RETURN CASE WHEN v_count > 0 THEN name_registry.answer('id_clashes', p_numbers => ARRAY[v_count]) END;
 END $$;
 
--- Pauses what must stand still while the job is applied. Returns the job's stage and its last
--- position.
+-- Pauses what must stand still while the job is applied. Returns the job's stage, the last position
+-- planned and the last one staged, which is higher when an earlier attempt died between the two.
 CREATE OR REPLACE FUNCTION name_registry.import_begin(
     p_namespace  text,
     p_job        text,
@@ -166,7 +166,6 @@ BEGIN
 
     SELECT coalesce(max(position), 0) INTO v_last FROM name_registry.import_rows
     WHERE namespace = p_namespace AND job = p_job;
-    -- More than that means that an earlier attempt staged rows and died before it planned them.
     RETURN name_registry.answer('applied', NULL, ARRAY[j.stage::text], ARRAY[j.last_position, v_last]);
 END $$;
 
