@@ -65,7 +65,7 @@ mod tests {
         let digest = Sha256::digest(super::FILES.concat());
         assert_eq!(
             (super::REVISION, format!("{:02x?}", &digest[..4])),
-            (1, "[aa, 25, 50, 65]".to_owned()),
+            (1, "[d4, 58, 40, 7d]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

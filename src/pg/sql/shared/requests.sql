@@ -65,6 +65,7 @@ CREATE OR REPLACE FUNCTION name_registry.begin_write(
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_closure name_registry.reply := name_registry.enter(p_namespace, p_rules.key_scheme);
+    -- Never read: an assignment takes the locks more cheaply than PERFORM.
     v_locked  timestamptz := name_registry.lock_subject(p_namespace, p_subject.actor, p_subject.owner);
 BEGIN
     IF p_request.id IS NULL THEN
