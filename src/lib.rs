@@ -48,51 +48,41 @@
 #![deny(missing_docs)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-// First, because the modules after it declare their operations with its macro.
-#[macro_use]
-mod pg;
+// Each group of modules builds on those before it.
+pub mod name;
+mod types;
 
-mod change;
-mod claim;
-mod error;
-mod id;
-mod input;
-mod random;
-mod refusal;
+mod db;
 mod registry;
-mod rules;
-mod subject;
-mod token;
+pub mod retry;
 
 pub mod effect;
+mod holds;
 #[cfg(feature = "import")]
 pub mod import;
-pub mod name;
+mod lifecycle;
 pub mod outbox;
+mod player;
+pub mod privacy;
+mod reads;
 pub mod regions;
-pub mod retry;
+pub mod staff;
+mod upkeep;
+
 pub mod schema;
 
-pub use change::{Change, ChangeKind, Outcome, Peer, Version};
-pub use claim::{Availability, Claim, ClaimKind, CurrentName, Hold, Reservation};
-pub use error::{Error, Result};
-pub use id::{Actor, Id, Namespace, Owner, RequestId};
-pub use input::{Field, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Page};
+pub use lifecycle::{IfTaken, Transfer, Transferred};
 pub use name::{Name, NameError, NamePolicy};
+pub use player::RateLimit;
 #[cfg(feature = "async")]
-pub use pg::AsyncPgNameRegistry;
-pub use pg::{
-    PgNameRegistry,
-    lifecycle::{IfTaken, Transfer, Transferred},
-    limits::RateLimit,
-    sweep::Swept,
+pub use registry::AsyncPgNameRegistry;
+pub use registry::{NameRegistry, PgNameRegistry};
+pub use types::{
+    Actor, Availability, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Field, Hold,
+    HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner, Page,
+    Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
 };
-pub use pg::{privacy, staff};
-pub use refusal::Refusal;
-pub use registry::NameRegistry;
-pub use rules::{HoldLength, Rules};
-pub use subject::Subject;
-pub use token::Token;
+pub use upkeep::Swept;
 
 /// Compiles the code in the manual, and runs the README's.
 #[cfg(doctest)]

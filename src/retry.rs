@@ -21,8 +21,9 @@ use diesel::Connection;
 use diesel::pg::Pg;
 use diesel::result::Error as DieselError;
 
-use crate::pg::run;
-use crate::{Error, error, random};
+use crate::db::blocking;
+pub use crate::types::Isolation;
+use crate::types::{Error, Result, is_conflict, random};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
@@ -43,7 +44,7 @@ impl MaybeConflict for Error {
 
 impl MaybeConflict for DieselError {
     fn is_conflict(&self) -> bool {
-        error::is_conflict(self)
+        is_conflict(self)
     }
 }
 
@@ -62,29 +63,8 @@ impl MaybeConflict for Box<dyn std::error::Error + Send + Sync> {
 fn is_caused_by_conflict(error: &(dyn std::error::Error + 'static)) -> bool {
     std::iter::successors(Some(error), |cause| cause.source()).any(|cause| {
         cause.downcast_ref().is_some_and(Error::is_conflict)
-            || cause.downcast_ref().is_some_and(error::is_conflict)
+            || cause.downcast_ref().is_some_and(is_conflict)
     })
-}
-
-/// A transaction's isolation level. The registry is right at each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Isolation {
-    /// A rival is a refusal.
-    ReadCommitted,
-    /// A rival can also be a conflict.
-    RepeatableRead,
-    /// Even an unrelated transaction can be a conflict.
-    Serializable,
-}
-
-impl Isolation {
-    pub(crate) fn statement(self) -> &'static str {
-        match self {
-            Self::ReadCommitted => "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
-            Self::RepeatableRead => "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-            Self::Serializable => "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE",
-        }
-    }
 }
 
 /// How to run a transaction: by default at the connection's isolation level, up to 8 times.
@@ -134,7 +114,7 @@ impl Retry {
         C: Connection<Backend = Pg>,
         E: From<DieselError> + MaybeConflict,
     {
-        let mut pauses = self.pauses(run::is_in_transaction(conn)?);
+        let mut pauses = self.pauses(blocking::is_in_transaction(conn)?);
         loop {
             let result = conn.transaction(|conn| {
                 if let Some(isolation) = self.isolation {
@@ -167,11 +147,11 @@ impl Retry {
         C: diesel_async::AsyncConnection<Backend = Pg>,
         E: From<DieselError> + MaybeConflict,
     {
-        use crate::pg::run_async;
+        use crate::db::asynchronous;
 
-        let mut pauses = self.pauses(run_async::is_in_transaction(conn)?);
+        let mut pauses = self.pauses(asynchronous::is_in_transaction(conn)?);
         loop {
-            let result = run_async::transaction(conn, self.isolation, work.clone()).await;
+            let result = asynchronous::transaction(conn, self.isolation, work.clone()).await;
             match pauses.next() {
                 Some(longest) if result.as_ref().is_err_and(E::is_conflict) => {
                     tokio::time::sleep(jitter(longest)).await;

@@ -6,10 +6,10 @@ use diesel::sql_types::{BigInt, Nullable};
 
 use super::staging::Stager;
 use super::{Row, RowPosition, ask};
-use crate::input::check_limit;
-use crate::pg::call::call;
-use crate::pg::rows::{MaybeText, parse_optional};
-use crate::{Error, MAX_LIST_LENGTH, Namespace, Owner, PgNameRegistry, Result, random};
+use crate::db::call;
+use crate::db::rows::{MaybeText, parse_optional};
+use crate::registry::PgNameRegistry;
+use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Owner, Result, check_limit, random};
 
 /// Where the host's table and the registry disagree.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub struct Difference {
 
 type DriftRow = (i64, Option<i64>, Option<String>, Option<String>, Option<String>);
 
-impl crate::pg::op::Row for DriftRow {
+impl crate::db::Row for DriftRow {
     type Sql = (BigInt, Nullable<BigInt>, MaybeText, MaybeText, MaybeText);
 }
 

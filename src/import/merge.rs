@@ -6,8 +6,8 @@ use diesel::prelude::*;
 use super::Import;
 use super::staging::{Staged, Stager};
 use super::tables::{claims, owners};
-use crate::pg::call::call;
-use crate::{InvalidInput, Namespace, Owner, Result};
+use crate::db::call;
+use crate::types::{InvalidInput, Namespace, Owner, Result};
 
 const ROWS_PER_PAGE: i64 = 5_000;
 
@@ -56,10 +56,15 @@ impl Source<'_> {
                 page.iter().map(|row| (row.owner.clone(), row.version)).unzip();
             let call =
                 call!(import_unstaged(&import.target, job, &self.namespace, owners, versions));
-            let reply = import.step(conn, call)?;
-            for index in reply.numbers()? {
+            let unstaged = import.step(conn, call)?;
+            for index in unstaged.number_list() {
                 has_changed = true;
-                self.stage(conn, stager, reply.required(page.get::<usize>(index))?, Arrival::Late)?;
+                self.stage(
+                    conn,
+                    stager,
+                    unstaged.required(page.get::<usize>(index))?,
+                    Arrival::Late,
+                )?;
             }
             Ok(())
         })?;

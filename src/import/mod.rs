@@ -28,7 +28,6 @@
 //! derefs to it. Call it outside any transaction.
 
 mod drift;
-mod error;
 mod merge;
 mod report;
 mod staging;
@@ -40,18 +39,16 @@ use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 
 pub use self::drift::{Difference, Drift, drift};
-pub use self::error::ImportError;
 use self::merge::Source;
-pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Stage, Summary};
+pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Summary};
 pub use self::staging::Row;
 use self::staging::Stager;
 use self::tables::imports;
-use crate::pg::call::{Call, call};
-use crate::pg::op::{Op, Row as OpRow, Statement, span};
-use crate::pg::reply::Reply;
-use crate::pg::run::{is_in_transaction, run};
-use crate::pg::write::Wanted;
-use crate::{Error, Field, InvalidInput, Namespace, Owner, PgNameRegistry, Result, Rules};
+use crate::db;
+use crate::db::{Call, Fields, Op, Reply, Statement, Trace, Wanted, blocking, call};
+use crate::registry::PgNameRegistry;
+use crate::types::{Error, Field, InvalidInput, Namespace, Outcome, Owner, Result, Rules};
+pub use crate::types::{ImportError, Stage};
 
 const DEFAULT_BATCH_SIZE: i32 = 5_000;
 const MAX_BATCH_SIZE: usize = 100_000;
@@ -184,9 +181,11 @@ impl<'a> Import<'a> {
             self.rules.key_scheme(),
             self.source_names()
         ));
-        let opened = self.step(conn, open)?;
-        let job = opened.text(0)?;
-        if !opened.is_replay() {
+        let opened = self.step_outcome(conn, open)?;
+        let is_new = opened.is_applied();
+        let fields = opened.into_inner();
+        let job = fields.text()?;
+        if is_new {
             let mut stager = Stager::new(&self.rules, &self.target, job, 0);
             stage(conn, &mut stager)?;
             stager.flush(conn)?;
@@ -220,11 +219,12 @@ impl<'a> Import<'a> {
         let job = &*self.job(conn)?;
         let begin =
             call!(import_begin(&self.target, job, self.rules.key_scheme(), self.source_names()));
-        let reply = self.step(conn, begin)?;
-        match Stage::from_label(reply.text(0)?)? {
+        let started = self.step(conn, begin)?;
+        match Stage::from_label(started.text()?)? {
             Stage::Done => return self.summary_of(conn, job),
             Stage::Planned => {
-                self.catch_up(conn, job, reply.number(0)?, reply.number(1)?)?;
+                let [last_planned, last_staged] = started.numbers()?;
+                self.catch_up(conn, job, last_planned, last_staged)?;
                 self.carry_holds(conn, job)?;
             }
             _ => {}
@@ -234,10 +234,10 @@ impl<'a> Import<'a> {
         let total = loop {
             let batch =
                 self.step(conn, call!(import_batch(&self.target, job, self.batch_size, &stem)))?;
-            let progress = Progress { done: batch.number(0)?, total: batch.number(1)? };
-            on_progress(progress);
-            if batch.number::<i64>(2)? == 0 {
-                break progress.total;
+            let [done, total, positions_left] = batch.numbers()?;
+            on_progress(Progress { done, total });
+            if positions_left == 0 {
+                break total;
             }
         };
 
@@ -287,12 +287,12 @@ impl<'a> Import<'a> {
         let (mut source, mut after) = (0_i64, String::new());
         loop {
             let limit = self.batch_size / 10 + 1;
-            let reply = self.step(
+            let next = self.step(
                 conn,
                 call!(import_abandon(&self.target, job, source, after.as_str(), limit)),
             )?;
-            let Some(next_source) = reply.numbers()?.pop() else { return Ok(()) };
-            (source, after) = (next_source, reply.text(0)?.to_owned());
+            let Some(next_source) = next.number_list().next() else { return Ok(()) };
+            (source, after) = (next_source, next.text()?.to_owned());
         }
     }
 
@@ -321,17 +321,21 @@ impl<'a> Import<'a> {
         self.sources.iter().map(|source| source.namespace.to_string()).collect()
     }
 
+    fn step(&self, conn: &mut PgConnection, call: Call) -> Result<Fields> {
+        self.step_outcome(conn, call).map(Outcome::into_inner)
+    }
+
     /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
     /// what the writers that it waited for did, whatever the connection's own isolation level is.
-    fn step(&self, conn: &mut PgConnection, call: Call) -> Result<Reply> {
-        if is_in_transaction(conn)? {
+    fn step_outcome(&self, conn: &mut PgConnection, call: Call) -> Result<Outcome<Fields>> {
+        if blocking::is_in_transaction(conn)? {
             return Err(Error::InTransaction);
         }
-        let op = call.decode(Ok);
+        let op = call.decode(Ok::<Reply, _>);
         conn.build_transaction()
             .read_committed()
-            .run(|conn| ask(conn, &self.target, op))
-            .and_then(error::accepted)
+            .run(|conn| ask(conn, &self.target, op))?
+            .into_outcome(Ok)
     }
 }
 
@@ -352,9 +356,9 @@ fn refresh_statistics(conn: &mut PgConnection, tables: &str, rows_added: u64) ->
     Ok(())
 }
 
-fn ask<R: OpRow, T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<R, T>) -> Result<T>
+fn ask<R: db::Row, T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<R, T>) -> Result<T>
 where
     Statement<R::Sql>: diesel::query_dsl::LoadQuery<'static, PgConnection, R>,
 {
-    run(conn, &span("import", Some(namespace)), Ok(op))
+    blocking::run(conn, &Trace::new("import", Some(namespace)), Ok(op))
 }

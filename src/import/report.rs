@@ -6,42 +6,12 @@ use diesel::prelude::*;
 
 use super::staging::INVALID_OWNER;
 use super::tables::import_rows;
-use super::{Import, ask, error};
-use crate::change::storable_number;
-use crate::input::check_limit;
-use crate::pg::call::call;
-use crate::pg::rows::{parse_optional, parse_peer};
-use crate::pg::write::Wanted;
-use crate::{Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result};
-
-/// How far a job has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Its rows are being read, or reading them failed.
-    Staging,
-    /// It can be reviewed, overridden and applied.
-    Planned,
-    /// Part of it has been applied.
-    Applying,
-    /// Everyone has a name.
-    Done,
-    /// [`abandon`](Import::abandon) was interrupted. Call it again.
-    Abandoning,
-}
-
-impl Stage {
-    pub(super) fn from_label(label: &str) -> Result<Self> {
-        match label {
-            "staging" => Ok(Self::Staging),
-            "planned" => Ok(Self::Planned),
-            "applying" => Ok(Self::Applying),
-            "done" => Ok(Self::Done),
-            "abandoning" => Ok(Self::Abandoning),
-            _ => Err(Error::UnexpectedReply(label.to_owned())),
-        }
-    }
-}
+use super::{Import, ask};
+use crate::db::rows::{parse_optional, parse_peer};
+use crate::db::{Reply, Wanted, call};
+use crate::types::{
+    Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result, Stage, check_limit, storable_number,
+};
 
 /// A job in numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -205,21 +175,28 @@ impl Import<'_> {
     }
 
     pub(super) fn summary_of(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
-        let reply = ask(
-            conn,
-            &self.target,
-            call!(import_summary(&self.target, job)).decode(error::accepted),
-        )?;
+        let op = call!(import_summary(&self.target, job)).decode(Reply::into_fields);
+        let fields = ask(conn, &self.target, op)?;
+        let [
+            total,
+            done,
+            losers,
+            skipped,
+            look_alikes,
+            policy_breaches,
+            id_clashes,
+            changed_since_plan,
+        ] = fields.numbers()?;
         Ok(Summary {
-            stage: Stage::from_label(reply.text(0)?)?,
-            total: reply.number(0)?,
-            done: reply.number(1)?,
-            losers: reply.number(2)?,
-            skipped: reply.number(3)?,
-            look_alikes: reply.number(4)?,
-            policy_breaches: reply.number(5)?,
-            id_clashes: reply.number(6)?,
-            changed_since_plan: reply.number(7)?,
+            stage: Stage::from_label(fields.text()?)?,
+            total,
+            done,
+            losers,
+            skipped,
+            look_alikes,
+            policy_breaches,
+            id_clashes,
+            changed_since_plan,
         })
     }
 

@@ -5,7 +5,8 @@ use diesel::prelude::*;
 
 use super::tables::import_rows;
 use crate::name::MAX_NAME_BYTES;
-use crate::{Error, Id, InvalidInput, NameError, Namespace, Owner, Result, Rules};
+use crate::name::NameError;
+use crate::types::{Error, Id, InvalidInput, Namespace, Owner, Result, Rules};
 
 /// Enough to make each `COPY` cheap, and little enough to keep the client small.
 const ROWS_PER_COPY: usize = 10_000;

@@ -6,11 +6,14 @@ use diesel::pg::Pg;
 use diesel::prelude::*;
 use diesel::sql_types::{Array, Bool, Text};
 
-use super::{Installed, SetupError, TAKE_LOCK, routines, routines_sql};
-use crate::{Error, Result};
+use super::ledger::{Entry, Ledger};
+use super::routines::REVISION;
+use super::script;
+use super::upgrade::TAKE_LOCK;
+use crate::types::{Error, Result, SetupError};
 
-const DISTRIBUTE_TABLES: &str = include_str!("../pg/sql/citus/tables.sql");
-const UNMANAGED_TABLES: &str = include_str!("../pg/sql/citus/unmanaged.sql");
+const DISTRIBUTE_TABLES: &str = include_str!("sql/distribute_tables.sql");
+const UNMANAGED_TABLES: &str = include_str!("sql/unmanaged_tables.sql");
 
 /// Distributes the registry by namespace over a Citus cluster, with its data in place. Call it on
 /// the coordinator, after [`migrate`](super::migrate); calling it again changes nothing, and later
@@ -34,18 +37,18 @@ pub fn distribute<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<()> {
         if !has_citus(conn)? {
             return Err(SetupError::NoCitus.into());
         }
-        let installed = Installed::read(conn)?;
-        if !installed.missing_sql().is_empty() {
+        let ledger = Ledger::read(conn)?;
+        if !ledger.missing().is_empty() {
             return Err(Error::NotMigrated(None));
         }
         check_host_tables(conn)?;
         if !is_distributed(conn)? {
-            if installed.has(routines::ENTRY, routines::REVISION + 1) {
+            if ledger.revision(Entry::Routines) > Some(REVISION) {
                 return Err(SetupError::NewerSchema.into());
             }
             conn.batch_execute(DISTRIBUTE_TABLES)?;
             // Again, because only now can the workers have the routines that take a table's rows.
-            conn.batch_execute(&routines_sql())?;
+            conn.batch_execute(&script::install_routines())?;
         }
         Ok(())
     })

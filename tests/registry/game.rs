@@ -31,13 +31,18 @@ impl Game {
         Self::with(Rules::default())
     }
 
+    /// With `UPGRADED` set, the first release installs the database and this one upgrades it.
     pub fn with(rules: Rules) -> Self {
-        let Some((coordinator, workers)) = crate::citus::new_cluster() else {
-            return Self::on(TestDatabase::migrated(), Vec::new(), rules);
-        };
-        let coordinator = coordinator.migrate();
-        schema::distribute(&mut coordinator.connect()).unwrap();
-        Self::on(coordinator, workers, rules)
+        let (mut database, workers) =
+            crate::citus::new_cluster().unwrap_or_else(|| (TestDatabase::empty(), Vec::new()));
+        if std::env::var_os("UPGRADED").is_some() {
+            database = crate::first_release::install(database);
+        }
+        let database = database.migrate();
+        if !workers.is_empty() {
+            schema::distribute(&mut database.connect()).unwrap();
+        }
+        Self::on(database, workers, rules)
     }
 
     pub fn on(database: TestDatabase, workers: Vec<TestDatabase>, rules: Rules) -> Self {

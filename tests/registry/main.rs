@@ -1,9 +1,11 @@
 //! The registry on real PostgreSQL, through its public API. Each test has a database of its own.
 
+mod catalogue;
 #[path = "../support/cluster.rs"]
 mod cluster;
 #[path = "../support/database.rs"]
 mod database;
+mod first_release;
 mod game;
 
 mod asynchronous;
@@ -13,10 +15,12 @@ mod holds;
 mod idempotency;
 mod import;
 mod inputs;
+mod live_upgrades;
 mod merge;
 mod merge_races;
 mod model;
 mod naming;
+mod old_servers;
 mod outbox;
 mod plans;
 mod pools;

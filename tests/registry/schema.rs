@@ -202,3 +202,48 @@ fn a_crash_of_the_server_is_a_lost_connection_and_the_request_can_be_sent_again(
     cluster.resume();
     assert_eq!(code(claim(&mut database.connect())), "already_created");
 }
+
+#[test]
+fn a_build_is_turned_away_once_the_database_no_longer_serves_it() {
+    let database = TestDatabase::migrated();
+    let conn = &mut database.connect();
+    let ours = number(conn, "SELECT revision FROM name_registry.ledger WHERE entry = 'routines'");
+    let upgrade_to_serve = |oldest: i64| {
+        format!(
+            "UPDATE name_registry.ledger SET revision = 1000 WHERE entry = 'routines';
+             UPDATE name_registry.ledger SET revision = {oldest} WHERE entry = 'oldest_served'"
+        )
+    };
+
+    conn.batch_execute(&upgrade_to_serve(ours)).unwrap();
+    schema::migrate(conn).unwrap();
+
+    conn.batch_execute(&upgrade_to_serve(ours + 1)).unwrap();
+    for result in [schema::migrate(conn), schema::verify(conn), schema::pending_sql(conn).map(drop)]
+    {
+        let error = result.unwrap_err();
+        assert!(
+            matches!(error, Error::Setup(schema::SetupError::BuildTooOld { oldest_served, .. })
+                if i64::from(oldest_served) == ours + 1),
+            "{error:?}"
+        );
+        assert!(!error.is_retryable() && error.to_string().contains("deploy a newer one"));
+    }
+}
+
+#[test]
+fn a_script_that_is_applied_too_late_leaves_a_newer_release_alone() {
+    let database = crate::first_release::install(TestDatabase::empty());
+    let script = schema::pending_sql(&mut database.connect()).unwrap().unwrap();
+    let conn = &mut database.connect();
+    conn.batch_execute("UPDATE name_registry.ledger SET revision = 1000 WHERE entry = 'routines'")
+        .unwrap();
+    let before = crate::catalogue::of(conn);
+
+    // As psql does, go on after the error.
+    let (upgrade, clearing_up) = script.split_once("COMMIT;").unwrap();
+    assert!(conn.batch_execute(upgrade).unwrap_err().to_string().contains("a newer version"));
+    conn.batch_execute(&format!("COMMIT; {clearing_up}")).unwrap();
+    schema::migrate(conn).unwrap();
+    assert!(crate::catalogue::of(conn) == before);
+}

@@ -1,4 +1,4 @@
-//! What the first release stored, and the calls that its servers make, keep working.
+//! What the first release stored is whole after an upgrade.
 //!
 //! The files in `tests/fixtures` are frozen. If a test here fails, the fix is a migration or a new
 //! routine, never an edit to them.
@@ -8,20 +8,15 @@ use name_registry::outbox::{Consumer, ConsumerId};
 use name_registry::regions::{Verdict, World, WorldId};
 use name_registry::staff::{Block, ForcedRename};
 
-use crate::database::TestDatabase;
 use crate::game::*;
+use crate::{catalogue, first_release};
 
 const USED_TOKEN: &str = "JS2lgY64iKjsY-MqTi1Z1IWFGadlZPsbBn7wc7fER_A";
 const LIVE_TOKEN: &str = "D9V9_3lie1UCkNWMwC8OewkOx8UkQxTRyhwTipxTVY8";
 const PREPARED_TOKEN: &str = "QObli7GxoWNK_Zg-P-tlugvnpwNK4Ep6BTL4VsJGhwI";
 
-/// The dump has a row of every kind, and deadlines a century away.
-fn first_release() -> Game {
-    let database = TestDatabase::empty();
-    database.connect().batch_execute(include_str!("../fixtures/format-1.sql")).unwrap();
-    let game = Game::on(database.migrate(), Vec::new(), Rules::default());
-    schema::verify(&mut *game.conn()).unwrap();
-    game
+fn upgraded() -> Game {
+    Game::on(first_release::with_rows().migrate(), Vec::new(), Rules::default())
 }
 
 /// Sends the requests that made the dump, and returns whether each was applied now.
@@ -48,7 +43,7 @@ fn send_requests(game: &Game, token: &Token) -> Result<Vec<bool>> {
 
 #[test]
 fn its_names_are_found_and_protected() {
-    let game = first_release();
+    let game = upgraded();
     let found =
         ["검은기사", "join", "★별★", "mint", "mlnt", "ｃｏｃｏ"].map(|name| game.holder(name));
     assert_eq!(found, [1, 2, 8, 9, 10, 105].map(Some));
@@ -66,7 +61,7 @@ fn its_names_are_found_and_protected() {
 
 #[test]
 fn its_requests_replay_and_its_tokens_commit() {
-    let game = first_release();
+    let game = upgraded();
     assert_eq!(send_requests(&game, &USED_TOKEN.parse().unwrap()).unwrap(), [false; 11]);
     game.commit(&game.newcomer(21), &LIVE_TOKEN.parse().unwrap()).unwrap();
 
@@ -82,7 +77,7 @@ fn its_requests_replay_and_its_tokens_commit() {
 
 #[test]
 fn its_history_outbox_and_jobs_go_on() {
-    let game = first_release();
+    let game = upgraded();
     let (names, conn) = (&game.names, &mut game.connect());
     assert_eq!(steps(&game.history(3)), ["- > Gone", "Gone > -", "Gone > Gone", "Gone > -"]);
     assert_eq!(game.count("(SELECT DISTINCT kind FROM name_registry.changes) AS kinds"), 11);
@@ -110,24 +105,78 @@ fn its_history_outbox_and_jobs_go_on() {
     assert_eq!(game.holder_in(&world(3), "Later"), Some(1));
 }
 
-/// The routines that Rust calls are those with a lock timeout, and `audit`.
-const INTERFACE: &str = "
-    SELECT string_agg(line, E'\\n' ORDER BY line) FROM (
-        SELECT format('%s(%s) -> %s', proname, pg_get_function_arguments(oid), pg_get_function_result(oid))
-        FROM pg_proc
-        WHERE pronamespace = 'name_registry'::regnamespace AND (proconfig IS NOT NULL OR proname = 'audit')
-        UNION ALL
-        SELECT format('type %s(%s)', relname, string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum))
-        FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
-        WHERE relnamespace = 'name_registry'::regnamespace AND relkind = 'c'
-        GROUP BY relname
-    ) AS interface (line)";
+/// A query for every row of every table but the ledger, in the columns that they have now.
+const QUERY_FOR_ROWS: &str = "
+    SELECT string_agg(query, ' UNION ALL ') FROM (
+        SELECT format('SELECT ROW(%L, %s)::text FROM name_registry.%1$I',
+                      table_name, string_agg(quote_ident(column_name), ', '))
+        FROM information_schema.columns
+        WHERE table_schema = 'name_registry' AND table_name <> 'ledger'
+        GROUP BY table_name
+    ) AS tables (query)";
+
+fn check_upgrade(upgrade: impl FnOnce(&mut PgConnection)) {
+    let database = first_release::with_rows();
+    let conn = &mut database.connect();
+    let rows = text(conn, QUERY_FOR_ROWS);
+    let before = catalogue::lines(conn, &rows);
+    assert!(before.len() > 200);
+    assert_eq!(code(schema::verify(conn)), "not_migrated");
+
+    upgrade(conn);
+    schema::verify(conn).unwrap();
+    assert_eq!(schema::pending_sql(conn).unwrap(), None);
+    assert_eq!(catalogue::lines(conn, &rows), before);
+    catalogue::assert_is_fresh(conn);
+}
 
 #[test]
-fn its_routines_keep_their_arguments_and_results() {
-    let today =
-        text(&mut TestDatabase::migrated().connect(), INTERFACE).replace("name_registry.", "");
-    for released in include_str!("../fixtures/interface-1.txt").lines() {
-        assert!(today.lines().any(|line| line == released), "changed: {released}");
-    }
+fn migrate_keeps_every_row_and_gives_the_catalogue_of_a_fresh_database() {
+    check_upgrade(|conn| schema::migrate(conn).unwrap());
+}
+
+#[test]
+fn the_script_for_a_dba_does_the_same() {
+    check_upgrade(|conn| {
+        let script = schema::pending_sql(conn).unwrap().unwrap();
+        conn.batch_execute(&script).unwrap();
+    });
+}
+
+#[test]
+fn an_upgrade_inside_a_transaction_leaves_its_lock_timeout_and_is_cleared_up_at_the_next_start() {
+    check_upgrade(|conn| {
+        let limit = conn.transaction(|conn| {
+            conn.batch_execute("SET LOCAL lock_timeout = '1min'")?;
+            schema::migrate(conn)?;
+            Ok::<_, Error>(text(conn, "current_setting('lock_timeout')"))
+        });
+        assert_eq!(limit.unwrap(), "1min");
+        schema::migrate(conn).unwrap();
+    });
+}
+
+#[test]
+fn overloads_and_helpers_that_are_no_longer_defined_are_dropped() {
+    check_upgrade(|conn| {
+        conn.batch_execute(
+            "CREATE FUNCTION name_registry.unsubscribe(text, text, boolean DEFAULT false)
+                 RETURNS void LANGUAGE sql AS '';
+             CREATE FUNCTION name_registry.forgotten() RETURNS void LANGUAGE sql AS ''",
+        )
+        .unwrap();
+        schema::migrate(conn).unwrap();
+    });
+}
+
+#[test]
+fn a_function_that_the_host_depends_on_stays() {
+    let database = first_release::with_rows();
+    let conn = &mut database.connect();
+    conn.batch_execute("CREATE VIEW gates AS SELECT name_registry.gate_count()").unwrap();
+
+    schema::migrate(conn).unwrap();
+    assert_eq!(number(conn, "SELECT gate_count FROM gates"), 32);
+    conn.batch_execute("DROP FUNCTION name_registry.gate_count CASCADE").unwrap();
+    catalogue::assert_is_fresh(conn);
 }

@@ -36,7 +36,7 @@ fn what_crosses_the_wire_comes_back_whole() {
 }
 
 #[test]
-fn ids_are_checked_as_they_are_read_and_a_refusal_is_one_flat_object() {
+fn ids_are_checked_as_they_are_read_and_a_refusal_is_an_object_with_its_code() {
     assert!(
         from_value::<Actor>(json!("a\u{0}")).is_err()
             && from_value::<Owner>(json!("1001")).is_err()

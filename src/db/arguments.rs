@@ -1,0 +1,139 @@
+//! The arguments that the writing routines share.
+
+use sha2::{Digest as _, Sha256};
+
+use super::{Arg, composite};
+use crate::name::{Name, NameError};
+use crate::types::{Actor, HoldLength, Owner, RequestId, Result, Rules, Subject};
+
+/// The rules as a routine needs them, with the length of its one possible hold drawn.
+pub(crate) fn rules_arg(rules: &Rules, hold: Option<HoldLength>) -> Result<Arg> {
+    let is_secret = matches!(hold, Some(HoldLength::Between(..)));
+    Ok(composite!(rules(
+        rules.key_scheme(),
+        rules.cooldown,
+        hold.map(HoldLength::draw).transpose()?,
+        is_secret
+    )))
+}
+
+impl From<&Subject> for Arg {
+    fn from(subject: &Subject) -> Self {
+        composite!(subject(
+            subject.actor(),
+            subject.owner().map(Owner::as_str),
+            subject.creation_kind(),
+            subject.expected_version().map(i64::from),
+        ))
+    }
+}
+
+/// The subject of a write that concerns no owner.
+pub(crate) fn actor_arg(actor: &Actor) -> Arg {
+    composite!(subject(actor, None::<&str>, None::<&str>, None::<i64>))
+}
+
+/// What a request asks for, so that its id cannot be reused for something else.
+///
+/// Fingerprints are stored: what goes into one never changes between releases.
+#[derive(Clone)]
+pub(crate) struct Fingerprint(Sha256);
+
+impl Fingerprint {
+    pub(crate) fn of(operation: &str) -> Self {
+        Self(Sha256::new()).and(operation)
+    }
+
+    pub(crate) fn and(self, part: impl AsRef<[u8]>) -> Self {
+        let part = part.as_ref();
+        Self(self.0.chain_update((part.len() as u64).to_be_bytes()).chain_update(part))
+    }
+
+    /// Leaves out a new owner's id, which a retry draws again, and the expected version, which a
+    /// retry may read again.
+    pub(crate) fn and_subject(self, subject: &Subject) -> Self {
+        match subject.creation_kind() {
+            Some(kind) => self.and(kind),
+            None => self.and(subject.owner().map_or("", Owner::as_str)),
+        }
+    }
+
+    pub(crate) fn and_name(self, wanted: &Wanted) -> Self {
+        match wanted {
+            Wanted::Nothing => self.and([0]),
+            Wanted::Placeholder(_) => self.and([0, 0]),
+            Wanted::Exact(name) | Wanted::Invalid(name, _) => self.and(name.display()),
+        }
+    }
+
+    pub(crate) fn request(self, id: &RequestId, rules: &Rules) -> Arg {
+        self.request_part(id, 0, rules)
+    }
+
+    pub(crate) fn request_part(self, id: &RequestId, part: i32, rules: &Rules) -> Arg {
+        composite!(request(id.as_str(), part, self.0.finalize().to_vec(), rules.request_lifetime))
+    }
+}
+
+/// The name that a write asks for.
+pub(crate) enum Wanted {
+    Nothing,
+    Exact(Name),
+    /// The stem of one.
+    Placeholder(Name),
+    /// Still sent, because the request may have succeeded before the policy changed.
+    Invalid(Name, NameError),
+}
+
+impl Wanted {
+    pub(crate) fn parse(rules: &Rules, input: &str) -> Result<Self> {
+        match rules.policy.parse(input) {
+            Ok(name) => Ok(Self::Exact(name)),
+            Err(error) => match rules.policy.adopt(input) {
+                Ok(name) => Ok(Self::Invalid(name, error)),
+                Err(_) => Err(error.into()),
+            },
+        }
+    }
+
+    pub(crate) fn name(&self) -> Option<&Name> {
+        match self {
+            Self::Nothing => None,
+            Self::Exact(name) | Self::Placeholder(name) | Self::Invalid(name, _) => Some(name),
+        }
+    }
+
+    pub(crate) fn into_error(self) -> Option<NameError> {
+        match self {
+            Self::Invalid(_, error) => Some(error),
+            _ => None,
+        }
+    }
+}
+
+impl From<&Wanted> for Arg {
+    fn from(wanted: &Wanted) -> Self {
+        let form = match wanted {
+            Wanted::Nothing => None,
+            Wanted::Exact(_) => Some("exact"),
+            Wanted::Placeholder(_) => Some("stem"),
+            Wanted::Invalid(..) => Some("invalid"),
+        };
+        wanted_arg(wanted.name(), form)
+    }
+}
+
+impl From<&Name> for Arg {
+    fn from(name: &Name) -> Self {
+        wanted_arg(Some(name), Some("exact"))
+    }
+}
+
+fn wanted_arg(name: Option<&Name>, form: Option<&str>) -> Arg {
+    composite!(wanted(
+        name.map(Name::display),
+        name.map(Name::name_key),
+        name.map(Name::look_key),
+        form
+    ))
+}

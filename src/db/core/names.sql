@@ -1,0 +1,39 @@
+CREATE OR REPLACE FUNCTION helper.name_of(o name_registry.owners)
+RETURNS name_registry.wanted LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        o.name, o.name_key, o.look_key, CASE WHEN o.needs_name THEN 'placeholder' ELSE 'exact' END
+    )::name_registry.wanted
+$$;
+
+CREATE OR REPLACE FUNCTION helper.name_of(c name_registry.claims)
+RETURNS name_registry.wanted LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(c.name, c.name_key, c.look_key, 'exact')::name_registry.wanted
+$$;
+
+-- Completes a stem to a placeholder that nobody has; returns any other name as it is. No player
+-- can want a placeholder, so it needs no lock.
+CREATE OR REPLACE FUNCTION helper.complete(p_namespace text, p_wanted name_registry.wanted)
+RETURNS name_registry.wanted LANGUAGE plpgsql AS $$
+DECLARE
+    -- Each is its own key under every scheme, and without vowels they spell no word.
+    c_alphabet CONSTANT text := '23456789bcdfghjkpqstvwxz';
+    v_suffix   text;
+    v          name_registry.wanted;
+BEGIN
+    IF p_wanted.form IS DISTINCT FROM 'stem' THEN
+        RETURN p_wanted;
+    END IF;
+
+    LOOP
+        v_suffix := '';
+        FOR i IN 1 .. 9 LOOP
+            v_suffix := v_suffix || substr(c_alphabet, 1 + floor(random() * 24)::integer, 1);
+        END LOOP;
+        v := ROW(
+            p_wanted.name || v_suffix, p_wanted.name_key || v_suffix, p_wanted.look_key || v_suffix,
+            'placeholder'
+        );
+        EXIT WHEN (helper.obstacle(p_namespace, NULL, NULL, v, clock_timestamp())).outcome IS NULL;
+    END LOOP;
+    RETURN v;
+END $$;

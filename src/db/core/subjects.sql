@@ -1,0 +1,71 @@
+-- The owner's row, or for an owner that does not exist one that has only its key.
+CREATE OR REPLACE FUNCTION helper.owner_row(p_namespace text, p_owner text)
+RETURNS name_registry.owners LANGUAGE plpgsql AS $$
+DECLARE
+    v name_registry.owners;
+BEGIN
+    SELECT * INTO v FROM name_registry.owners WHERE namespace = p_namespace AND owner = p_owner;
+    IF NOT FOUND THEN
+        v.namespace := p_namespace;
+        v.owner := p_owner;
+    END IF;
+    RETURN v;
+END $$;
+
+CREATE OR REPLACE FUNCTION helper.is_pending(p_namespace text, p_owner text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = p_owner AND kind = 'prepared';
+    RETURN FOUND;
+END $$;
+
+-- How the owner differs from what the subject says it is, if it does.
+CREATE OR REPLACE FUNCTION helper.subject_refusal(
+    p_subject name_registry.subject,
+    p_owner   name_registry.owners,
+    p_state   name_registry.owner_state DEFAULT 'current'
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+BEGIN
+    IF helper.is_pending(p_owner.namespace, p_owner.owner) THEN
+        RETURN helper.answer('pending');
+    ELSIF p_subject.new_kind IS NOT NULL THEN
+        RETURN CASE WHEN p_owner.version IS NOT NULL THEN helper.answer('owner_exists') END;
+    ELSIF p_owner.state IS DISTINCT FROM p_state THEN
+        RETURN helper.answer(
+            CASE p_owner.state WHEN 'released' THEN 'released'
+                               WHEN 'current' THEN 'not_released'
+                               ELSE 'unknown_owner' END
+        );
+    ELSIF p_owner.version <> p_subject.expected_version THEN
+        RETURN helper.answer('stale_version', p_numbers => ARRAY[p_owner.version]);
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- Everything that can stop a creation or a rename. Call it with the name locked.
+CREATE OR REPLACE FUNCTION helper.naming_refusal(
+    p_rules    name_registry.rules,
+    p_subject  name_registry.subject,
+    p_owner    name_registry.owners,
+    p_wanted   name_registry.wanted,
+    p_now      timestamptz,
+    p_as_staff boolean DEFAULT false
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_reply name_registry.reply := helper.subject_refusal(p_subject, p_owner);
+BEGIN
+    IF p_wanted.form = 'invalid' THEN
+        RETURN helper.answer('invalid');
+    ELSIF v_reply.outcome IS NOT NULL THEN
+        RETURN v_reply;
+    ELSIF p_owner.name = p_wanted.name THEN
+        RETURN helper.answer('unchanged');
+    ELSIF p_owner.renamed_at + p_rules.cooldown > p_now AND NOT (p_owner.needs_name OR p_as_staff) THEN
+        RETURN helper.answer('cooldown', p_owner.renamed_at + p_rules.cooldown);
+    ELSIF p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key THEN
+        -- Keeping both keys takes nothing from anyone, not even from an imported twin.
+        RETURN NULL;
+    END IF;
+    RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_as_staff);
+END $$;

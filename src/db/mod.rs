@@ -1,0 +1,19 @@
+//! Calling a routine and decoding its reply, on a blocking or an async connection.
+//!
+//! `core/` has the SQL that all capabilities share: gates, locks, requests, obstacles and changes.
+
+mod arguments;
+#[cfg(feature = "async")]
+pub(crate) mod asynchronous;
+pub(crate) mod blocking;
+mod call;
+mod op;
+mod reply;
+pub(crate) mod rows;
+mod trace;
+
+pub(crate) use arguments::{Fingerprint, Wanted, actor_arg, rules_arg};
+pub(crate) use call::{Arg, Call, call, composite};
+pub(crate) use op::{Op, Row, Statement};
+pub(crate) use reply::{Fields, Reply, ReplySql};
+pub(crate) use trace::Trace;

@@ -1,0 +1,24 @@
+-- 'applied' the first time and 'replayed' after that. A concurrent duplicate waits for the first.
+CREATE OR REPLACE FUNCTION name_registry.mark_effect(p_namespace text, p_position bigint, p_effect text)
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    n name_registry.namespaces;
+BEGIN
+    -- A snapshot that is older than the sweep of a mark still shows the mark.
+    PERFORM FROM name_registry.effects WHERE namespace = p_namespace AND position = p_position AND effect = p_effect;
+    IF FOUND THEN
+        RETURN helper.answer('replayed');
+    END IF;
+
+    INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN helper.answer('replayed');
+    END IF;
+
+    -- Once retention has dropped the change, having no mark proves nothing.
+    SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF n.dropped_through >= p_position THEN
+        RETURN helper.answer('gap', p_numbers => ARRAY[n.dropped_through, n.last_position]);
+    END IF;
+    RETURN helper.answer('applied');
+END $$;

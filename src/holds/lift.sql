@@ -1,0 +1,27 @@
+-- Ends the holds on a name that are kept for `p_kept_for`; the empty text stands for a block.
+CREATE OR REPLACE FUNCTION name_registry.lift(
+    p_namespace text,
+    p_rules     name_registry.rules,
+    p_subject   name_registry.subject,
+    p_request   name_registry.request,
+    p_name_key  text,
+    p_kept_for  text
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_reply name_registry.reply;
+    v_now   timestamptz;
+BEGIN
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    IF v_reply.outcome IS NOT NULL THEN
+        RETURN v_reply;
+    END IF;
+
+    v_now := clock_timestamp();
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_namespace AND name_key = p_name_key AND actor = p_kept_for
+      AND kind NOT IN ('reserved', 'prepared') AND (ends_at IS NULL OR ends_at > v_now);
+    IF NOT FOUND THEN
+        RETURN helper.answer('not_held');
+    END IF;
+    RETURN helper.remember(p_namespace, p_subject, p_request, helper.answer('applied'));
+END $$;

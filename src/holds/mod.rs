@@ -1,0 +1,100 @@
+//! Holds for accounts.
+
+use std::time::Duration;
+
+use crate::db::{Fingerprint, Op, Reply, Wanted, actor_arg, call, rules_arg};
+use crate::registry::operations;
+use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
+
+operations! {
+    /// Keeps a name for an account that has no character yet, as in a pre-launch event. The
+    /// account redeems it with an ordinary `claim` or `reserve`. Holding the same name again sets
+    /// a new end.
+    ///
+    /// # Errors
+    ///
+    /// Refused when the name is invalid, taken or held, or with
+    /// [`QuotaReached`](crate::Refusal::QuotaReached); see
+    /// [`Rules::with_hold_quota`](crate::Rules::with_hold_quota).
+    fn hold(
+        &self,
+        namespace: &Namespace,
+        account: &Actor,
+        name: &str,
+        length: Duration,
+        request_id: &RequestId,
+    ) -> Outcome<Hold> {
+        in namespace => hold(self.rules(namespace), namespace, account, name, length, request_id)
+    }
+
+    /// Ends a hold that is kept for this account, whether it was placed by [`hold`](Self::hold) or
+    /// by a rule.
+    ///
+    /// # Errors
+    ///
+    /// [`NotHeld`](crate::Refusal::NotHeld).
+    fn lift_hold(
+        &self,
+        namespace: &Namespace,
+        account: &Actor,
+        name: &str,
+        request_id: &RequestId,
+    ) -> Outcome<()> {
+        in namespace =>
+            lift(self.rules(namespace), namespace, account, name, Some(account), request_id)
+    }
+}
+
+fn hold(
+    rules: &Rules,
+    namespace: &Namespace,
+    account: &Actor,
+    name: &str,
+    length: Duration,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Hold>>> {
+    let wanted = Wanted::parse(rules, name)?;
+    // Without the length, which a host may work out from a launch date on each attempt.
+    let request = Fingerprint::of("hold").and_name(&wanted).request(request_id, rules);
+    let name = wanted.name().map(ToString::to_string).unwrap_or_default();
+
+    let call = call!(hold(
+        namespace,
+        rules_arg(rules, None)?,
+        actor_arg(account),
+        request,
+        &wanted,
+        Field::HoldLength.duration(length)?,
+        i32::try_from(rules.hold_quota).unwrap_or(i32::MAX),
+    ));
+    Ok(call.decode(move |reply: Reply| {
+        reply
+            .with_name_error(wanted.into_error())
+            .into_outcome(|fields| Ok(Hold { name, ends_at: fields.moment }))
+    }))
+}
+
+/// A hold that is kept for nobody is a block.
+pub(crate) fn lift(
+    rules: &Rules,
+    namespace: &Namespace,
+    actor: &Actor,
+    name: &str,
+    kept_for: Option<&Actor>,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<()>>> {
+    let name = rules.policy.adopt(name)?;
+    let kept_for = kept_for.map_or("", Actor::as_str);
+    let request =
+        Fingerprint::of("lift").and(name.name_key()).and(kept_for).request(request_id, rules);
+
+    let call = call!(lift(
+        namespace,
+        rules_arg(rules, None)?,
+        actor_arg(actor),
+        request,
+        name.name_key(),
+        kept_for
+    ));
+    Ok(call.decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
+}

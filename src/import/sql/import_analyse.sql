@@ -1,0 +1,145 @@
+CREATE OR REPLACE FUNCTION helper.find_id_conflicts(j name_registry.imports)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_position bigint;
+    v_conflict text := CASE WHEN j.sources = '{}' THEN 'repeated' ELSE 'clash' END;
+    r          name_registry.import_rows;
+BEGIN
+    FOR v_position IN
+        SELECT position FROM (
+            SELECT position, row_number() OVER (PARTITION BY owner ORDER BY position) AS occurrence
+            FROM name_registry.import_rows
+            WHERE namespace = j.namespace AND job = j.job AND owner IS NOT NULL AND origin <> 'incumbent'
+        ) AS t
+        WHERE occurrence > 1
+    LOOP
+        UPDATE name_registry.import_rows SET id_conflict = v_conflict, is_reported = true
+        WHERE namespace = j.namespace AND job = j.job AND position = v_position;
+    END LOOP;
+
+    -- Importing a table again has nothing to say about the rows that already agree.
+    DELETE FROM name_registry.import_rows AS i USING name_registry.owners AS o
+    WHERE i.namespace = j.namespace AND i.job = j.job AND i.origin = 'row' AND i.id_conflict IS NULL
+      AND o.namespace = j.namespace AND o.namespace = i.namespace AND o.owner = i.owner
+      AND o.state = 'current' AND o.name = i.name;
+
+    FOR r IN
+        SELECT i.* FROM name_registry.import_rows AS i
+        JOIN name_registry.owners AS o ON o.namespace = i.namespace AND o.owner = i.owner
+        WHERE i.namespace = j.namespace AND i.job = j.job AND i.origin <> 'incumbent' AND i.id_conflict IS NULL
+    LOOP
+        v_conflict := helper.id_conflict(r);
+        UPDATE name_registry.import_rows SET id_conflict = v_conflict, is_reported = true
+        WHERE namespace = j.namespace AND job = j.job AND position = r.position AND v_conflict IS NOT NULL;
+    END LOOP;
+
+    UPDATE name_registry.import_rows SET fate = helper.own_fate(owner, name_key, id_conflict, decision)
+    WHERE namespace = j.namespace AND job = j.job AND is_reported;
+END $$;
+
+-- Stages the target's owners whose names are wanted, so that the host can rank them too.
+CREATE OR REPLACE FUNCTION helper.stage_incumbents(j name_registry.imports)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    c_highest  CONSTANT bigint := 9223372036854775807;
+    v_position bigint;
+    o          name_registry.owners;
+BEGIN
+    SELECT coalesce(max(position), 0) INTO v_position FROM name_registry.import_rows
+    WHERE namespace = j.namespace AND job = j.job;
+
+    FOR o IN
+        SELECT t.* FROM name_registry.owners AS t
+        JOIN (
+            SELECT name_key FROM name_registry.import_rows
+            WHERE namespace = j.namespace AND job = j.job AND fate <> 'skip' AND origin <> 'released'
+            GROUP BY name_key HAVING NOT bool_or(origin = 'incumbent')
+        ) AS wanted USING (name_key)
+        WHERE t.namespace = j.namespace AND t.state = 'current'
+        ORDER BY t.name_key
+    LOOP
+        v_position := v_position + 1;
+        INSERT INTO name_registry.import_rows (
+            namespace, job, position, origin, rank, fate, is_reported,
+            owner, version, name, name_key, look_key
+        ) VALUES (
+            j.namespace, j.job, v_position, 'incumbent', c_highest, 'keep', true,
+            o.owner, o.version, o.name, o.name_key, o.look_key
+        );
+    END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION helper.find_name_conflicts(j name_registry.imports)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_position bigint;
+    r          name_registry.import_rows;
+    v          record;
+BEGIN
+    FOR v IN
+        SELECT name_key, array_agg(position) AS positions FROM name_registry.import_rows
+        WHERE namespace = j.namespace AND job = j.job
+          AND fate <> 'skip' AND origin <> 'released' AND name_key IS NOT NULL
+        GROUP BY name_key HAVING count(*) > 1
+    LOOP
+        FOREACH v_position IN ARRAY v.positions LOOP
+            UPDATE name_registry.import_rows SET name_conflict = 'collision', is_reported = true
+            WHERE namespace = j.namespace AND job = j.job AND position = v_position;
+        END LOOP;
+        PERFORM helper.pick_winner(j.namespace, j.job, v.name_key);
+    END LOOP;
+
+    FOR r IN
+        SELECT i.* FROM name_registry.import_rows AS i
+        JOIN name_registry.claims AS c ON c.namespace = i.namespace AND c.name_key = i.name_key
+        WHERE i.namespace = j.namespace AND i.job = j.job AND i.fate <> 'skip' AND i.origin IN ('row', 'current')
+    LOOP
+        CONTINUE WHEN NOT helper.is_held(r);
+        UPDATE name_registry.import_rows SET name_conflict = 'held', fate = 'replace', is_reported = true
+        WHERE namespace = j.namespace AND job = j.job AND position = r.position;
+    END LOOP;
+
+    FOR v_position IN
+        SELECT unnest(array_agg(position)) FROM (
+            SELECT position, name_key, look_key FROM name_registry.import_rows
+            WHERE namespace = j.namespace AND job = j.job
+              AND fate <> 'skip' AND origin <> 'released' AND look_key IS NOT NULL
+            UNION ALL
+            SELECT NULL, name_key, look_key FROM name_registry.owners
+            WHERE namespace = j.namespace AND state = 'current'
+        ) AS everyone
+        GROUP BY look_key HAVING min(name_key) <> max(name_key)
+    LOOP
+        UPDATE name_registry.import_rows SET has_twin = true, is_reported = true
+        WHERE namespace = j.namespace AND job = j.job AND position = v_position;
+    END LOOP;
+END $$;
+
+-- Works out the whole plan from the staged rows. Run again, it keeps the host's ranks and
+-- decisions. It changes no claim.
+CREATE OR REPLACE FUNCTION name_registry.import_analyse(p_namespace text, p_job text)
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    j name_registry.imports;
+BEGIN
+    j := helper.lock_job(p_namespace, p_job);
+    IF (j.stage IN ('staging', 'planned')) IS NOT TRUE THEN
+        PERFORM helper.delete_orphan_rows(p_namespace);
+        RETURN helper.wrong_stage(j);
+    END IF;
+
+    UPDATE name_registry.import_rows SET id_conflict = NULL, name_conflict = NULL, has_twin = false
+    WHERE namespace = p_namespace AND job = p_job AND is_reported;
+
+    PERFORM helper.find_id_conflicts(j);
+    PERFORM helper.stage_incumbents(j);
+    PERFORM helper.find_name_conflicts(j);
+
+    SELECT count(*) FILTER (WHERE fate <> 'skip' AND origin <> 'incumbent'), coalesce(max(position), 0)
+    INTO j.total, j.last_position
+    FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job;
+
+    UPDATE name_registry.imports SET stage = 'planned', total = j.total, last_position = j.last_position
+    WHERE namespace = p_namespace AND job = p_job;
+    RETURN helper.answer('applied');
+END $$;

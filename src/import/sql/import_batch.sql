@@ -1,0 +1,245 @@
+-- A batch keeps the target's writers out while it runs, so nothing here locks a name. The rows
+-- that keep their names go first, so that no replacement can take one of those.
+
+CREATE OR REPLACE FUNCTION helper.save_row(r name_registry.import_rows)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE name_registry.import_rows
+    SET fate = r.fate, given_name = r.given_name, version = r.version, is_late = r.is_late,
+        id_conflict = r.id_conflict, name_conflict = r.name_conflict, is_reported = true
+    WHERE namespace = r.namespace AND job = r.job AND position = r.position;
+END $$;
+
+-- Frees the row's name if the plan took it from an incumbent that has not changed since. Returns
+-- what still stands in the way: 'held', 'collision' or nothing.
+CREATE OR REPLACE FUNCTION helper.make_way(r name_registry.import_rows, p_stem name_registry.wanted)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    o       name_registry.owners;
+    v_loser name_registry.import_rows;
+    v_given name_registry.change;
+BEGIN
+    IF r.origin = 'released' THEN
+        RETURN NULL;
+    ELSIF helper.is_held(r) THEN
+        RETURN 'held';
+    END IF;
+
+    SELECT * INTO o FROM name_registry.owners
+    WHERE namespace = r.namespace AND name_key = r.name_key AND state = 'current';
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+
+    SELECT * INTO v_loser FROM name_registry.import_rows
+    WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND name_conflict = 'collision'
+      AND origin = 'incumbent' AND fate = 'replace' AND owner = o.owner AND version = o.version;
+    IF NOT FOUND OR r.fate <> 'keep' OR helper.is_pending(o.namespace, o.owner) THEN
+        RETURN 'collision';
+    END IF;
+
+    v_given := (helper.write_change(
+        o, 'displaced', helper.complete(r.namespace, p_stem), NULL
+    )).changes[1];
+    v_loser.given_name := v_given.new_name;
+    v_loser.version := v_given.version;
+    PERFORM helper.save_row(v_loser);
+    RETURN NULL;
+END $$;
+
+-- The name that the host chose for a row, if it chose one and that is free.
+CREATE OR REPLACE FUNCTION helper.chosen_name(r name_registry.import_rows)
+RETURNS name_registry.wanted LANGUAGE plpgsql AS $$
+DECLARE
+    v name_registry.wanted := ROW(r.new_name, r.new_name_key, r.new_look_key, 'exact'::text);
+BEGIN
+    IF r.decision = 'rename'
+        AND (helper.obstacle(r.namespace, NULL, r.owner, v, clock_timestamp())).outcome IS NULL
+    THEN
+        RETURN v;
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- An incumbent that lost has its placeholder by now, unless it changed after the plan.
+CREATE OR REPLACE FUNCTION helper.settle_incumbent(r name_registry.import_rows)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    o        name_registry.owners := helper.owner_row(r.namespace, r.owner);
+    v_wanted name_registry.wanted := helper.chosen_name(r);
+BEGIN
+    IF r.given_name IS NULL THEN
+        r.fate := 'skip';
+        r.is_late := o.version <> r.version;
+    ELSIF v_wanted.name IS NOT NULL AND o.version = r.version
+        AND NOT helper.is_pending(r.namespace, r.owner)
+    THEN
+        r.version := ((helper.write_change(o, 'displaced', v_wanted, NULL)).changes[1]).version;
+        r.given_name := v_wanted.name;
+    END IF;
+    PERFORM helper.save_row(r);
+END $$;
+
+-- Applies one row the slow way, checking everything again. A row that was to keep its name and
+-- cannot is left for the second pass. Returns whether the row is done with.
+CREATE OR REPLACE FUNCTION helper.apply_row(r name_registry.import_rows, p_stem name_registry.wanted)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    v_peer     name_registry.owners := helper.as_peer(r);
+    v_wanted   name_registry.wanted := helper.chosen_name(r);
+    v_conflict text := coalesce(r.id_conflict, helper.id_conflict(r));
+BEGIN
+    IF v_conflict IS NOT NULL THEN
+        r.id_conflict := v_conflict;
+        r.fate := CASE v_conflict WHEN 'clash' THEN 'replace' ELSE 'skip' END;
+        r.is_late := true;
+        PERFORM helper.save_row(r);
+        RETURN r.fate = 'skip';
+    END IF;
+
+    -- A loser keeps its name after all when the winner never came.
+    IF r.name_key IS NOT NULL AND coalesce(r.decision, 'keep') = 'keep' THEN
+        v_conflict := helper.make_way(r, p_stem);
+        IF v_conflict IS NULL THEN
+            v_wanted := helper.name_of(v_peer);
+            r.fate := 'keep';
+        ELSIF r.fate = 'keep' THEN
+            r.name_conflict := v_conflict;
+            r.fate := 'replace';
+            r.is_late := true;
+            PERFORM helper.save_row(r);
+            RETURN false;
+        END IF;
+    END IF;
+
+    v_wanted := coalesce(v_wanted, helper.complete(r.namespace, p_stem));
+    PERFORM helper.write_change(
+        helper.owner_row(r.namespace, r.owner),
+        CASE WHEN r.peer_owner IS NULL THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
+        v_wanted, NULL, p_peer => v_peer,
+        p_state => CASE r.origin WHEN 'released' THEN 'released'::name_registry.owner_state ELSE 'current' END
+    );
+    r.given_name := v_wanted.name;
+    PERFORM helper.save_row(r);
+    RETURN true;
+END $$;
+
+-- Applies the rows in a range that keep their names. Returns how many are done with.
+CREATE OR REPLACE FUNCTION helper.apply_keepers(
+    j         name_registry.imports,
+    p_through bigint,
+    p_stem    name_registry.wanted
+) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text := j.namespace;
+    v_done      bigint := 0;
+    v_count     bigint;
+    v_now       timestamptz;
+    r           name_registry.import_rows;
+BEGIN
+    -- Scalar subqueries, because the planner would turn EXISTS into a hash of the whole namespace.
+    FOR r IN
+        SELECT i.* FROM name_registry.import_rows AS i
+        WHERE i.namespace = v_namespace AND i.job = j.job AND i.position > j.kept_through AND i.position <= p_through
+          AND i.fate = 'keep' AND i.origin <> 'incumbent'
+          AND coalesce(
+              i.id_conflict,
+              (SELECT 'known id' FROM name_registry.owners WHERE namespace = v_namespace AND owner = i.owner),
+              (SELECT 'pending id' FROM name_registry.claims WHERE namespace = v_namespace AND owner = i.owner LIMIT 1),
+              (SELECT 'taken' FROM name_registry.owners
+               WHERE namespace = v_namespace AND name_key = i.name_key AND state = 'current'),
+              (SELECT 'claimed' FROM name_registry.claims
+               WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1)
+          ) IS NOT NULL
+    LOOP
+        v_done := v_done + helper.apply_row(r, p_stem)::integer;
+    END LOOP;
+
+    -- Nothing in the target has to do with the others.
+    v_now := clock_timestamp();
+    INSERT INTO name_registry.owners (
+        namespace, owner, version, state, name, name_key, look_key, needs_name, renamed_at, changed_at
+    )
+    SELECT namespace, owner, coalesce(version, 0) + 1,
+           CASE origin WHEN 'released' THEN 'released'::name_registry.owner_state ELSE 'current' END,
+           name, name_key, look_key, needs_name, renamed_at, v_now
+    FROM name_registry.import_rows
+    WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
+      AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL;
+    GET DIAGNOSTICS v_count = ROW_COUNT;
+
+    INSERT INTO name_registry.changes (
+        namespace, owner, version, kind, old_name, new_name, new_key, needs_name,
+        peer_namespace, peer_owner, changed_at
+    )
+    SELECT namespace, owner, coalesce(version, 0) + 1,
+           CASE origin WHEN 'row' THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
+           name,
+           CASE WHEN origin <> 'released' THEN name END,
+           CASE WHEN origin <> 'released' THEN name_key END,
+           needs_name AND origin <> 'released', peer_namespace, peer_owner, v_now
+    FROM name_registry.import_rows
+    WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
+      AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL;
+
+    DELETE FROM name_registry.import_rows
+    WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
+      AND NOT is_reported;
+    UPDATE name_registry.import_rows SET given_name = name
+    WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
+      AND is_reported AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL;
+    RETURN v_done + v_count;
+END $$;
+
+-- Applies the next batch. Returns how many rows are done, of how many, and how many positions the
+-- two passes still have to cover.
+CREATE OR REPLACE FUNCTION name_registry.import_batch(
+    p_namespace text,
+    p_job       text,
+    p_limit     integer,
+    p_stem      name_registry.wanted
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    j         name_registry.imports;
+    v_through bigint;
+    r         name_registry.import_rows;
+BEGIN
+    j := helper.lock_job(p_namespace, p_job);
+    v_through := least(j.kept_through + p_limit, j.last_position);
+    IF j.stage = 'done' THEN
+        RETURN helper.answer('replayed', p_numbers => ARRAY[j.done, j.total, 0]);
+    ELSIF (j.stage IN ('planned', 'applying')) IS NOT TRUE THEN
+        RETURN helper.wrong_stage(j);
+    END IF;
+    PERFORM helper.exclude_writers(p_namespace);
+
+    IF j.kept_through < j.last_position THEN
+        j.done := j.done + helper.apply_keepers(j, v_through, p_stem);
+        j.kept_through := v_through;
+    ELSE
+        -- These rows take some ten times as long each.
+        FOR r IN
+            SELECT * FROM name_registry.import_rows
+            WHERE namespace = p_namespace AND job = p_job AND is_reported
+              AND position > j.settled_through AND fate = 'replace'
+            ORDER BY position LIMIT p_limit / 10 + 1
+        LOOP
+            j.settled_through := r.position;
+            IF r.origin = 'incumbent' THEN
+                PERFORM helper.settle_incumbent(r);
+            ELSIF r.given_name IS NULL THEN
+                j.done := j.done + helper.apply_row(r, p_stem)::integer;
+            END IF;
+        END LOOP;
+        IF NOT FOUND THEN
+            j.settled_through := j.last_position;
+        END IF;
+    END IF;
+
+    UPDATE name_registry.imports
+    SET stage = 'applying', done = j.done, kept_through = j.kept_through, settled_through = j.settled_through
+    WHERE namespace = p_namespace AND job = p_job;
+    RETURN helper.answer(
+        'applied', p_numbers => ARRAY[j.done, j.total, 2 * j.last_position - j.kept_through - j.settled_through]
+    );
+END $$;

@@ -1,0 +1,57 @@
+-- A source's holds, given by their keys there and their keys here. They are copied before the
+-- first owner, so that nobody in the live target takes a held name meanwhile, and linked to their
+-- owners after the last. Where the target has the same hold already, the later end stands.
+CREATE OR REPLACE FUNCTION name_registry.import_holds(
+    p_namespace text,
+    p_job       text,
+    p_source    text,
+    p_old_keys  text[],
+    p_kinds     text[],
+    p_actors    text[],
+    p_name_keys text[],
+    p_look_keys text[]
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    j       name_registry.imports;
+    v       record;
+    v_kind  name_registry.claim_kind;
+    v_owner text;
+    c       name_registry.claims;
+BEGIN
+    j := helper.lock_job(p_namespace, p_job);
+    IF (j.stage IN ('planned', 'applying')) IS NOT TRUE THEN
+        RETURN helper.wrong_stage(j);
+    END IF;
+    PERFORM helper.exclude_writers(p_namespace);
+
+    FOR v IN
+        SELECT * FROM unnest(p_old_keys, p_kinds, p_actors, p_name_keys, p_look_keys)
+            AS t (old_key, kind, actor, name_key, look_key)
+    LOOP
+        v_kind := v.kind;
+        SELECT * INTO c FROM name_registry.claims
+        WHERE namespace = p_source AND name_key = v.old_key AND kind = v_kind AND actor = v.actor;
+        CONTINUE WHEN NOT FOUND;
+
+        IF j.stage = 'planned' THEN
+            INSERT INTO name_registry.claims AS held (
+                namespace, kind, name, name_key, look_key, actor, ends_at, end_is_secret, placed_by, reason, copied_by
+            ) VALUES (
+                p_namespace, c.kind, c.name, v.name_key, v.look_key, c.actor,
+                c.ends_at, c.end_is_secret, c.placed_by, c.reason, p_job
+            )
+            ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
+            SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
+            WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
+        ELSIF c.owner IS NOT NULL THEN
+            SELECT owner INTO v_owner FROM name_registry.changes
+            WHERE peer_namespace = p_source AND peer_owner = c.owner AND namespace = p_namespace AND kind = 'merged'
+            ORDER BY changed_at DESC;
+
+            UPDATE name_registry.claims SET owner = v_owner
+            WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v_kind AND actor = v.actor
+              AND copied_by = p_job;
+        END IF;
+    END LOOP;
+    RETURN helper.answer('applied');
+END $$;

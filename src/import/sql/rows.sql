@@ -1,0 +1,84 @@
+-- Whether someone else's hold or prepared claim is on the row's very name. A reservation yields to
+-- an owner that already bears the name, and so does a hold that comes with this same merge.
+CREATE OR REPLACE FUNCTION helper.is_held(r name_registry.import_rows)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    v_now timestamptz := clock_timestamp();
+BEGIN
+    PERFORM FROM name_registry.claims
+    WHERE namespace = r.namespace AND name_key = r.name_key
+      AND kind <> 'reserved' AND helper.is_live(kind, ends_at, v_now)
+      AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job;
+    RETURN FOUND;
+END $$;
+
+-- The staged row as the owner that it was before it came here.
+CREATE OR REPLACE FUNCTION helper.as_peer(r name_registry.import_rows)
+RETURNS name_registry.owners LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        r.version, NULL, r.renamed_at, NULL, r.needs_name,
+        r.peer_namespace, r.peer_owner, r.name, r.name_key, r.look_key
+    )::name_registry.owners
+$$;
+
+-- Whether the target knows the row's id: 'registered' if as this same owner, 'clash' if as
+-- another. The host's own rows have the target's ids, so they never clash.
+CREATE OR REPLACE FUNCTION helper.id_conflict(r name_registry.import_rows)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    o       name_registry.owners := helper.owner_row(r.namespace, r.owner);
+    v_owner text;
+BEGIN
+    IF r.peer_owner IS NULL THEN
+        RETURN CASE WHEN o.version IS NOT NULL OR helper.is_pending(r.namespace, r.owner) THEN 'registered' END;
+    END IF;
+
+    -- An abandoned attempt at this merge leaves an owner here only if it was in use by then.
+    FOR v_owner IN
+        SELECT owner FROM name_registry.changes
+        WHERE peer_namespace = r.peer_namespace AND peer_owner = r.peer_owner
+          AND namespace = r.namespace AND kind = 'merged'
+    LOOP
+        IF (helper.owner_row(r.namespace, v_owner)).state <> 'moved' THEN
+            RETURN 'registered';
+        END IF;
+    END LOOP;
+
+    IF helper.is_pending(r.namespace, r.owner)
+        OR (o.version IS NOT NULL AND NOT helper.is_coming_back(helper.as_peer(r), o))
+    THEN
+        RETURN 'clash';
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- A row's fate before any rival is counted.
+CREATE OR REPLACE FUNCTION helper.own_fate(
+    p_owner       text,
+    p_name_key    text,
+    p_id_conflict text,
+    p_decision    text
+) RETURNS text LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE
+        WHEN p_owner IS NULL OR p_id_conflict IN ('repeated', 'registered') THEN 'skip'
+        WHEN p_name_key IS NULL OR p_decision IN ('placeholder', 'rename') THEN 'replace'
+        ELSE 'keep'
+    END
+$$;
+
+-- Picks who keeps a contested name: the host's word, then the highest rank, then the first row.
+-- A row that changed after the plan was reviewed never takes a name from one that did not.
+CREATE OR REPLACE FUNCTION helper.pick_winner(p_namespace text, p_job text, p_name_key text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_winner bigint;
+BEGIN
+    SELECT position INTO v_winner FROM name_registry.import_rows
+    WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND name_conflict = 'collision'
+      AND coalesce(decision, 'keep') = 'keep'
+    ORDER BY decision IS NULL, is_late, rank DESC, position
+    LIMIT 1;
+
+    UPDATE name_registry.import_rows SET fate = CASE WHEN position = v_winner THEN 'keep' ELSE 'replace' END
+    WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND name_conflict = 'collision';
+END $$;

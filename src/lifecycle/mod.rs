@@ -1,0 +1,109 @@
+//! Deleting, restoring and moving owners.
+
+mod transfer;
+
+pub use self::transfer::{Transfer, Transferred};
+use crate::db::{Fingerprint, Op, Reply, Wanted, call, rules_arg};
+use crate::registry::operations;
+use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
+
+/// What to do when an owner that is restored or transferred cannot have its name.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IfTaken<'a> {
+    /// Refuse, and change nothing.
+    #[default]
+    Refuse,
+    /// Take this name instead. The policy checks it even if it turns out not to be needed.
+    Rename(&'a str),
+    /// Take a placeholder, and flag the owner as needing a name.
+    Placeholder,
+}
+
+impl IfTaken<'_> {
+    fn wanted(self, rules: &Rules) -> Result<Wanted> {
+        match self {
+            Self::Refuse => Ok(Wanted::Nothing),
+            Self::Rename(name) => Wanted::parse(rules, name),
+            Self::Placeholder => rules.placeholder_stem().map(Wanted::Placeholder),
+        }
+    }
+}
+
+operations! {
+    /// Deletes an owner softly. Its name is free at once, or held for the actor under
+    /// [`Rules::with_release_hold`]. Its history stays, and its id cannot be created again.
+    ///
+    /// # Errors
+    ///
+    /// Refused when the owner is unknown, released already, stale or pending.
+    fn release(&self, subject: &Subject, request_id: &RequestId) -> Outcome<Change> {
+        in subject.namespace() => release(self.rules(subject.namespace()), subject, request_id)
+    }
+
+    /// Undoes a release, under the old name if that is still free.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// let arin = Subject::existing(world, account, &Owner::new("character", 1001)?);
+    /// let _ = names.release(conn, &arin, &RequestId::new(1)?)?;
+    ///
+    /// let newcomer = Subject::creation(world, &Actor::new(8)?, &Owner::new("character", 1002)?);
+    /// let _ = names.claim(conn, &newcomer, "Arin", &RequestId::new(2)?)?;
+    ///
+    /// let change = names.restore(conn, &arin, IfTaken::Placeholder, &RequestId::new(3)?)?;
+    /// assert!(change.into_inner().needs_name);
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Taken`](crate::Refusal::Taken) or [`Held`](crate::Refusal::Held) when neither the old name nor the
+    /// fallback is free; [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
+    fn restore(
+        &self,
+        subject: &Subject,
+        if_taken: IfTaken<'_>,
+        request_id: &RequestId,
+    ) -> Outcome<Change> {
+        in subject.namespace() =>
+            restore(self.rules(subject.namespace()), subject, if_taken, request_id)
+    }
+
+}
+
+fn release(
+    rules: &Rules,
+    subject: &Subject,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Change>>> {
+    let request = Fingerprint::of("release")
+        .and(subject.existing_owner()?.as_str())
+        .request(request_id, rules);
+
+    let call = call!(release(
+        subject.namespace(),
+        rules_arg(rules, rules.release_hold)?,
+        subject,
+        request
+    ));
+    Ok(call.decode(Reply::into_change))
+}
+
+fn restore(
+    rules: &Rules,
+    subject: &Subject,
+    if_taken: IfTaken<'_>,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Change>>> {
+    let fallback = if_taken.wanted(rules)?;
+    let request = Fingerprint::of("restore")
+        .and(subject.existing_owner()?.as_str())
+        .and_name(&fallback)
+        .request(request_id, rules);
+
+    let call =
+        call!(restore(subject.namespace(), rules_arg(rules, None)?, subject, request, &fallback));
+    Ok(call.decode(move |reply: Reply| reply.with_name_error(fallback.into_error()).into_change()))
+}

@@ -1,0 +1,131 @@
+//! Moving an owner to another namespace.
+
+use super::IfTaken;
+use crate::db::{Fingerprint, Op, Reply, Wanted, call, rules_arg};
+use crate::registry::{Rulebook, operations};
+use crate::types::{Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Subject};
+
+/// Where an owner moves to. By default it keeps its id and its name, or is refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct Transfer<'a> {
+    target: &'a Namespace,
+    owner: Option<&'a Owner>,
+    name: Option<&'a str>,
+    if_taken: IfTaken<'a>,
+}
+
+impl<'a> Transfer<'a> {
+    /// A move to this namespace.
+    pub fn to(target: &'a Namespace) -> Self {
+        Self { target, owner: None, name: None, if_taken: IfTaken::Refuse }
+    }
+
+    /// The owner's id in the target.
+    pub fn with_owner(mut self, owner: &'a Owner) -> Self {
+        self.owner = Some(owner);
+        self
+    }
+
+    /// The name to ask for in the target. A move into another class must give one.
+    pub fn with_name(mut self, name: &'a str) -> Self {
+        self.name = Some(name);
+        self
+    }
+
+    /// What to do when the name is not free in the target.
+    pub fn if_taken(mut self, fallback: IfTaken<'a>) -> Self {
+        self.if_taken = fallback;
+        self
+    }
+}
+
+/// The two changes of a transfer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Transferred {
+    /// In the source.
+    pub departure: Change,
+    /// In the target, with the name that the owner has there.
+    pub arrival: Change,
+}
+
+operations! {
+    /// Moves an owner to another namespace of this database. It is never in both or in neither.
+    /// Its cooldown goes with it, and the name that it leaves is held as after a release.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// let arin = Subject::existing(world, account, &Owner::new("character", 1001)?);
+    /// let target = Namespace::new("world-2", "character")?;
+    /// let transfer = Transfer::to(&target).if_taken(IfTaken::Placeholder);
+    ///
+    /// let moved = names.transfer(conn, &arin, transfer, &RequestId::new(1)?)?.into_inner();
+    /// assert_eq!(moved.arrival.new_name.as_deref(), Some("Arin"));
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Refused when the name is not free in the target, when another owner has or had the id
+    /// there, or when the owner is unknown, released, stale or pending.
+    fn transfer(
+        &self,
+        subject: &Subject,
+        transfer: Transfer<'_>,
+        request_id: &RequestId,
+    ) -> Outcome<Transferred> {
+        in subject.namespace() => self::transfer(&self.rulebook, subject, transfer, request_id)
+    }
+}
+
+fn transfer(
+    rulebook: &Rulebook,
+    subject: &Subject,
+    transfer: Transfer<'_>,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Transferred>>> {
+    let (source, target) = (subject.namespace(), transfer.target);
+    let (source_rules, target_rules) = (rulebook.rules(source), rulebook.rules(target));
+    if source == target {
+        return Err(InvalidInput::SameNamespace.into());
+    }
+
+    let owner = subject.existing_owner()?;
+    let target_owner = transfer.owner.unwrap_or(owner);
+    let wanted = match transfer.name {
+        Some(name) => Wanted::parse(target_rules, name)?,
+        None if source.class() == target.class() => Wanted::Nothing,
+        None => return Err(InvalidInput::NameNeeded.into()),
+    };
+    let fallback = transfer.if_taken.wanted(target_rules)?;
+    let request = Fingerprint::of("transfer")
+        .and(owner.as_str())
+        .and(target.as_str())
+        .and(target_owner.as_str())
+        .and_name(&wanted)
+        .and_name(&fallback)
+        .request(request_id, source_rules);
+
+    let call = call!(transfer(
+        source,
+        rules_arg(source_rules, source_rules.release_hold)?,
+        subject,
+        request,
+        target,
+        target_rules.key_scheme(),
+        target_owner,
+        &wanted,
+        &fallback,
+    ));
+    Ok(call.decode(move |reply: Reply| {
+        reply.with_name_error(wanted.into_error().or(fallback.into_error())).into_outcome(
+            |fields| {
+                let [departure, arrival] = fields.into_changes()?;
+                Ok(Transferred { departure, arrival })
+            },
+        )
+    }))
+}

@@ -1,0 +1,215 @@
+//! Durable readers, whose positions the database keeps.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use diesel::connection::LoadConnection;
+use diesel::pg::Pg;
+use uuid::Uuid;
+
+use super::{Event, events};
+use crate::db::{Op, Reply, Trace, blocking, call};
+use crate::registry::{PgNameRegistry, operations};
+use crate::types::{
+    Field, MAX_LIST_LENGTH, Namespace, Position, Result, Rules, check_limit, single_id,
+};
+
+single_id! {
+    /// The name of a consumer, such as `chat` or `mail`.
+    ConsumerId, Consumer
+}
+
+/// A durable reader of one namespace.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct Consumer {
+    namespace: Namespace,
+    id: ConsumerId,
+    batch_size: usize,
+    lease: Duration,
+}
+
+impl Consumer {
+    /// A consumer that takes 100 changes at a time and has 30 seconds for them.
+    pub fn new(namespace: &Namespace, id: &ConsumerId) -> Self {
+        Self {
+            namespace: namespace.clone(),
+            id: id.clone(),
+            batch_size: 100,
+            lease: Duration::from_secs(30),
+        }
+    }
+
+    /// The most changes in a batch, up to [`MAX_LIST_LENGTH`].
+    pub fn with_batch_size(mut self, size: usize) -> Self {
+        self.batch_size = size;
+        self
+    }
+
+    /// How long a worker has for a batch before another may get it. It is also how long a crashed
+    /// worker holds the consumer up.
+    pub fn with_lease(mut self, lease: Duration) -> Self {
+        self.lease = lease;
+        self
+    }
+}
+
+/// Where a new consumer begins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Start {
+    /// With the oldest change that is kept.
+    Oldest,
+    /// After every change committed so far.
+    Now,
+}
+
+/// Changes leased to one worker.
+#[derive(Debug, Clone)]
+#[must_use = "a batch is delivered again unless it is acknowledged"]
+pub struct Batch {
+    consumer: Consumer,
+    lease: Uuid,
+    leased_until: DateTime<Utc>,
+    events: Vec<Event>,
+}
+
+impl Batch {
+    /// At least one, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// When another worker may get these changes.
+    pub fn leased_until(&self) -> DateTime<Utc> {
+        self.leased_until
+    }
+}
+
+impl PgNameRegistry {
+    /// Registers a consumer, if it is not registered already. From then on retention keeps every
+    /// change that it has not acknowledged.
+    ///
+    /// [`Start::Now`] takes another round trip for each thousand changes that nobody has read yet.
+    ///
+    /// # Errors
+    ///
+    /// Only those of the database.
+    pub fn subscribe<C: LoadConnection<Backend = Pg>>(
+        &self,
+        conn: &mut C,
+        consumer: &Consumer,
+        start: Start,
+    ) -> Result<()> {
+        let trace = Trace::new("subscribe", Some(&consumer.namespace));
+        let rules = self.rules(&consumer.namespace);
+        while blocking::run(conn, &trace, subscribe(rules, consumer, start))?.is_continue() {}
+        Ok(())
+    }
+}
+
+#[cfg(feature = "async")]
+impl crate::AsyncPgNameRegistry {
+    /// [`subscribe`](PgNameRegistry::subscribe) on a `diesel-async` connection.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub async fn subscribe<C>(&self, conn: &mut C, consumer: &Consumer, start: Start) -> Result<()>
+    where
+        C: diesel_async::AsyncConnection<Backend = Pg>,
+    {
+        use crate::db::asynchronous::run;
+
+        let trace = Trace::new("subscribe", Some(&consumer.namespace));
+        let rules = self.rules(&consumer.namespace);
+        while run(conn, &trace, subscribe(rules, consumer, start)).await?.is_continue() {}
+        Ok(())
+    }
+}
+
+operations! {
+    /// Forgets a consumer and its position.
+    ///
+    /// # Errors
+    ///
+    /// Only those of the database.
+    fn unsubscribe(&self, consumer: &Consumer) -> () {
+        in &consumer.namespace => unsubscribe(consumer)
+    }
+
+    /// Leases the consumer's next changes to this worker. `None` when there are none, or while
+    /// another worker has a lease.
+    ///
+    /// # Errors
+    ///
+    /// [`UnknownConsumer`](crate::Error::UnknownConsumer);
+    /// [`InTransaction`](crate::Error::InTransaction).
+    fn poll(&self, consumer: &Consumer) -> Option<Batch> {
+        in &consumer.namespace => poll(consumer)
+    }
+
+    /// Moves the consumer past a batch. Inside the transaction that does the batch's work, it makes
+    /// that work happen exactly once.
+    ///
+    /// # Errors
+    ///
+    /// [`LeaseLost`](crate::Error::LeaseLost) when the batch has gone to another worker, or was
+    /// acknowledged before.
+    fn acknowledge(&self, batch: &Batch) -> () {
+        in &batch.consumer.namespace =>
+            end_lease(batch, batch.events.last().map(|event| event.position))
+    }
+
+    /// Gives up a batch, so that the next poll gets it again without waiting for the lease.
+    ///
+    /// # Errors
+    ///
+    /// Only those of the database.
+    fn give_back(&self, batch: &Batch) -> () {
+        in &batch.consumer.namespace => end_lease(batch, None)
+    }
+}
+
+/// `Break` once the consumer is registered.
+fn subscribe(
+    rules: &Rules,
+    consumer: &Consumer,
+    start: Start,
+) -> Result<Op<Reply, ControlFlow<()>>> {
+    let Consumer { namespace, id, .. } = consumer;
+    let (scheme, limit) = (rules.key_scheme(), check_limit(MAX_LIST_LENGTH)?);
+    let call = call!(subscribe(namespace, scheme, id.as_str(), start == Start::Now, limit));
+    Ok(call.decode(|reply: Reply| match reply {
+        Reply::Backlog => Ok(ControlFlow::Continue(())),
+        other => other.into_unit().map(ControlFlow::Break),
+    }))
+}
+
+fn unsubscribe(consumer: &Consumer) -> Op<Reply, ()> {
+    call!(unsubscribe(&consumer.namespace, consumer.id.as_str())).decode(Reply::into_unit)
+}
+
+fn poll(consumer: &Consumer) -> Result<Op<Reply, Option<Batch>>> {
+    let call = call!(poll(
+        &consumer.namespace,
+        consumer.id.as_str(),
+        check_limit(consumer.batch_size)?,
+        Field::Lease.duration(consumer.lease)?,
+    ));
+    let consumer = consumer.clone();
+    let op = call.decode(|reply: Reply| {
+        let fields = reply.into_fields()?;
+        let lease = fields.id.zip(fields.moment);
+        let events = events(fields)?;
+        Ok(lease.map(|(lease, leased_until)| Batch { consumer, lease, leased_until, events }))
+    });
+    Ok(op.alone())
+}
+
+fn end_lease(batch: &Batch, through: Option<Position>) -> Op<Reply, ()> {
+    let Consumer { namespace, id, .. } = &batch.consumer;
+    call!(end_lease(namespace, id.as_str(), batch.lease, through.map(i64::from)))
+        .decode(Reply::into_unit)
+}

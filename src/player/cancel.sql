@@ -1,0 +1,24 @@
+-- Giving a name up harms nobody, so it works during a pause, and a token that opens nothing is
+-- no refusal: a repeated cancel must succeed.
+CREATE OR REPLACE FUNCTION name_registry.cancel(
+    p_namespace  text,
+    p_rules      name_registry.rules,
+    p_subject    name_registry.subject,
+    p_token_hash bytea
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_reply name_registry.reply;
+BEGIN
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL);
+    IF v_reply.outcome <> 'paused' THEN
+        RETURN v_reply;
+    END IF;
+
+    IF helper.opens(
+        helper.reservation_of(p_namespace, p_subject.actor), p_subject, p_token_hash
+    ) THEN
+        DELETE FROM name_registry.claims
+        WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
+    END IF;
+    RETURN helper.answer('applied');
+END $$;

@@ -1,0 +1,22 @@
+-- For each name, 'available' or what a stranger would be told. Advice only: it takes no lock.
+CREATE OR REPLACE FUNCTION name_registry.check_names(
+    p_namespace  text,
+    p_key_scheme text,
+    p_name_keys  text[],
+    p_look_keys  text[]
+) RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_refusal name_registry.reply := helper.namespace_refusal(p_namespace, p_key_scheme);
+    v_replies name_registry.reply[] := '{}';
+    v_wanted  name_registry.wanted;
+BEGIN
+    FOR i IN 1 .. cardinality(p_name_keys) LOOP
+        v_wanted := ROW(NULL::text, p_name_keys[i], p_look_keys[i], 'exact'::text);
+        v_replies := v_replies || coalesce(
+            v_refusal,
+            helper.obstacle(p_namespace, NULL, NULL, v_wanted, clock_timestamp()),
+            helper.answer('available')
+        );
+    END LOOP;
+    RETURN v_replies;
+END $$;

@@ -1,0 +1,124 @@
+//! Several claims, all or none.
+
+use super::naming_result;
+use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, call, composite, rules_arg};
+use crate::registry::{Rulebook, operations};
+use crate::types::{
+    Change, Error, Field, InvalidInput, Outcome, Refusal, RequestId, Result, Subject,
+};
+
+const MAX_CLAIMS_AT_ONCE: usize = 8;
+
+operations! {
+    /// Up to eight [`claim`](crate::NameRegistry::claim)s, all or none, such as a guild's name and
+    /// its tag. It locks in a fixed order, so two such calls cannot deadlock. The changes come in
+    /// the order of the claims.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// let guild = Owner::new("guild", 5)?;
+    /// let name = Subject::creation(&Namespace::new("world-1", "guild")?, account, &guild);
+    /// let tag = Subject::creation(&Namespace::new("world-1", "guild-tag")?, account, &guild);
+    ///
+    /// let changes = names.claim_all(conn, &[(&name, "Night Watch"), (&tag, "NW")], &RequestId::new(1)?)?;
+    /// assert_eq!(changes.into_inner().len(), 2);
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Refusal::OneOf`] says which claim was refused and why. If any claim is a creation, a
+    /// replay is [`Error::AlreadyCreated`] with the first such change.
+    fn claim_all(
+        &self,
+        claims: &[(&Subject, &str)],
+        request_id: &RequestId,
+    ) -> Outcome<Vec<Change>> {
+        claim_all(&self.rulebook, claims, request_id)
+    }
+}
+
+fn claim_all(
+    rulebook: &Rulebook,
+    claims: &[(&Subject, &str)],
+    request_id: &RequestId,
+) -> Result<Op<Vec<Reply>, Outcome<Vec<Change>>>> {
+    Field::ListLength.count(claims.len(), MAX_CLAIMS_AT_ONCE)?;
+    let bids = compatible_bids(rulebook, claims)?;
+    let fingerprint = bids.iter().fold(Fingerprint::of("claim_all"), |sum, bid| {
+        sum.and(bid.subject.namespace().as_str()).and_subject(bid.subject).and_name(&bid.wanted)
+    });
+
+    let mut args = Vec::new();
+    let mut readers = Vec::new();
+    for Bid { subject, wanted, part } in bids {
+        let rules = rulebook.rules(subject.namespace());
+        let request = fingerprint.clone().request_part(request_id, part, rules);
+        args.push(composite!(bid(
+            subject.namespace(),
+            rules_arg(rules, rules.rename_hold)?,
+            subject,
+            request,
+            &wanted
+        )));
+        readers.push((naming_result(subject), wanted.into_error()));
+    }
+
+    Ok(call!(claim_all(Arg::Array(args))).decode(move |replies: Vec<Reply>| {
+        let mut outcome = Outcome::Applied(());
+        let mut changes = Vec::new();
+        for (index, (reply, (read, name_error))) in replies.into_iter().zip(readers).enumerate() {
+            if !matches!(reply, Reply::Available) {
+                let one = read(reply.with_name_error(name_error))
+                    .map_err(|error| one_of(index, error))?;
+                outcome = one.map(|change| changes.push(change));
+            }
+        }
+        Ok(outcome.map(|()| changes))
+    }))
+}
+
+/// The routine checks each bid against the database; this checks them against each other.
+fn compatible_bids<'a>(
+    rulebook: &Rulebook,
+    claims: &[(&'a Subject, &str)],
+) -> Result<Vec<Bid<'a>>> {
+    let mut bids: Vec<Bid<'_>> = Vec::new();
+    for (index, &(subject, name)) in claims.iter().enumerate() {
+        let owner = subject.identified_owner()?;
+        let wanted = Wanted::parse(rulebook.rules(subject.namespace()), name)
+            .map_err(|error| one_of(index, error))?;
+
+        let mut part = 0;
+        for earlier in bids.iter().filter(|bid| bid.subject.namespace() == subject.namespace()) {
+            if earlier.subject.owner() == Some(owner) {
+                return Err(InvalidInput::RepeatedOwner.into());
+            }
+            if let (Some(a), Some(b)) = (earlier.wanted.name(), wanted.name())
+                && (a.name_key() == b.name_key() || a.look_key() == b.look_key())
+            {
+                return Err(one_of(index, Refusal::Taken.into()));
+            }
+            part += i32::from(earlier.subject.actor() == subject.actor());
+        }
+        bids.push(Bid { subject, wanted, part });
+    }
+    Ok(bids)
+}
+
+struct Bid<'a> {
+    subject: &'a Subject,
+    wanted: Wanted,
+    /// How many earlier bids have the same namespace and actor, and so the same request key.
+    part: i32,
+}
+
+/// Says which claim a refusal is about, unless it is about the whole request.
+fn one_of(index: usize, error: Error) -> Error {
+    match error {
+        Error::Refused(Refusal::RequestMismatch | Refusal::Erased | Refusal::Paused) => error,
+        Error::Refused(refusal) => Refusal::OneOf { index, refusal: Box::new(refusal) }.into(),
+        _ => error,
+    }
+}

@@ -1,0 +1,64 @@
+CREATE OR REPLACE FUNCTION name_registry.reserve(
+    p_namespace  text,
+    p_rules      name_registry.rules,
+    p_subject    name_registry.subject,
+    p_wanted     name_registry.wanted,
+    p_token_hash bytea,
+    p_lifetime   interval
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_reply   name_registry.reply;
+    v_now     timestamptz;
+    v_old     name_registry.claims;
+    v_hashes  bytea[] := ARRAY[p_token_hash];
+    v_ends_at timestamptz;
+BEGIN
+    IF helper.plainly_taken(p_namespace, p_rules, p_subject, p_wanted, NULL) THEN
+        RETURN helper.answer('taken');
+    END IF;
+
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL);
+    IF v_reply.outcome IS NOT NULL THEN
+        RETURN v_reply;
+    END IF;
+
+    v_now := helper.lock_name(p_namespace, p_wanted);
+    v_reply := helper.naming_refusal(
+        p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, v_now
+    );
+    IF v_reply.outcome IS NOT NULL THEN
+        RETURN v_reply;
+    END IF;
+
+    -- IS TRUE hides these conditions from the planner, which could pick their index for the owner's.
+    PERFORM FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = p_subject.owner
+      AND (kind = 'reserved' AND ends_at > v_now AND actor <> p_subject.actor) IS TRUE;
+    IF FOUND THEN
+        RETURN helper.answer('owner_busy');
+    END IF;
+
+    -- Only now that the new name is won does the actor give up its old reservation.
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved'
+    RETURNING * INTO v_old;
+
+    v_ends_at := v_now + p_lifetime;
+    IF v_old.name = p_wanted.name AND v_old.ends_at > v_now
+        AND v_old.owner IS NOT DISTINCT FROM p_subject.owner
+        AND v_old.new_kind IS NOT DISTINCT FROM p_subject.new_kind
+    THEN
+        -- A double click or a lost reply: the latest tokens all work, and buy no more time.
+        v_hashes := v_hashes || v_old.token_hashes[1:3];
+        v_ends_at := v_old.ends_at;
+    END IF;
+
+    INSERT INTO name_registry.claims (
+        namespace, kind, name, name_key, look_key,
+        actor, owner, new_kind, token_hashes, ends_at
+    ) VALUES (
+        p_namespace, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
+        p_subject.actor, p_subject.owner, p_subject.new_kind, v_hashes, v_ends_at
+    );
+    RETURN helper.answer('applied', v_ends_at);
+END $$;

@@ -1,0 +1,76 @@
+//! A rate limit that all servers share.
+
+use std::time::Duration;
+
+use crate::db::{Op, Reply, call};
+use crate::registry::operations;
+use crate::types::{Actor, Field, InvalidInput, Namespace, Result, Rules};
+
+const MAX_ATTEMPTS: usize = 1_000_000;
+
+/// How often one actor may do something in a namespace.
+///
+/// An actor may use all its attempts at once. They come back one by one, evenly over the window.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RateLimit {
+    action: String,
+    attempts: i32,
+    step: Duration,
+}
+
+impl RateLimit {
+    /// Allows `attempts` in each `window`. Limits with different `action`s are counted apart.
+    ///
+    /// # Errors
+    ///
+    /// The action is no valid id, the attempts are not from 1 to a million, or the window is out of
+    /// range.
+    pub fn new(action: &str, attempts: usize, window: Duration) -> Result<Self, InvalidInput> {
+        let attempts = Field::Attempts.count(attempts, MAX_ATTEMPTS)?;
+        Ok(Self {
+            action: Field::Action.text(action)?.to_owned(),
+            attempts,
+            step: Field::Window.duration(window)? / attempts.unsigned_abs(),
+        })
+    }
+}
+
+operations! {
+    /// Counts one attempt by the actor. Call it before the host's transaction, whose rollback would
+    /// otherwise refund the attempt.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// let limit = RateLimit::new("rename", 1, std::time::Duration::from_secs(60))?;
+    /// names.throttle(conn, world, account, &limit)?;
+    /// assert_eq!(names.throttle(conn, world, account, &limit).unwrap_err().code(), "rate_limited");
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`RateLimited`](crate::Refusal::RateLimited), with how long to wait;
+    /// [`InTransaction`](crate::Error::InTransaction).
+    fn throttle(&self, namespace: &Namespace, actor: &Actor, limit: &RateLimit) -> () {
+        in namespace => throttle(self.rules(namespace), namespace, actor, limit)
+    }
+}
+
+fn throttle(
+    rules: &Rules,
+    namespace: &Namespace,
+    actor: &Actor,
+    limit: &RateLimit,
+) -> Op<Reply, ()> {
+    let scheme = rules.key_scheme();
+    let call = call!(throttle(
+        namespace,
+        scheme,
+        actor,
+        limit.action.as_str(),
+        limit.attempts,
+        limit.step
+    ));
+    call.decode(Reply::into_unit).alone()
+}

@@ -1,0 +1,37 @@
+-- Each attempt moves the actor's time of rest one step on; it may run a window ahead of the clock.
+CREATE OR REPLACE FUNCTION name_registry.throttle(
+    p_namespace  text,
+    p_key_scheme text,
+    p_actor      text,
+    p_action     text,
+    p_attempts   integer,
+    p_step       interval
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_rested_at timestamptz;
+    v_now       timestamptz;
+    v_wait      interval;
+BEGIN
+    -- The sweeper finds its work by namespace.
+    PERFORM FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF NOT FOUND THEN
+        PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
+    END IF;
+
+    INSERT INTO name_registry.rates AS r VALUES (p_namespace, p_actor, p_action, '-infinity')
+    ON CONFLICT (namespace, actor, action) DO UPDATE SET rested_at = r.rested_at
+    RETURNING r.rested_at INTO v_rested_at;
+
+    v_now := clock_timestamp();
+    v_rested_at := greatest(v_rested_at, v_now) + p_step;
+    v_wait := (v_rested_at - p_step * p_attempts) - v_now;
+    IF v_wait > interval '0' THEN
+        RETURN helper.answer(
+            'rate_limited', p_numbers => ARRAY[ceil(extract(epoch FROM v_wait) * 1000000)::bigint]
+        );
+    END IF;
+
+    UPDATE name_registry.rates SET rested_at = v_rested_at
+    WHERE namespace = p_namespace AND actor = p_actor AND action = p_action;
+    RETURN helper.answer('applied');
+END $$;

@@ -1,0 +1,16 @@
+-- In a world's database: the first verdict on a generation stands for ever. Returns 'applied'
+-- for that one, 'replayed' for the same again, and 'outvoted' for the opposite.
+CREATE OR REPLACE FUNCTION name_registry.give_verdict(p_namespace text, p_generation uuid, p_admit boolean)
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_admitted boolean;
+BEGIN
+    INSERT INTO name_registry.admissions VALUES (p_namespace, p_generation, p_admit) ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        RETURN helper.answer('applied');
+    END IF;
+
+    SELECT admitted INTO STRICT v_admitted FROM name_registry.admissions
+    WHERE namespace = p_namespace AND generation = p_generation;
+    RETURN helper.answer(CASE WHEN v_admitted = p_admit THEN 'replayed' ELSE 'outvoted' END);
+END $$;

@@ -1,0 +1,257 @@
+//! Names that are unique across several databases.
+//!
+//! One database is the **authority** for the namespace, and the owners live in **worlds**. Every
+//! database has the registry's schema. A timeout alone would be unsafe, because a crash after a
+//! world's commit would free a name that is in use. So a reservation is committed in three steps:
+//!
+//! 1. [`prepare`](crate::PgNameRegistry::prepare), at the authority, turns it into a claim that no clock
+//!    ends.
+//! 2. [`admit`](crate::PgNameRegistry::admit), in the world's own transaction, records the claim beside
+//!    the character.
+//! 3. [`confirm`](crate::PgNameRegistry::confirm), at the authority once that has committed, makes it the
+//!    current name.
+//!
+//! After a crash, [`reconcile`](crate::PgNameRegistry::reconcile) asks the world to
+//! [`revoke`](crate::PgNameRegistry::revoke) each overdue claim. Admit and revoke compete for one row, so
+//! exactly one wins: the claim is then confirmed or freed. While a world is down its claims wait.
+//!
+//! ```
+//! # include!("../tests/support/doctest.rs");
+//! # fn main() -> name_registry::Result<()> { doctest(|names, authority, global, account| {
+//! # let database = TestDatabase::migrated();
+//! # let seoul = &mut database.connect();
+//! use name_registry::regions::{World, WorldId};
+//!
+//! let subject = Subject::creation(global, account, &Owner::new("character", "seoul-52")?);
+//! let token = names.reserve(authority, &subject, "Mira")?.token;
+//!
+//! let world = World::new(&WorldId::new("seoul")?);
+//! let prepared = names.prepare(authority, &subject, &token, &world, &RequestId::new(1)?)?.into_inner();
+//! let admission = seoul.transaction(|seoul| {
+//!     let outcome = names.admit(seoul, &prepared)?;
+//!     if outcome.is_applied() {
+//!         // Insert the character, as `prepared.owner` with `prepared.name`.
+//!     }
+//!     Ok::<_, Error>(outcome.into_inner())
+//! })?;
+//! let _ = names.confirm(authority, &admission)?;
+//! assert!(names.lookup(authority, global, "Mira")?.is_some());
+//! # Ok(()) }) }
+//! ```
+
+mod reconcile;
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use uuid::Uuid;
+
+pub use self::reconcile::Reconciled;
+use crate::db::{Fingerprint, Op, Reply, call, rules_arg};
+use crate::registry::operations;
+use crate::types::{
+    Change, Field, Namespace, Outcome, Owner, Refusal, RequestId, Result, Rules, Subject, Token,
+    single_id,
+};
+
+single_id! {
+    /// The host's name for a database that owners live in. It tells the reconciler whom to ask.
+    WorldId, World
+}
+
+/// The world that a claim is prepared for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct World {
+    id: WorldId,
+    grace: Duration,
+}
+
+impl World {
+    /// A world that has a minute to admit a claim.
+    pub fn new(id: &WorldId) -> Self {
+        Self { id: id.clone(), grace: Duration::from_secs(60) }
+    }
+
+    /// How long the reconciler leaves a claim alone. Too short a time calls off slow requests; it
+    /// never gives a name two owners.
+    pub fn with_grace(mut self, grace: Duration) -> Self {
+        self.grace = grace;
+        self
+    }
+}
+
+/// A claim that waits for its world's verdict.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Prepared {
+    /// Where.
+    pub namespace: Namespace,
+    /// For whom. When a creation is replayed, this is the first attempt's id: use it.
+    pub owner: Owner,
+    /// The display name.
+    pub name: String,
+    /// The world that must admit or revoke it.
+    pub world: WorldId,
+    /// When the reconciler may ask.
+    pub due_at: DateTime<Utc>,
+    generation: Uuid,
+}
+
+/// Proof that a world admitted a claim. It holds once the world's transaction has committed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use = "confirm it at the authority"]
+pub struct Admission(Prepared);
+
+/// Proof that a world will never admit a claim.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use = "withdraw the claim at the authority"]
+pub struct Revocation(Prepared);
+
+/// A world's final word on a claim.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+#[must_use = "settle the claim at the authority"]
+pub enum Verdict {
+    /// The world has the character.
+    Admitted(Admission),
+    /// It never will.
+    Revoked(Revocation),
+}
+
+operations! {
+    /// At the authority: turns a reservation into a prepared claim. Commit this before the world
+    /// admits it. Until it is settled, the owner's other writes are refused as pending.
+    ///
+    /// The owner needs its id by now, and ids must be unique across the worlds.
+    ///
+    /// # Errors
+    ///
+    /// The refusals of [`commit`](crate::NameRegistry::commit). The replay of a claim that has been
+    /// withdrawn is [`Revoked`](Refusal::Revoked). [`InTransaction`](crate::Error::InTransaction).
+    fn prepare(
+        &self,
+        subject: &Subject,
+        token: &Token,
+        world: &World,
+        request_id: &RequestId,
+    ) -> Outcome<Prepared> {
+        in subject.namespace() =>
+            prepare(self.rules(subject.namespace()), subject, token, world, request_id)
+    }
+
+    /// In the claim's world, inside the transaction that creates or renames the character. Do that
+    /// only for `Applied`.
+    ///
+    /// # Errors
+    ///
+    /// [`Revoked`](Refusal::Revoked) when the reconciler came first.
+    fn admit(&self, prepared: &Prepared) -> Outcome<Admission> {
+        in &prepared.namespace => admit(prepared)
+    }
+
+    /// At the authority, after the world has committed: makes the claim the owner's name. Nothing
+    /// refuses it, and repeating it is a replay.
+    ///
+    /// # Errors
+    ///
+    /// [`UnknownPreparedClaim`](crate::Error::UnknownPreparedClaim).
+    fn confirm(&self, admission: &Admission) -> Outcome<Change> {
+        in &admission.0.namespace => confirm(self.rules(&admission.0.namespace), admission)
+    }
+
+    /// In the claim's world: makes sure that the claim is never admitted, unless it has been. Call
+    /// it yourself when the world's transaction fails, to free the name sooner.
+    ///
+    /// # Errors
+    ///
+    /// [`InTransaction`](crate::Error::InTransaction): a revocation must be durable before it is used.
+    fn revoke(&self, prepared: &Prepared) -> Verdict {
+        in &prepared.namespace => revoke(prepared)
+    }
+
+    /// At the authority: frees a revoked claim's name. Repeating it changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// Only those of the database.
+    fn withdraw(&self, revocation: &Revocation) -> () {
+        in &revocation.0.namespace => withdraw(revocation)
+    }
+
+}
+
+fn prepare(
+    rules: &Rules,
+    subject: &Subject,
+    token: &Token,
+    world: &World,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Prepared>>> {
+    subject.identified_owner()?;
+    let (namespace, world_id) = (subject.namespace().clone(), world.id.clone());
+    let hash = token.hash();
+    let request = Fingerprint::of("prepare")
+        .and_subject(subject)
+        .and(hash.0)
+        .and(world.id.as_str())
+        .request(request_id, rules);
+    let grace = Field::Grace.duration(world.grace)?;
+
+    let call = call!(prepare(
+        &namespace,
+        rules_arg(rules, None)?,
+        subject,
+        request,
+        hash,
+        world.id.as_str(),
+        grace
+    ));
+    let op = call.decode(|reply: Reply| {
+        reply.into_outcome(|fields| {
+            let [owner, name] = fields.texts()?;
+            Ok(Prepared {
+                namespace,
+                owner: owner.parse()?,
+                name: name.to_owned(),
+                world: world_id,
+                due_at: fields.required(fields.moment)?,
+                generation: fields.required(fields.id)?,
+            })
+        })
+    });
+    Ok(op.alone())
+}
+
+fn admit(prepared: &Prepared) -> Op<Reply, Outcome<Admission>> {
+    let call = call!(give_verdict(&prepared.namespace, prepared.generation, true));
+    let admission = Admission(prepared.clone());
+    call.decode(|reply: Reply| match reply {
+        Reply::Outvoted => Err(Refusal::Revoked.into()),
+        other => other.into_outcome(|_| Ok(admission)),
+    })
+}
+
+fn confirm(rules: &Rules, Admission(prepared): &Admission) -> Result<Op<Reply, Outcome<Change>>> {
+    let rules = rules_arg(rules, rules.rename_hold)?;
+    Ok(call!(confirm(&prepared.namespace, rules, &prepared.owner, prepared.generation))
+        .decode(Reply::into_change))
+}
+
+fn revoke(prepared: &Prepared) -> Op<Reply, Verdict> {
+    let call = call!(give_verdict(&prepared.namespace, prepared.generation, false));
+    let prepared = prepared.clone();
+    let op = call.decode(|reply: Reply| match reply {
+        Reply::Outvoted => Ok(Verdict::Admitted(Admission(prepared))),
+        other => other.into_unit().map(|()| Verdict::Revoked(Revocation(prepared))),
+    });
+    op.alone()
+}
+
+fn withdraw(Revocation(prepared): &Revocation) -> Op<Reply, ()> {
+    call!(withdraw(&prepared.namespace, prepared.generation)).decode(Reply::into_unit)
+}

@@ -1,0 +1,98 @@
+//! The two registries. Each capability adds its methods to both with `operations!`.
+
+mod operations;
+mod traits;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub(crate) use self::operations::{async_operations, operations};
+pub use self::traits::NameRegistry;
+use crate::types::{Field, Namespace, Result, Rules};
+
+/// The name registry on PostgreSQL. It holds only rules, so it is cheap to clone and to share.
+///
+/// The player's path is its [`NameRegistry`](crate::NameRegistry) implementation; everything else
+/// is a method here. Every method takes the host's connection, pooled or not, and joins its
+/// transaction if it has one. Unless it says otherwise, a method is one round trip.
+///
+/// Any method can fail with a database [`Error`](crate::Error), and with
+/// [`InvalidInput`](crate::InvalidInput) for an argument outside its limits. Any write with a
+/// request id can be refused as a mismatch, or because the namespace is paused.
+#[derive(Debug, Clone, Default)]
+pub struct PgNameRegistry {
+    pub(crate) rulebook: Arc<Rulebook>,
+}
+
+impl PgNameRegistry {
+    /// A registry with these rules for every class. [`Default`] gives one with the default rules.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidInput`](crate::InvalidInput) when a rule is outside its limits.
+    pub fn new(rules: Rules) -> Result<Self> {
+        Ok(Self {
+            rulebook: Arc::new(Rulebook { others: rules.checked()?, named: HashMap::new() }),
+        })
+    }
+
+    /// Gives one class rules of its own.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidInput`](crate::InvalidInput) when the class or a rule is outside its limits.
+    pub fn with_class(mut self, class: &str, rules: Rules) -> Result<Self> {
+        let class = Field::Class.text(class)?.to_owned();
+        Arc::make_mut(&mut self.rulebook).named.insert(class, rules.checked()?);
+        Ok(self)
+    }
+
+    /// The rules that apply in a namespace.
+    pub fn rules(&self, namespace: &Namespace) -> &Rules {
+        self.rulebook.rules(namespace)
+    }
+}
+
+/// [`PgNameRegistry`] for `diesel-async` connections, with the same methods and guarantees.
+///
+/// A call whose future is dropped takes effect whole or not at all. Send its request id again to
+/// learn which.
+///
+/// ```
+/// # use name_registry::{AsyncPgNameRegistry, PgNameRegistry, Rules};
+/// let names = AsyncPgNameRegistry::from(PgNameRegistry::new(Rules::default())?);
+/// # Ok::<(), name_registry::Error>(())
+/// ```
+#[cfg(feature = "async")]
+#[derive(Debug, Clone, Default)]
+pub struct AsyncPgNameRegistry {
+    pub(crate) rulebook: Arc<Rulebook>,
+}
+
+#[cfg(feature = "async")]
+impl AsyncPgNameRegistry {
+    /// The rules that apply in a namespace.
+    pub fn rules(&self, namespace: &Namespace) -> &Rules {
+        self.rulebook.rules(namespace)
+    }
+}
+
+#[cfg(feature = "async")]
+impl From<PgNameRegistry> for AsyncPgNameRegistry {
+    fn from(registry: PgNameRegistry) -> Self {
+        Self { rulebook: registry.rulebook }
+    }
+}
+
+/// The rules of every class.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Rulebook {
+    named: HashMap<String, Rules>,
+    others: Rules,
+}
+
+impl Rulebook {
+    pub(crate) fn rules(&self, namespace: &Namespace) -> &Rules {
+        self.named.get(namespace.class()).unwrap_or(&self.others)
+    }
+}

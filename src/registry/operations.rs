@@ -1,0 +1,55 @@
+//! Giving an operation, written once, a blocking and an async method.
+
+/// Declares public methods on both registries, which gain the connection as their first argument.
+///
+/// A body is `in namespace => op`, or the op alone when it has no one namespace. The op is an
+/// [`Op`](crate::db::Op) or a `Result` of one: a statement and the decoding of its rows.
+macro_rules! operations {
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident(&$this:ident, $($arg:ident: $type:ty),* $(,)?) -> $output:ty {
+            $(in $namespace:expr =>)? $op:expr
+        }
+    )*) => {
+        impl $crate::PgNameRegistry {$(
+            $(#[$doc])*
+            pub fn $name<C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
+            where
+                C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>,
+            {
+                let trace = $crate::db::Trace::new(stringify!($name), None$(.or(Some($namespace)))?);
+                $crate::db::blocking::run(conn, &trace, $op.into())
+            }
+        )*}
+
+        $crate::registry::async_operations! {
+            PgNameRegistry: $(fn $name(&$this, $($arg: $type),*) -> $output { $(in $namespace =>)? $op })*
+        }
+    };
+}
+
+/// The async half of [`operations!`]. Its docs point at the methods of `$blocking`.
+macro_rules! async_operations {
+    ($blocking:ident: $(
+        fn $name:ident(&$this:ident, $($arg:ident: $type:ty),*) -> $output:ty {
+            $(in $namespace:expr =>)? $op:expr
+        }
+    )*) => {
+        #[cfg(feature = "async")]
+        impl $crate::AsyncPgNameRegistry {$(
+            #[doc = concat!(
+                "[`", stringify!($name), "`](crate::", stringify!($blocking), "::", stringify!($name),
+                ") on a `diesel-async` connection.\n\n# Errors\n\nThe same.",
+            )]
+            pub async fn $name<C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
+            where
+                C: diesel_async::AsyncConnection<Backend = diesel::pg::Pg>,
+            {
+                let trace = $crate::db::Trace::new(stringify!($name), None$(.or(Some($namespace)))?);
+                $crate::db::asynchronous::run(conn, &trace, $op.into()).await
+            }
+        )*}
+    };
+}
+
+pub(crate) use {async_operations, operations};

@@ -1,0 +1,103 @@
+//! The registry's own record of what is installed, and so of what is missing.
+
+use diesel::connection::LoadConnection;
+use diesel::dsl::sql;
+use diesel::pg::Pg;
+use diesel::prelude::*;
+use diesel::sql_types::Bool;
+
+use super::routines::REVISION;
+use crate::types::{Result, SetupError};
+
+/// The migrations by version, and as text, which diesel does not give out.
+pub(super) const MIGRATIONS: &[(&str, &str)] =
+    &[("20261231000000", include_str!("../../migrations/2026-12-31-000000_registry/up.sql"))];
+
+diesel::table! {
+    name_registry.ledger (entry) {
+        entry -> Text,
+        revision -> Integer,
+    }
+}
+
+/// A row of the ledger. A build passes over the rows that it does not know.
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    /// The migration of this version has run.
+    Migration(&'static str),
+    /// The revision of the routines.
+    Routines,
+    /// The oldest revision whose builds may still run.
+    OldestServed,
+}
+
+impl Entry {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Migration(version) => version,
+            Self::Routines => "routines",
+            Self::OldestServed => "oldest_served",
+        }
+    }
+
+    pub(super) fn record(self, revision: i32) -> String {
+        format!(
+            "INSERT INTO name_registry.ledger VALUES ('{}', {revision})\n\
+             ON CONFLICT (entry) DO UPDATE SET revision = excluded.revision;\n",
+            self.as_str()
+        )
+    }
+}
+
+/// Something that an upgrade must install.
+pub(super) enum Missing {
+    Ledger,
+    Migration { version: &'static str, sql: &'static str },
+    Routines,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    entries: Vec<(String, i32)>,
+}
+
+impl Ledger {
+    /// Turns this build away if the database no longer serves it.
+    pub(super) fn read<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<Self> {
+        // A query, not `to_regclass`, whose cache an advisory lock does not refresh.
+        let exists = sql::<Bool>(
+            "EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'name_registry' AND tablename = 'ledger')",
+        );
+        if !diesel::select(exists).get_result::<bool>(conn)? {
+            return Ok(Self::default());
+        }
+
+        let ledger = Self { entries: ledger::table.load(conn)? };
+        match ledger.revision(Entry::OldestServed) {
+            Some(oldest_served) if oldest_served > REVISION => {
+                Err(SetupError::BuildTooOld { revision: REVISION, oldest_served }.into())
+            }
+            _ => Ok(ledger),
+        }
+    }
+
+    pub(super) fn revision(&self, entry: Entry) -> Option<i32> {
+        self.entries.iter().find(|(name, _)| name == entry.as_str()).map(|(_, revision)| *revision)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// In the order in which to install it.
+    pub(super) fn missing(&self) -> Vec<Missing> {
+        let ledger = self.is_empty().then_some(Missing::Ledger);
+        let migrations = MIGRATIONS
+            .iter()
+            .filter(|(version, _)| self.revision(Entry::Migration(version)).is_none())
+            .map(|&(version, sql)| Missing::Migration { version, sql });
+        let routines =
+            (self.revision(Entry::Routines) < Some(REVISION)).then_some(Missing::Routines);
+        ledger.into_iter().chain(migrations).chain(routines).collect()
+    }
+}

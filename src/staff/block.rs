@@ -1,0 +1,93 @@
+//! Closing a name to everyone.
+
+use std::time::Duration;
+
+use crate::db::{Fingerprint, Op, Reply, actor_arg, call, rules_arg};
+use crate::holds::lift;
+use crate::registry::operations;
+use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
+
+/// A name to close to everyone, for good unless it is given a length.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct Block<'a> {
+    name: &'a str,
+    reason: &'a str,
+    length: Option<Duration>,
+}
+
+impl<'a> Block<'a> {
+    /// The reason is at most 1,024 bytes.
+    pub fn new(name: &'a str, reason: &'a str) -> Self {
+        Self { name, reason, length: None }
+    }
+
+    /// Ends the block after this long.
+    pub fn lasting(mut self, length: Duration) -> Self {
+        self.length = Some(length);
+        self
+    }
+}
+
+operations! {
+    /// Closes a name and its look-alikes to everyone, also to whoever has reserved it or has it
+    /// held. Blocking it again replaces the block.
+    ///
+    /// # Errors
+    ///
+    /// [`Taken`](crate::Refusal::Taken) when an owner bears it: use
+    /// [`force_rename`](Self::force_rename). [`Pending`](crate::Refusal::Pending) when it is prepared.
+    fn block(
+        &self,
+        namespace: &Namespace,
+        staff: &Actor,
+        block: Block<'_>,
+        request_id: &RequestId,
+    ) -> Outcome<Hold> {
+        in namespace => self::block(self.rules(namespace), namespace, staff, block, request_id)
+    }
+
+    /// Lifts a block.
+    ///
+    /// # Errors
+    ///
+    /// [`NotHeld`](crate::Refusal::NotHeld).
+    fn unblock(
+        &self,
+        namespace: &Namespace,
+        staff: &Actor,
+        name: &str,
+        request_id: &RequestId,
+    ) -> Outcome<()> {
+        in namespace => lift(self.rules(namespace), namespace, staff, name, None, request_id)
+    }
+}
+
+fn block(
+    rules: &Rules,
+    namespace: &Namespace,
+    staff: &Actor,
+    block: Block<'_>,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Hold>>> {
+    let name = rules.policy.adopt(block.name)?;
+    let reason = Field::Reason.text(block.reason)?;
+    let length = block.length.map(|length| Field::HoldLength.duration(length)).transpose()?;
+    let request =
+        Fingerprint::of("block").and(name.display()).and(reason).request(request_id, rules);
+
+    let call = call!(block(
+        namespace,
+        rules_arg(rules, None)?,
+        actor_arg(staff),
+        request,
+        &name,
+        length,
+        reason
+    ));
+    Ok(call.decode(move |reply: Reply| {
+        reply.into_outcome(|fields| {
+            Ok(Hold { name: name.display().to_owned(), ends_at: fields.moment })
+        })
+    }))
+}

@@ -1,0 +1,86 @@
+//! Why a name is unavailable.
+
+use diesel::sql_types::{Array, Nullable, Record};
+
+use crate::db::rows::{ClaimRow, ClaimSql};
+use crate::db::{Op, Reply, ReplySql, Row, call};
+use crate::registry::operations;
+use crate::types::{Claim, Error, Namespace, Refusal, Rules};
+
+/// Every reason why a name is unavailable. Both lists are empty when it is available.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What has nothing to do with a holder: the policy, or a pause.
+    pub refusals: Vec<Refusal>,
+    /// The live claims on either key.
+    pub obstacles: Vec<Obstacle>,
+}
+
+/// A claim that stands in a name's way.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Who has it and until when. A secret end is shown too.
+    pub claim: Claim,
+    /// How it matches.
+    pub key: MatchedKey,
+}
+
+/// The key on which two names match.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum MatchedKey {
+    /// They are the same name, but do not look alike: `JOIN` and `join`.
+    Name,
+    /// They are different names that look alike: `BOB` and `B0B`.
+    Look,
+    /// They match on both.
+    Both,
+}
+
+operations! {
+    /// Why a name is unavailable, who has it, until when and on which key.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Merged`] when the namespace was merged into another.
+    fn explain(&self, namespace: &Namespace, name: &str) -> Explanation {
+        in namespace => explain(self.rules(namespace), namespace, name)
+    }
+}
+
+type ExplainRow = (Option<Reply>, Vec<ClaimRow>);
+
+impl Row for ExplainRow {
+    type Sql = Record<(Nullable<ReplySql>, Array<Record<ClaimSql>>)>;
+}
+
+fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<ExplainRow, Explanation> {
+    let mut refusals = Vec::from_iter(rules.policy.parse(name).err().map(Refusal::from));
+    let Ok(name) = rules.policy.adopt(name) else {
+        return Op::Ready(Explanation { refusals, obstacles: Vec::new() });
+    };
+
+    call!(explain(namespace, rules.key_scheme(), &name)).decode(
+        move |(namespace_refusal, claims): ExplainRow| {
+            match namespace_refusal.map(Reply::into_error) {
+                Some(Error::Refused(refusal)) => refusals.push(refusal),
+                Some(error) => return Err(error),
+                None => {}
+            }
+            let obstacles = claims.into_iter().map(|row| {
+                let key = match (row.name_key == name.name_key(), row.look_key == name.look_key()) {
+                    (true, true) => MatchedKey::Both,
+                    (true, false) => MatchedKey::Name,
+                    (false, _) => MatchedKey::Look,
+                };
+                Obstacle { claim: row.claim, key }
+            });
+            Ok(Explanation { refusals, obstacles: obstacles.collect() })
+        },
+    )
+}

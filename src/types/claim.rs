@@ -1,0 +1,128 @@
+//! The rights that there can be to a name.
+
+use chrono::{DateTime, Utc};
+
+use super::{Actor, Namespace, Owner, Refusal, Token, Version};
+use crate::name::Name;
+
+/// Whether a stranger could take a name just now. It is advice: only a reservation keeps a name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum Availability {
+    /// It is valid and free. Show the player its [`display`](Name::display) form.
+    Available(Name),
+    /// It would be refused.
+    Unavailable(Refusal),
+}
+
+impl Availability {
+    /// Whether the name is valid and free.
+    pub fn is_available(&self) -> bool {
+        matches!(self, Self::Available(_))
+    }
+}
+
+/// A name kept for a subject until a deadline.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Reservation {
+    /// Commits or cancels it. The registry cannot give it out again.
+    pub token: Token,
+    /// The display name that a commit will give.
+    pub name: String,
+    /// The deadline, by the database's clock.
+    pub ends_at: DateTime<Utc>,
+}
+
+impl Reservation {
+    /// For a fake [`NameRegistry`](crate::NameRegistry) to return.
+    pub fn new(token: Token, name: String, ends_at: DateTime<Utc>) -> Self {
+        Self { token, name, ends_at }
+    }
+}
+
+/// A name that an owner bears now.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct CurrentName {
+    /// Who bears it.
+    pub owner: Owner,
+    /// The display name.
+    pub name: String,
+    /// It is a placeholder: ask the player to pick a name.
+    pub needs_name: bool,
+    /// The owner's version.
+    pub version: Version,
+}
+
+impl CurrentName {
+    /// A name that is no placeholder, for a fake [`NameRegistry`](crate::NameRegistry) to return.
+    pub fn new(owner: Owner, name: String, version: Version) -> Self {
+        Self { owner, name, needs_name: false, version }
+    }
+}
+
+/// A hold or a block that was placed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Hold {
+    /// The display name.
+    pub name: String,
+    /// When it ends; `None` for a block for good.
+    pub ends_at: Option<DateTime<Utc>>,
+}
+
+/// Any right to a name, with who has it. Not for other players' eyes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Claim {
+    /// Where.
+    pub namespace: Namespace,
+    /// What sort of right it is.
+    pub kind: ClaimKind,
+    /// The display name.
+    pub name: String,
+    /// The account that it is kept for.
+    pub actor: Option<Actor>,
+    /// The owner that bears, will bear or last bore the name.
+    pub owner: Option<Owner>,
+    /// When it ends; for a prepared claim, when it becomes overdue.
+    pub ends_at: Option<DateTime<Utc>>,
+    /// The member of staff who placed a block.
+    pub placed_by: Option<Actor>,
+    /// Why they did.
+    pub reason: Option<String>,
+}
+
+/// What sort of right a [`Claim`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum ClaimKind {
+    /// An owner bears the name.
+    Current,
+    /// It is reserved with a token.
+    Reserved,
+    /// It waits for a world's verdict; see [`regions`](crate::regions).
+    Prepared,
+    /// It is held after a rename.
+    Former,
+    /// It is held after its owner was released or moved away.
+    Vacated,
+    /// It is held for an account, as before a launch.
+    Promised,
+    /// Staff closed it to everyone.
+    Blocked,
+    /// A released owner's last name, kept for a restore. It stops nobody and appears only in an
+    /// export.
+    Released,
+    /// A kind from a newer version of this crate on another server.
+    #[cfg_attr(feature = "serde", serde(other))]
+    Unknown,
+}

@@ -1,0 +1,69 @@
+//! What can stop an import.
+
+use crate::types::{Error, Namespace, Result};
+
+/// Why an import cannot go on as it is. The call changed nothing.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// The target has no job of that name, or someone else has just abandoned it or planned it again.
+    #[error("there is no such import, or it was abandoned or planned again meanwhile")]
+    UnknownJob,
+    /// The job is at a stage that does not allow this.
+    #[error("that cannot be done while the import is at the stage {0:?}")]
+    WrongStage(Stage),
+    /// A namespace that the job needs has another job under way.
+    #[error("the import {job:?} into {:?} is unfinished: apply or abandon it first", namespace.as_str())]
+    #[non_exhaustive]
+    OtherJob {
+        /// Which namespace.
+        namespace: Namespace,
+        /// Its job.
+        job: String,
+    },
+    /// The job was planned with other sources, or a merge was planned as rows or the reverse.
+    #[error(
+        "the sources do not fit: give a job the same ones each time, and use plan_merge exactly when it has some"
+    )]
+    OtherSources,
+    /// Nothing was ever written to this source.
+    #[error("there is no namespace {:?} to merge", .0.as_str())]
+    UnknownSource(Namespace),
+    /// So many owners would get an id that another has in the target. Plan again with another
+    /// mapping, or give each a [`Decision::Id`](crate::import::Decision::Id).
+    #[error("{0} owners would get an id that is in use: map them to other ids")]
+    IdClashes(u64),
+    /// The plan has no such row, or the row cannot do that: it is skipped, its name is unusable or
+    /// held, or its id does not clash.
+    #[error("that decision is not possible for that row")]
+    ImpossibleDecision,
+}
+
+/// How far a job has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Its rows are being read, or reading them failed.
+    Staging,
+    /// It can be reviewed, overridden and applied.
+    Planned,
+    /// Part of it has been applied.
+    Applying,
+    /// Everyone has a name.
+    Done,
+    /// [`abandon`](crate::import::Import::abandon) was interrupted. Call it again.
+    Abandoning,
+}
+
+impl Stage {
+    pub(crate) fn from_label(label: &str) -> Result<Self> {
+        match label {
+            "staging" => Ok(Self::Staging),
+            "planned" => Ok(Self::Planned),
+            "applying" => Ok(Self::Applying),
+            "done" => Ok(Self::Done),
+            "abandoning" => Ok(Self::Abandoning),
+            _ => Err(Error::UnexpectedReply(label.to_owned())),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Everything that can go wrong, and whether trying again can help.
+
+mod classify;
+#[cfg(feature = "import")]
+mod import;
+mod setup;
+
+use diesel::result::Error as DieselError;
+
+pub(crate) use self::classify::is_conflict;
+#[cfg(feature = "import")]
+pub use self::import::{ImportError, Stage};
+pub use self::setup::SetupError;
+use super::{Change, InvalidInput, Namespace, Position, Refusal};
+use crate::name::NameError;
+
+/// The result of a call to the registry.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call did not succeed.
+///
+/// [`Refused`](Self::Refused) is for the player; the others are for the host. After a refusal the
+/// transaction is still usable. After any other error, let it roll back: whatever PostgreSQL raised
+/// has aborted it, though an error that diesel raised by itself, such as `NotFound`, has not.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Tell the player.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// This creation was carried out before, by the change given here.
+    ///
+    /// It is an error so that `?` rolls back the second row that the host has just inserted.
+    /// Outside the transaction, answer the client with the owner in the change.
+    #[error("this request has already created an owner")]
+    AlreadyCreated(Box<Change>),
+    /// An argument is outside its limits.
+    #[error(transparent)]
+    InvalidInput(#[from] InvalidInput),
+    /// The namespace's keys were made with other settings than this server's policy has.
+    #[error(
+        "the namespace's keys are made as {stored} and this server's as {configured}: configure \
+         the same key options, or merge the namespace into a new one to change them"
+    )]
+    #[non_exhaustive]
+    KeyMismatch {
+        /// The namespace's key scheme.
+        stored: String,
+        /// This server's.
+        configured: String,
+    },
+    /// The namespace was merged into another and takes no more writes.
+    #[error("the namespace was merged into {:?}: write there", into.as_str())]
+    #[non_exhaustive]
+    Merged {
+        /// Where its owners are now.
+        into: Namespace,
+    },
+    /// The registry's tables or routines are missing, or older than this build needs.
+    #[error(
+        "the name registry is not installed or not up to date: run name_registry::schema::migrate"
+    )]
+    NotMigrated(#[source] Option<DieselError>),
+    /// A migration of the registry's tables failed.
+    #[error("the name registry could not be migrated: {0}")]
+    Migration(Box<dyn std::error::Error + Send + Sync>),
+    /// An import cannot go on as it is.
+    #[cfg(feature = "import")]
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    /// The database cannot keep the registry's guarantees as it is set up.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// The call needs a transaction of its own, and the connection is inside one.
+    #[error("this call must commit by itself: make it outside any transaction")]
+    InTransaction,
+    /// No consumer of that name is subscribed to the namespace.
+    #[error("no such consumer: subscribe it first")]
+    UnknownConsumer,
+    /// The lease ran out and another worker has the batch now.
+    #[error("the lease ran out and the batch went to another worker")]
+    LeaseLost,
+    /// The changes after that position are gone, or the position is not from this outbox.
+    #[error(
+        "the outbox can be read from positions {oldest} to {newest}: take its head, reload, then read from there"
+    )]
+    #[non_exhaustive]
+    OutboxGap {
+        /// The earliest position that can be read from.
+        oldest: Position,
+        /// The latest.
+        newest: Position,
+    },
+    /// A world admitted a claim that the authority has no record of, as after a failover that lost
+    /// commits. The name is not protected: claim it again or rename the owner.
+    #[error("the authority has no record of that prepared claim")]
+    UnknownPreparedClaim,
+    /// A write went to a standby or a read-only transaction.
+    #[error("the database is read-only: send writes to the primary")]
+    ReadOnly(#[source] DieselError),
+    /// A deadlock or a serialization failure. [`retry`](crate::retry) handles these.
+    #[error("the transaction lost to a concurrent one: run it again")]
+    Conflict(#[source] DieselError),
+    /// Another transaction kept a lock for more than five seconds.
+    #[error("timed out waiting for another transaction: try again")]
+    LockTimeout(#[source] DieselError),
+    /// The connection broke, so it is unknown whether a commit went through. Send the same request
+    /// id again on a new connection.
+    #[error("the connection to the database was lost: send the request again")]
+    ConnectionLost(#[source] DieselError),
+    /// Any other error from diesel, including those of the host's own queries.
+    #[error(transparent)]
+    Database(DieselError),
+    /// The operating system gave no random bytes.
+    #[error("no random bytes are available")]
+    Random(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// A routine gave an answer that this build does not know.
+    #[error("the database answered {0:?}, which this version of name-registry does not expect")]
+    UnexpectedReply(String),
+}
+
+impl Error {
+    /// The refusal, if that is what this is. For one of several claims it is that claim's own, never
+    /// [`Refusal::OneOf`].
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(Refusal::OneOf { refusal, .. }) => Some(refusal),
+            Self::Refused(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    /// Whether the same request, in a new transaction, may well succeed at once.
+    pub fn is_retryable(&self) -> bool {
+        matches!(self, Self::Conflict(_) | Self::LockTimeout(_) | Self::ConnectionLost(_))
+    }
+
+    /// A label for metrics and logs that never changes. A refusal has its own code.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Refused(refusal) => refusal.code(),
+            Self::AlreadyCreated(_) => "already_created",
+            Self::InvalidInput(_) => "invalid_input",
+            Self::KeyMismatch { .. } => "key_mismatch",
+            Self::Merged { .. } => "merged",
+            Self::NotMigrated(_) => "not_migrated",
+            Self::Migration(_) => "migration",
+            #[cfg(feature = "import")]
+            Self::Import(_) => "import",
+            Self::Setup(_) => "setup",
+            Self::InTransaction => "in_transaction",
+            Self::UnknownConsumer => "unknown_consumer",
+            Self::LeaseLost => "lease_lost",
+            Self::OutboxGap { .. } => "outbox_gap",
+            Self::UnknownPreparedClaim => "unknown_prepared_claim",
+            Self::ReadOnly(_) => "read_only",
+            Self::Conflict(_) => "conflict",
+            Self::LockTimeout(_) => "lock_timeout",
+            Self::ConnectionLost(_) => "connection_lost",
+            Self::Database(_) => "database",
+            Self::Random(_) => "random",
+            Self::UnexpectedReply(_) => "unexpected_reply",
+        }
+    }
+}
+
+impl From<NameError> for Error {
+    fn from(error: NameError) -> Self {
+        Self::Refused(error.into())
+    }
+}

@@ -1,0 +1,208 @@
+//! Who and where: namespaces, owners, actors and request ids.
+
+use std::str::FromStr;
+
+use uuid::Uuid;
+
+/// A host's id, made with `into()` from an integer, a UUID or text.
+///
+/// Ids are compared as text, so `1001` and `"1001"` are one id. Implement `From<YourId> for Id` to
+/// pass your own id types directly.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Id(String);
+
+macro_rules! ids_from {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Id {
+            fn from(id: $source) -> Self {
+                Self(id.to_string())
+            }
+        }
+    )*};
+}
+ids_from!(i32, i64, u32, u64, Uuid, &str, &String);
+
+impl From<String> for Id {
+    fn from(id: String) -> Self {
+        Self(id)
+    }
+}
+
+impl Id {
+    pub(crate) fn checked(&self, field: Field) -> Result<&str, InvalidInput> {
+        field.text(&self.0)
+    }
+}
+
+/// Declares a type that is checked text, cheap to clone, and a string to serde.
+macro_rules! checked_text {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(std::sync::Arc<str>);
+
+        impl $name {
+            /// The text form, as the database stores it and as `parse` reads it.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(&self.0)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+/// Declares a [`checked_text`] type that is a single [`Id`].
+macro_rules! single_id {
+    ($(#[$doc:meta])* $name:ident, $field:ident) => {
+        $crate::types::checked_text!($(#[$doc])* $name);
+
+        impl $name {
+            /// Takes an integer, a UUID or text.
+            ///
+            /// # Errors
+            ///
+            /// The id is empty, is longer than [`MAX_ID_BYTES`](crate::MAX_ID_BYTES) or has NUL.
+            pub fn new(id: impl Into<$crate::Id>) -> Result<Self, $crate::InvalidInput> {
+                Ok(Self(id.into().checked($crate::Field::$field)?.into()))
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::InvalidInput;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                Ok(Self($crate::Field::$field.text(text)?.into()))
+            }
+        }
+    };
+}
+pub(crate) use {checked_text, single_id};
+
+use super::{Field, InvalidInput, Result};
+
+checked_text! {
+    /// Where a name is unique: a scope, such as a world, and a class, such as characters.
+    ///
+    /// [`Rules`](crate::Rules) belong to the class. A scope needs no set-up. Characters and guilds
+    /// that may not share a name use one class.
+    ///
+    /// ```
+    /// # use name_registry::Namespace;
+    /// let world = Namespace::new("world-1", "character")?;
+    /// assert_eq!(world.as_str(), "world-1:character");
+    /// # Ok::<(), name_registry::InvalidInput>(())
+    /// ```
+    Namespace
+}
+
+impl Namespace {
+    /// Names a namespace.
+    ///
+    /// # Errors
+    ///
+    /// A part is empty, is longer than [`MAX_ID_BYTES`](crate::MAX_ID_BYTES) or has NUL, or the
+    /// class has `:`.
+    pub fn new(scope: impl Into<Id>, class: &str) -> Result<Self, InvalidInput> {
+        let class = Field::Class.text(class)?;
+        Ok(Self(format!("{}:{class}", scope.into().checked(Field::Scope)?).into()))
+    }
+
+    /// The world, region or shard.
+    pub fn scope(&self) -> &str {
+        self.0.rsplit_once(':').map_or("", |(scope, _)| scope)
+    }
+
+    /// What sort of name is kept here.
+    pub fn class(&self) -> &str {
+        self.0.rsplit_once(':').map_or("", |(_, class)| class)
+    }
+}
+
+impl FromStr for Namespace {
+    type Err = InvalidInput;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (scope, class) =
+            text.rsplit_once(':').ok_or(InvalidInput::MissingColon(Field::Class))?;
+        Self::new(scope, class)
+    }
+}
+
+checked_text! {
+    /// What bears a name: a kind and an id that never changes.
+    ///
+    /// ```
+    /// # use name_registry::Owner;
+    /// let character = Owner::new("character", 1001)?;
+    /// assert_eq!(character.id().parse(), Ok(1001_i64));
+    /// assert_eq!(character.as_str(), "character:1001");
+    /// # Ok::<(), name_registry::InvalidInput>(())
+    /// ```
+    Owner
+}
+
+impl Owner {
+    /// Names an owner.
+    ///
+    /// # Errors
+    ///
+    /// A part is empty, is longer than [`MAX_ID_BYTES`](crate::MAX_ID_BYTES) or has NUL, or the
+    /// kind has `:`.
+    pub fn new(kind: &str, id: impl Into<Id>) -> Result<Self, InvalidInput> {
+        let kind = Field::OwnerKind.text(kind)?;
+        Ok(Self(format!("{kind}:{}", id.into().checked(Field::OwnerId)?).into()))
+    }
+
+    /// What the owner is, such as `character` or `guild`.
+    pub fn kind(&self) -> &str {
+        self.0.split_once(':').map_or("", |(kind, _)| kind)
+    }
+
+    /// The id as text; `parse` gives the integer or UUID back.
+    pub fn id(&self) -> &str {
+        self.0.split_once(':').map_or("", |(_, id)| id)
+    }
+}
+
+impl FromStr for Owner {
+    type Err = InvalidInput;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (kind, id) =
+            text.split_once(':').ok_or(InvalidInput::MissingColon(Field::OwnerKind))?;
+        Self::new(kind, id)
+    }
+}
+
+single_id! {
+    /// The signed-in account that asks. The host authenticates it and checks that it may act for
+    /// the owner; the registry cannot.
+    Actor, Actor
+}
+
+single_id! {
+    /// What makes a retry harmless: the client picks one for each thing that it wants done, and
+    /// sends the same one again when it has had no answer.
+    ///
+    /// It need be unique only among one actor's requests in a namespace.
+    RequestId, RequestId
+}

@@ -1,0 +1,186 @@
+//! The limits on what a host passes in, checked before anything reaches the database.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::Result;
+
+/// The longest id, scope, class, kind or label, in bytes of UTF-8.
+pub const MAX_ID_BYTES: usize = 128;
+
+/// The longest list, page or batch that a call takes or returns.
+pub const MAX_LIST_LENGTH: usize = 1000;
+
+const MAX_REASON_BYTES: usize = 1024;
+const MIN_DURATION: Duration = Duration::from_millis(1);
+const MAX_DURATION: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
+
+/// An argument that no call could accept. Nothing was sent to the database.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidInput {
+    /// The text is empty.
+    #[error("the {0} is empty")]
+    Empty(Field),
+    /// The text is too long.
+    #[error("the {field} is longer than {max_bytes} bytes")]
+    #[non_exhaustive]
+    TooLong {
+        /// Which argument.
+        field: Field,
+        /// Its limit.
+        max_bytes: usize,
+    },
+    /// The text contains NUL, which PostgreSQL cannot store.
+    #[error("the {0} contains a NUL character")]
+    Nul(Field),
+    /// A class or kind contains `:`, which separates it from the scope or id.
+    #[error("the {0} contains ':'")]
+    Colon(Field),
+    /// A namespace or owner in text form has no `:`.
+    #[error(
+        "the {0} is missing: a namespace is written as world-1:character, and an owner as character:1001"
+    )]
+    MissingColon(Field),
+    /// A count or the length of a list is out of range.
+    #[error("the {field} must be from 1 to {max}, not {count}")]
+    #[non_exhaustive]
+    Count {
+        /// Which argument.
+        field: Field,
+        /// What was given.
+        count: usize,
+        /// Its limit.
+        max: usize,
+    },
+    /// A duration is shorter than a millisecond or longer than a hundred years.
+    #[error("the {0} must be from a millisecond to a hundred years")]
+    Duration(Field),
+    /// A hold's window ends before it starts.
+    #[error("the hold's longest length is less than its shortest")]
+    BackwardWindow,
+    /// The operation needs an owner's id, and the subject has only a kind.
+    #[error("the new owner needs its id by now: use Subject::creation")]
+    OwnerIdNeeded,
+    /// The operation is for an existing owner, and the subject is a creation.
+    #[error("this operation is not a creation: use Subject::existing")]
+    ExistingOwnerNeeded,
+    /// One owner appears twice in a namespace in a list of claims.
+    #[error("an owner can have only one name in a namespace, and is listed twice")]
+    RepeatedOwner,
+    /// A transfer or merge has its source as its target.
+    #[error("the source and the target are the same namespace")]
+    SameNamespace,
+    /// A transfer into another class does not say the name, which that class's policy must check.
+    #[error("a transfer into another class needs Transfer::with_name")]
+    NameNeeded,
+}
+
+/// The argument that an [`InvalidInput`] is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant is the name of an argument")]
+pub enum Field {
+    Scope,
+    Class,
+    OwnerKind,
+    OwnerId,
+    Actor,
+    RequestId,
+    Reason,
+    Consumer,
+    Effect,
+    Action,
+    World,
+    Job,
+    PlaceholderPrefix,
+    ListLength,
+    Limit,
+    Attempts,
+    HoldQuota,
+    ReservationLifetime,
+    RequestLifetime,
+    HoldLength,
+    Cooldown,
+    Retention,
+    Lease,
+    Window,
+    Grace,
+}
+
+impl fmt::Display for Field {
+    /// `OwnerKind` reads as "owner kind".
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, letter) in format!("{self:?}").char_indices() {
+            let gap = if index > 0 && letter.is_ascii_uppercase() { " " } else { "" };
+            write!(f, "{gap}{}", letter.to_ascii_lowercase())?;
+        }
+        Ok(())
+    }
+}
+
+impl Field {
+    pub(crate) fn text(self, text: &str) -> Result<&str, InvalidInput> {
+        let max_bytes = if self == Self::Reason { MAX_REASON_BYTES } else { MAX_ID_BYTES };
+        if text.is_empty() {
+            Err(InvalidInput::Empty(self))
+        } else if text.len() > max_bytes {
+            Err(InvalidInput::TooLong { field: self, max_bytes })
+        } else if text.contains('\0') {
+            Err(InvalidInput::Nul(self))
+        } else if matches!(self, Self::Class | Self::OwnerKind) && text.contains(':') {
+            Err(InvalidInput::Colon(self))
+        } else {
+            Ok(text)
+        }
+    }
+
+    pub(crate) fn count(self, count: usize, max: usize) -> Result<i32, InvalidInput> {
+        i32::try_from(count)
+            .ok()
+            .filter(|_| (1..=max).contains(&count))
+            .ok_or(InvalidInput::Count { field: self, count, max })
+    }
+
+    pub(crate) fn duration(self, duration: Duration) -> Result<Duration, InvalidInput> {
+        if (MIN_DURATION..=MAX_DURATION).contains(&duration) {
+            Ok(duration)
+        } else {
+            Err(InvalidInput::Duration(self))
+        }
+    }
+}
+
+/// A list may be empty, but not longer than [`MAX_LIST_LENGTH`].
+pub(crate) fn check_list<T>(list: &[T]) -> Result<(), InvalidInput> {
+    Field::ListLength.count(list.len().max(1), MAX_LIST_LENGTH).map(drop)
+}
+
+pub(crate) fn check_limit(limit: usize) -> Result<i32, InvalidInput> {
+    Field::Limit.count(limit, MAX_LIST_LENGTH)
+}
+
+/// Which part of a long list to read. A page shorter than its limit is the last.
+///
+/// ```
+/// # use name_registry::Page;
+/// let first: Page<&str> = Page::first(50);
+/// let next = Page::after("the last name of the page before", 50);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Page<Cursor> {
+    pub(crate) after: Option<Cursor>,
+    pub(crate) limit: usize,
+}
+
+impl<Cursor> Page<Cursor> {
+    /// The first `limit` items, at most [`MAX_LIST_LENGTH`].
+    pub fn first(limit: usize) -> Self {
+        Self { after: None, limit }
+    }
+
+    /// The `limit` items that follow `last`, the last one of the page before.
+    pub fn after(last: Cursor, limit: usize) -> Self {
+        Self { after: Some(last), limit }
+    }
+}

@@ -1,0 +1,33 @@
+//! The vocabulary that every capability shares. Nothing here makes a query.
+
+mod change;
+mod claim;
+mod error;
+mod id;
+mod input;
+mod isolation;
+mod position;
+pub(crate) mod random;
+mod refusal;
+mod rules;
+mod subject;
+mod token;
+
+pub(crate) use change::storable_number;
+pub use change::{Change, ChangeKind, Outcome, Peer, Version};
+pub use claim::{Availability, Claim, ClaimKind, CurrentName, Hold, Reservation};
+pub(crate) use error::is_conflict;
+pub use error::{Error, Result, SetupError};
+#[cfg(feature = "import")]
+pub use error::{ImportError, Stage};
+pub use id::{Actor, Id, Namespace, Owner, RequestId};
+pub(crate) use id::{checked_text, single_id};
+pub use input::{Field, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Page};
+pub(crate) use input::{check_limit, check_list};
+pub use isolation::Isolation;
+pub use position::Position;
+pub use refusal::Refusal;
+pub use rules::{HoldLength, Rules};
+pub use subject::Subject;
+pub use token::Token;
+pub(crate) use token::TokenHash;

@@ -1,0 +1,166 @@
+//! The answers that are meant for the player.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+
+use super::Version;
+use crate::name::NameError;
+
+/// Why a request was turned down. The call changed nothing and the transaction is still usable.
+///
+/// No refusal names or hints at who has a name. Translate by [`code`](Self::code); the `Display`
+/// text is plain English for tools and logs.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The policy does not allow the name.
+    #[error(transparent)]
+    Invalid(#[from] NameError),
+    /// The name, or one that looks like it, is in use, reserved or blocked for good.
+    #[error("that name is taken")]
+    Taken,
+    /// The name, or one that looks like it, is held for a time.
+    #[error("that name is not free yet")]
+    Held {
+        /// When to try again. `None` when the hold ends at a random time, which is a secret.
+        until: Option<DateTime<Utc>>,
+    },
+    /// The owner has that very name already.
+    #[error("that is the current name")]
+    Unchanged,
+    /// The owner was renamed too recently.
+    #[error("the name cannot be changed again until {until}")]
+    Cooldown {
+        /// When to try again.
+        until: DateTime<Utc>,
+    },
+    /// The token is malformed, used, replaced or someone else's. They all get this one answer.
+    #[error("that reservation is not valid")]
+    InvalidToken,
+    /// The reservation's deadline has passed.
+    #[error("that reservation has expired")]
+    Expired,
+    /// Another actor has a live reservation for this owner.
+    #[error("someone else is already changing this name")]
+    OwnerBusy,
+    /// The registry has no such owner here, or it has moved away or been erased.
+    #[error("no such owner has a name here")]
+    UnknownOwner,
+    /// A creation or a transfer names an id that is or was in use.
+    #[error("an owner with that id exists already")]
+    OwnerExists,
+    /// The owner is deleted. Restore it first.
+    #[error("that owner has been deleted")]
+    Released,
+    /// A restore names an owner that is not deleted.
+    #[error("that owner has not been deleted")]
+    NotReleased,
+    /// The owner has changed since the version that the subject expects.
+    #[error("the name has changed meanwhile")]
+    StaleVersion {
+        /// The owner's version now.
+        current: Version,
+    },
+    /// The actor has used this request id for something else.
+    #[error("that request id was used for another request")]
+    RequestMismatch,
+    /// The request was carried out before, and its result has since been erased.
+    #[error("that request was carried out, and its result has been erased")]
+    Erased,
+    /// The account has as many names held for it as the rules allow.
+    #[error("an account can have at most {quota} names held")]
+    QuotaReached {
+        /// The limit.
+        quota: usize,
+    },
+    /// There is no such hold or block to lift.
+    #[error("that name is not held")]
+    NotHeld,
+    /// The actor has asked too often.
+    #[error("too many attempts; try again in {} s", retry_after.as_secs() + 1)]
+    RateLimited {
+        /// How long to wait.
+        retry_after: Duration,
+    },
+    /// An import or a merge is under way. Try again later.
+    #[error("names cannot be changed just now; try again later")]
+    Paused,
+    /// A prepared claim is not settled yet. Try again shortly.
+    #[error("an earlier change is still being completed; try again shortly")]
+    Pending,
+    /// The reconciler gave up on this prepared claim. Start again with a new reservation.
+    #[error("the request took too long and was called off")]
+    Revoked,
+    /// One of several claims was refused, so none was made.
+    #[error("{refusal}")]
+    OneOf {
+        /// Its place in the list, from 0.
+        index: usize,
+        /// Why.
+        refusal: Box<Refusal>,
+    },
+}
+
+impl Refusal {
+    /// A key for translation that never changes. An invalid name has the code of its
+    /// [`NameError`], and one of several claims has the code of its own refusal.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Invalid(error) => error.code(),
+            Self::Taken => "taken",
+            Self::Held { .. } => "held",
+            Self::Unchanged => "unchanged",
+            Self::Cooldown { .. } => "cooldown",
+            Self::InvalidToken => "invalid_token",
+            Self::Expired => "expired",
+            Self::OwnerBusy => "owner_busy",
+            Self::UnknownOwner => "unknown_owner",
+            Self::OwnerExists => "owner_exists",
+            Self::Released => "released",
+            Self::NotReleased => "not_released",
+            Self::StaleVersion { .. } => "stale_version",
+            Self::RequestMismatch => "request_mismatch",
+            Self::Erased => "erased",
+            Self::QuotaReached { .. } => "quota_reached",
+            Self::NotHeld => "not_held",
+            Self::RateLimited { .. } => "rate_limited",
+            Self::Paused => "paused",
+            Self::Pending => "pending",
+            Self::Revoked => "revoked",
+            Self::OneOf { refusal, .. } => refusal.code(),
+        }
+    }
+}
+
+/// An object with `code`, `message` and whatever fields the refusal has. For an invalid name that is
+/// `name_error`, an object itself. It is not read back: a client goes by the code.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Refusal {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap as _;
+
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("code", self.code())?;
+        map.serialize_entry("message", &self.to_string())?;
+
+        let mut cause = self;
+        if let Self::OneOf { index, refusal } = self {
+            map.serialize_entry("index", index)?;
+            cause = refusal;
+        }
+        match cause {
+            Self::Invalid(error) => map.serialize_entry("name_error", error)?,
+            Self::Held { until: Some(until) } | Self::Cooldown { until } => {
+                map.serialize_entry("until", until)?;
+            }
+            Self::StaleVersion { current } => map.serialize_entry("current", current)?,
+            Self::QuotaReached { quota } => map.serialize_entry("quota", quota)?,
+            Self::RateLimited { retry_after } => {
+                map.serialize_entry("retry_after_seconds", &retry_after.as_secs_f64())?;
+            }
+            _ => {}
+        }
+        map.end()
+    }
+}

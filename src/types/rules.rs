@@ -1,0 +1,172 @@
+//! What a class of names allows.
+
+use std::time::Duration;
+
+use super::{Field, InvalidInput, MAX_LIST_LENGTH, Result, random};
+use crate::name::PLACEHOLDER_MARK;
+use crate::name::{Name, NamePolicy};
+
+/// The rules of a class. Give every server the same ones.
+///
+/// By default an old name is free at once, there is no cooldown and history is kept for good.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use name_registry::{HoldLength, NamePolicy, PgNameRegistry, Rules};
+/// const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+///
+/// let characters = Rules::default()
+///     .with_policy(NamePolicy::korean())
+///     .with_cooldown(30 * DAY)
+///     .with_rename_hold(HoldLength::Exactly(14 * DAY))
+///     .with_release_hold(HoldLength::Between(30 * DAY, 37 * DAY));
+/// let names = PgNameRegistry::default().with_class("character", characters)?;
+/// # Ok::<(), name_registry::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Rules {
+    pub(crate) policy: NamePolicy,
+    pub(crate) reservation_lifetime: Duration,
+    pub(crate) request_lifetime: Duration,
+    pub(crate) rename_hold: Option<HoldLength>,
+    pub(crate) release_hold: Option<HoldLength>,
+    pub(crate) cooldown: Option<Duration>,
+    pub(crate) hold_quota: usize,
+    pub(crate) retention: Option<Duration>,
+    placeholder_prefix: String,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            policy: NamePolicy::default(),
+            reservation_lifetime: Duration::from_secs(5 * 60),
+            request_lifetime: Duration::from_secs(7 * 24 * 60 * 60),
+            rename_hold: None,
+            release_hold: None,
+            cooldown: None,
+            hold_quota: 1,
+            retention: None,
+            placeholder_prefix: "Player".to_owned(),
+        }
+    }
+}
+
+impl Rules {
+    /// Which names are valid, and which count as the same.
+    pub fn with_policy(mut self, policy: NamePolicy) -> Self {
+        self.policy = policy;
+        self
+    }
+
+    /// How long a reservation lasts. Five minutes by default.
+    pub fn with_reservation_lifetime(mut self, lifetime: Duration) -> Self {
+        self.reservation_lifetime = lifetime;
+        self
+    }
+
+    /// For how long, at least, a repeated request is replayed. Seven days by default.
+    pub fn with_request_lifetime(mut self, lifetime: Duration) -> Self {
+        self.request_lifetime = lifetime;
+        self
+    }
+
+    /// After a player's rename, keeps the former name for that actor. Only an owner's latest
+    /// former name is held.
+    pub fn with_rename_hold(mut self, length: HoldLength) -> Self {
+        self.rename_hold = Some(length);
+        self
+    }
+
+    /// After a release or a transfer, keeps the name for that actor and for the owner's return.
+    pub fn with_release_hold(mut self, length: HoldLength) -> Self {
+        self.release_hold = Some(length);
+        self
+    }
+
+    /// The least time between a player's renames of one owner. A creation does not start it, and
+    /// it never stops the replacement of a placeholder.
+    pub fn with_cooldown(mut self, cooldown: Duration) -> Self {
+        self.cooldown = Some(cooldown);
+        self
+    }
+
+    /// How many names [`hold`](crate::PgNameRegistry::hold) keeps for one account in one
+    /// namespace. One by default.
+    pub fn with_hold_quota(mut self, quota: usize) -> Self {
+        self.hold_quota = quota;
+        self
+    }
+
+    /// Lets the sweeper drop changes older than this, once every consumer has read them and their
+    /// requests can no longer be replayed.
+    pub fn with_retention(mut self, age: Duration) -> Self {
+        self.retention = Some(age);
+        self
+    }
+
+    /// What placeholders start with. The default gives `Player#k7x2q9fdb`: the prefix and ten
+    /// more characters.
+    pub fn with_placeholder_prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.placeholder_prefix = prefix.into();
+        self
+    }
+
+    /// The policy, for checking names without a database or for swapping its word lists.
+    pub fn policy(&self) -> &NamePolicy {
+        &self.policy
+    }
+
+    pub(crate) fn key_scheme(&self) -> &'static str {
+        self.policy.key_scheme().as_str()
+    }
+
+    /// A placeholder without its random part, which the database adds.
+    pub(crate) fn placeholder_stem(&self) -> Result<Name> {
+        Ok(self.policy.adopt(&format!("{}{PLACEHOLDER_MARK}", self.placeholder_prefix))?)
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        Field::ReservationLifetime.duration(self.reservation_lifetime)?;
+        Field::RequestLifetime.duration(self.request_lifetime)?;
+        self.cooldown.map(|cooldown| Field::Cooldown.duration(cooldown)).transpose()?;
+        self.retention.map(|age| Field::Retention.duration(age)).transpose()?;
+        self.rename_hold.into_iter().chain(self.release_hold).try_for_each(HoldLength::check)?;
+        Field::HoldQuota.count(self.hold_quota, MAX_LIST_LENGTH)?;
+        Field::PlaceholderPrefix.text(&self.placeholder_prefix)?;
+        self.placeholder_stem()?;
+        Ok(self)
+    }
+}
+
+/// How long an old name is held.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HoldLength {
+    /// This long. A refusal says when it ends.
+    Exactly(Duration),
+    /// A random time from the first to the second. No refusal says when it ends, so a name sniper
+    /// has no moment to aim at.
+    Between(Duration, Duration),
+}
+
+impl HoldLength {
+    fn check(self) -> Result<(), InvalidInput> {
+        let (shortest, longest) = match self {
+            Self::Exactly(length) => (length, length),
+            Self::Between(shortest, longest) => (shortest, longest),
+        };
+        if Field::HoldLength.duration(shortest)? > Field::HoldLength.duration(longest)? {
+            return Err(InvalidInput::BackwardWindow);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn draw(self) -> Result<Duration> {
+        match self {
+            Self::Exactly(length) => Ok(length),
+            Self::Between(shortest, longest) => random::between(shortest, longest),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Who asks, for whom and where.
+
+use std::sync::Arc;
+
+use super::{Actor, Field, InvalidInput, Namespace, Owner, Result, Version};
+
+/// A namespace, an actor and the owner that the actor acts for.
+///
+/// It says whether the owner exists or is being created, and the registry refuses the wrong one,
+/// so a mistyped id can never create an owner or rename another.
+///
+/// ```
+/// # use name_registry::{Actor, Namespace, Owner, Subject};
+/// let world = Namespace::new("world-1", "character")?;
+/// let account = Actor::new(7)?;
+///
+/// let rename = Subject::existing(&world, &account, &Owner::new("character", 1001)?);
+///
+/// // A new character reserves its name before it has an id, and commits once it has one.
+/// let to_reserve = Subject::creation_of_kind(&world, &account, "character")?;
+/// let to_commit = Subject::creation(&world, &account, &Owner::new("character", 1002)?);
+/// # Ok::<(), name_registry::InvalidInput>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Subject {
+    namespace: Namespace,
+    actor: Actor,
+    target: Target,
+    expected_version: Option<Version>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Target {
+    Existing(Owner),
+    New(Owner),
+    NewOfKind(Arc<str>),
+}
+
+impl Subject {
+    /// For an owner that the registry knows.
+    pub fn existing(namespace: &Namespace, actor: &Actor, owner: &Owner) -> Self {
+        Self::new(namespace, actor, Target::Existing(owner.clone()))
+    }
+
+    /// For an owner that gets its first name.
+    pub fn creation(namespace: &Namespace, actor: &Actor, owner: &Owner) -> Self {
+        Self::new(namespace, actor, Target::New(owner.clone()))
+    }
+
+    /// For reserving, or cancelling, the first name of an owner that has no id yet.
+    ///
+    /// # Errors
+    ///
+    /// The kind is not one that [`Owner::new`] takes.
+    pub fn creation_of_kind(
+        namespace: &Namespace,
+        actor: &Actor,
+        kind: &str,
+    ) -> Result<Self, InvalidInput> {
+        Ok(Self::new(namespace, actor, Target::NewOfKind(Field::OwnerKind.text(kind)?.into())))
+    }
+
+    fn new(namespace: &Namespace, actor: &Actor, target: Target) -> Self {
+        Self { namespace: namespace.clone(), actor: actor.clone(), target, expected_version: None }
+    }
+
+    /// Has a write refused as [stale](crate::Refusal::StaleVersion) unless the owner is still at
+    /// this version. A creation has no version and ignores it.
+    #[must_use]
+    pub fn expecting(mut self, version: Version) -> Self {
+        self.expected_version = Some(version);
+        self
+    }
+
+    /// Where.
+    pub fn namespace(&self) -> &Namespace {
+        &self.namespace
+    }
+
+    /// Who asks.
+    pub fn actor(&self) -> &Actor {
+        &self.actor
+    }
+
+    /// For whom, unless the owner has no id yet.
+    pub fn owner(&self) -> Option<&Owner> {
+        match &self.target {
+            Target::Existing(owner) | Target::New(owner) => Some(owner),
+            Target::NewOfKind(_) => None,
+        }
+    }
+
+    /// The kind of the owner if this is a creation, and `None` for an existing owner.
+    pub fn creation_kind(&self) -> Option<&str> {
+        match &self.target {
+            Target::Existing(_) => None,
+            Target::New(owner) => Some(owner.kind()),
+            Target::NewOfKind(kind) => Some(kind),
+        }
+    }
+
+    /// What [`expecting`](Self::expecting) set.
+    pub fn expected_version(&self) -> Option<Version> {
+        self.expected_version
+    }
+
+    pub(crate) fn identified_owner(&self) -> Result<&Owner, InvalidInput> {
+        self.owner().ok_or(InvalidInput::OwnerIdNeeded)
+    }
+
+    pub(crate) fn existing_owner(&self) -> Result<&Owner, InvalidInput> {
+        match &self.target {
+            Target::Existing(owner) => Ok(owner),
+            Target::New(_) | Target::NewOfKind(_) => Err(InvalidInput::ExistingOwnerNeeded),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Deleting what has lapsed. No guarantee waits for it: it only keeps the tables small.
+
+use std::ops::AddAssign;
+
+use diesel::connection::LoadConnection;
+use diesel::pg::Pg;
+
+use crate::db::{Op, Reply, call};
+use crate::registry::{PgNameRegistry, operations};
+use crate::types::{MAX_LIST_LENGTH, Namespace, Page, Result, Rules, check_limit};
+
+/// How many rows a sweep deleted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Swept {
+    /// Expired reservations, holds and blocks.
+    pub claims: usize,
+    /// Records of requests past their lifetime.
+    pub requests: usize,
+    /// Rate limits that have recovered in full.
+    pub rates: usize,
+    /// Lock rows that no running transaction needs.
+    pub locks: usize,
+    /// Changes that left the outbox under [`Rules::with_retention`](crate::Rules::with_retention).
+    pub changes: usize,
+    /// Marks of [`effect::once`](crate::effect::once) on those changes.
+    pub effects: usize,
+}
+
+impl Swept {
+    /// Whether a batch of this size may have left something behind.
+    fn filled(self, limit: usize) -> bool {
+        [self.claims, self.requests, self.rates, self.locks, self.changes, self.effects]
+            .contains(&limit)
+    }
+}
+
+impl AddAssign for Swept {
+    fn add_assign(&mut self, more: Self) {
+        self.claims += more.claims;
+        self.requests += more.requests;
+        self.rates += more.rates;
+        self.locks += more.locks;
+        self.changes += more.changes;
+        self.effects += more.effects;
+    }
+}
+
+operations! {
+    /// Deletes up to `limit` lapsed rows of each sort in one namespace. It skips rows that are in
+    /// use, so any number of servers may run it at once.
+    ///
+    /// # Errors
+    ///
+    /// A limit above [`MAX_LIST_LENGTH`]; [`InTransaction`](crate::Error::InTransaction).
+    fn sweep_batch(&self, namespace: &Namespace, limit: usize) -> Swept {
+        in namespace => sweep_batch(self.rules(namespace), namespace, limit)
+    }
+}
+
+fn sweep_batch(rules: &Rules, namespace: &Namespace, limit: usize) -> Result<Op<Reply, Swept>> {
+    // A replay reads its change, so a change outlives its request.
+    let retention = rules.retention.map(|age| age.max(rules.request_lifetime));
+
+    let call = call!(sweep(namespace, check_limit(limit)?, retention));
+    let op = call.decode(|reply: Reply| {
+        let [claims, requests, rates, locks, changes, effects] = reply.into_fields()?.numbers()?;
+        Ok(Swept { claims, requests, rates, locks, changes, effects })
+    });
+    Ok(op.alone())
+}
+
+/// The loop of `sweep`, with or without `await`.
+macro_rules! sweep_everything {
+    ($names:ident, $conn:ident $(, $wait:tt)?) => {{
+        let mut total = Swept::default();
+        let mut last = None;
+        loop {
+            let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
+            let mut namespaces = $names.namespaces($conn, page)$(.$wait)??;
+            for namespace in &namespaces {
+                loop {
+                    let swept = $names.sweep_batch($conn, namespace, MAX_LIST_LENGTH)$(.$wait)??;
+                    total += swept;
+                    if !swept.filled(MAX_LIST_LENGTH) {
+                        break;
+                    }
+                }
+            }
+            if namespaces.len() < MAX_LIST_LENGTH {
+                return Ok(total);
+            }
+            last = namespaces.pop();
+        }
+    }};
+}
+
+impl PgNameRegistry {
+    /// Sweeps every namespace clean, one [`sweep_batch`](Self::sweep_batch) at a time. Call it
+    /// every minute or so.
+    ///
+    /// # Errors
+    ///
+    /// Those of `sweep_batch`. The batches before the error stay done.
+    pub fn sweep<C: LoadConnection<Backend = Pg>>(&self, conn: &mut C) -> Result<Swept> {
+        sweep_everything!(self, conn)
+    }
+}
+
+#[cfg(feature = "async")]
+impl crate::AsyncPgNameRegistry {
+    /// [`sweep`](PgNameRegistry::sweep) on a `diesel-async` connection.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub async fn sweep<C: diesel_async::AsyncConnection<Backend = Pg>>(
+        &self,
+        conn: &mut C,
+    ) -> Result<Swept> {
+        sweep_everything!(self, conn, await)
+    }
+}
