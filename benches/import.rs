@@ -118,19 +118,16 @@ fn main() -> Result<()> {
 
     println!("Medians of {ROUNDS} rounds");
     println!("plan and apply,   100,000 rows  {small:>5.1} s");
+    println!("plan and apply, 1,000,000 rows  {large:>5.1} s  {:.1} times as long", large / small);
     println!(
-        "plan and apply, 1,000,000 rows  {large:>5.1} s  {:.1} times as long (target at most 13)",
-        large / small
-    );
-    println!(
-        "plain COPY,     1,000,000 rows  {copy:>5.1} s  the import takes {:.2} times this (target at most 4)",
+        "plain COPY,     1,000,000 rows  {copy:>5.1} s  the import takes {:.2} times this",
         large / copy
     );
 
     // Only Linux reports it.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
-        println!("the client's peak memory  {} (target under 200 MB)", peak.trim());
+        println!("the client's peak memory  {}", peak.trim());
     }
     Ok(())
 }

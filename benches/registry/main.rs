@@ -187,17 +187,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let remote = &remote_url(&cluster, local)?;
 
     println!("{:<14} {:<16} {:>9} {:>10} {:>10}", "case", "", "per s", "p50", "p99");
-    let cases: [(_, _, &dyn Fn() -> _); 4] = [
-        ("local", 1.5, &|| world.renames(local, 8)),
-        ("remote", 3.5, &|| world.renames(remote, 8)),
-        ("remote_single", 5.0, &|| world.renames(remote, 1)),
-        ("hot", 6.0, &|| world.crowd(local)),
+    let cases: [(_, &dyn Fn() -> _); 4] = [
+        ("local", &|| world.renames(local, 8)),
+        ("remote", &|| world.renames(remote, 8)),
+        ("remote_single", &|| world.renames(remote, 1)),
+        ("hot", &|| world.crowd(local)),
     ];
     let mut json = serde_json::Map::new();
-    for (case, target, run) in cases.into_iter().filter(|(case, ..)| is_asked(case)) {
+    for (case, run) in cases.into_iter().filter(|(case, _)| is_asked(case)) {
         let [ours, textbook, floor] = run();
         let ratio = ours.per_second / textbook.per_second;
-        print_row(case, "ours", &ours, &format!("{ratio:.2} times the textbook (target {target})"));
+        print_row(case, "ours", &ours, &format!("{ratio:.2} times the textbook"));
         print_row("", "textbook", &textbook, "");
         print_row("", "floor", &floor, "");
         let rates = [("ours", ours), ("textbook", textbook), ("floor", floor)];
@@ -251,7 +251,7 @@ fn compare_sizes(small: &World, large: &World) -> Result<(), Error> {
             "",
             &format!("{} names", large.size),
             &many,
-            &format!("{ratio:.2} times the p50 (target at most 1.25)"),
+            &format!("{ratio:.2} times the p50"),
         );
     }
     Ok(())
