@@ -2,16 +2,17 @@
 CREATE OR REPLACE FUNCTION name_registry.mark_effect(p_namespace text, p_position bigint, p_effect text)
 RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    n name_registry.namespaces;
+    n          name_registry.namespaces;
+    v_is_first boolean := false;
 BEGIN
     -- A snapshot that is older than the sweep of a mark still shows the mark.
     PERFORM FROM name_registry.effects WHERE namespace = p_namespace AND position = p_position AND effect = p_effect;
-    IF FOUND THEN
-        RETURN helper.answer('replayed');
-    END IF;
-
-    INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
+        INSERT INTO name_registry.effects VALUES (p_namespace, p_position, p_effect) ON CONFLICT DO NOTHING;
+        v_is_first := FOUND;
+    END IF;
+    IF NOT v_is_first THEN
+        PERFORM helper.await_standby_at_commit(p_namespace);
         RETURN helper.answer('replayed');
     END IF;
 

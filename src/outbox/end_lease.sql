@@ -7,6 +7,7 @@ CREATE OR REPLACE FUNCTION name_registry.end_lease(
     p_through   bigint
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM helper.await_standby_at_commit(p_namespace);
     UPDATE name_registry.consumers
     SET position = greatest(position, p_through), lease = NULL, leased_until = NULL
     WHERE namespace = p_namespace AND consumer = p_consumer AND lease = p_lease;

@@ -13,6 +13,7 @@ DECLARE
 BEGIN
     PERFORM FROM name_registry.consumers WHERE namespace = p_namespace AND consumer = p_consumer;
     IF FOUND THEN
+        PERFORM helper.await_standby_at_commit(p_namespace);
         RETURN helper.answer('applied');
     END IF;
 

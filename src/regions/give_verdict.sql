@@ -12,5 +12,9 @@ BEGIN
 
     SELECT admitted INTO STRICT v_admitted FROM name_registry.admissions
     WHERE namespace = p_namespace AND generation = p_generation;
+    PERFORM helper.await_standby_at_commit(p_namespace);
+    IF p_admit AND NOT v_admitted THEN
+        PERFORM helper.await_standby_now();
+    END IF;
     RETURN helper.answer(CASE WHEN v_admitted = p_admit THEN 'replayed' ELSE 'outvoted' END);
 END $$;

@@ -9,4 +9,8 @@ BEGIN
     WHERE c.namespace = p_namespace AND c.generation > p_after AND c.ends_at <= v_now
     ORDER BY c.generation
     LIMIT p_limit;
+
+    IF FOUND THEN
+        PERFORM helper.await_standby_at_commit(p_namespace);
+    END IF;
 END $$;

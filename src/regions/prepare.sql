@@ -18,6 +18,7 @@ BEGIN
     END IF;
 
     IF v_name IS NULL THEN
+        PERFORM helper.await_standby_now();
         RETURN helper.answer('revoked');
     END IF;
     RETURN helper.answer('replayed', r.moment, ARRAY[r.owner, v_name], p_id => r.generation);

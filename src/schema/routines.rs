@@ -19,6 +19,7 @@ const FILES: &[File] = files![
     "db/core/replies" => Helpers,
     "db/core/gates" => Helpers,
     "db/core/locks" => Helpers,
+    "db/core/durability" => Helpers,
     "db/core/requests" => Helpers,
     "db/core/obstacles" => Helpers,
     "db/core/subjects" => Helpers,
@@ -130,7 +131,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[ea, e7, 91, 28]".to_owned()),
+            (2, "[2e, 3d, d4, 36]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -7,10 +7,12 @@ mod cluster;
 mod database;
 mod first_release;
 mod game;
+mod replicated;
 
 mod asynchronous;
 mod citus;
 mod deletion;
+mod durability;
 mod holds;
 mod idempotency;
 mod import;

@@ -16,11 +16,9 @@ BEGIN
 
     IF NOT FOUND THEN
         RETURN NULL;
-    ELSIF v.fingerprint IS NULL THEN
-        RETURN helper.answer('erased');
     ELSIF v.fingerprint <> p_request.fingerprint THEN
         RETURN helper.answer('request_mismatch');
-    ELSIF v.version IS NULL THEN
+    ELSIF v.fingerprint IS NOT NULL AND v.version IS NULL THEN
         RETURN helper.answer('replayed', v.moment, p_id => v.generation);
     END IF;
 
@@ -28,8 +26,12 @@ BEGIN
     FROM name_registry.changes
     WHERE namespace = p_namespace AND owner = v.owner AND version = v.version;
 
-    IF NOT FOUND OR coalesce(v_change.old_name, v_change.new_name) IS NULL THEN
+    -- Both of these answers are errors in Rust. Any other replay commits its locks, and waits then.
+    IF coalesce(v_change.old_name, v_change.new_name) IS NULL THEN
+        PERFORM helper.await_standby_now();
         RETURN helper.answer('erased');
+    ELSIF v_change.kind = 'created' THEN
+        PERFORM helper.await_standby_now();
     END IF;
     RETURN helper.answer('replayed', p_changes => ARRAY[helper.as_change(v_change)]);
 END $$;

@@ -101,8 +101,9 @@ pub enum Error {
     /// A deadlock or a serialization failure. [`retry`](crate::retry) handles these.
     #[error("the transaction lost to a concurrent one: run it again")]
     Conflict(#[source] DieselError),
-    /// Another transaction kept a lock for more than five seconds.
-    #[error("timed out waiting for another transaction: try again")]
+    /// The call waited five seconds for another transaction, or for a synchronous standby to confirm
+    /// the commit that its answer rests on.
+    #[error("timed out waiting for another transaction or a standby: try again")]
     LockTimeout(#[source] DieselError),
     /// The connection broke, so it is unknown whether a commit went through. Send the same request
     /// id again on a new connection.
