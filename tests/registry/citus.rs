@@ -1,5 +1,7 @@
 //! With `CITUS_URL`, the URL of a coordinator with workers, every [`Game`] runs on Citus.
 
+use std::sync::{Mutex, PoisonError};
+
 use diesel::dsl::sql;
 use diesel::sql_types::{Array, Text};
 use name_registry::retry::{Isolation, Retry};
@@ -19,6 +21,9 @@ pub fn new_cluster() -> Option<(TestDatabase, Vec<TestDatabase>)> {
     let conn = &mut coordinator.connect();
     conn.batch_execute("CREATE EXTENSION citus").unwrap();
 
+    // Adding a node alters the role on it, which all databases share.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let mut nodes = nodes.iter().map(|node| node.split_once(' ').unwrap());
     let (host, port) = nodes.next().unwrap();
     conn.batch_execute(&format!("SELECT citus_set_coordinator_host('{host}', {port})")).unwrap();
