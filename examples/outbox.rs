@@ -1,5 +1,7 @@
 //! Other systems follow name changes. Run it with `cargo run --example outbox`.
 
+#[path = "outbox/cache.rs"]
+mod cache;
 #[path = "../tests/support/database.rs"]
 mod database;
 
@@ -7,38 +9,15 @@ use std::collections::BTreeMap;
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
-use name_registry::outbox::{Consumer, ConsumerId, Event, Position, Start};
+use name_registry::outbox::{Consumer, ConsumerId, Event, Start};
 use name_registry::{
     Actor, Error, NameRegistry, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject,
     effect,
 };
 
+use self::cache::NameCache;
+
 diesel::table! { mail (id) { id -> Integer, body -> Text } }
-
-/// Each server keeps one, and its own position.
-struct NameCache {
-    names: BTreeMap<Owner, String>,
-    position: Position,
-}
-
-impl NameCache {
-    fn catch_up(
-        &mut self,
-        names: &PgNameRegistry,
-        conn: &mut PgConnection,
-        world: &Namespace,
-    ) -> Result<()> {
-        for Event { position, change, .. } in names.read_events(conn, world, self.position, 100)? {
-            match change.new_name {
-                Some(name) => self.names.insert(change.owner, name),
-                None => self.names.remove(&change.owner),
-            };
-            self.position = position;
-        }
-        println!("   at position {} the cache has {:?}", self.position, self.names.values());
-        Ok(())
-    }
-}
 
 fn send_mail_once(conn: &mut PgConnection, event: &Event) -> Result<()> {
     let body = format!("You are now {}.", event.change.new_name.as_deref().unwrap_or("nameless"));
@@ -85,15 +64,17 @@ fn main() -> Result<()> {
     }
     assert_eq!(mail::table.count().get_result::<i64>(conn)?, 3);
 
-    println!("4. A server's cache reads from its own position, before and after a deletion.");
-    let mut cache = NameCache { names: BTreeMap::new(), position: Position::START };
-    cache.catch_up(&names, conn, &world)?;
+    println!("4. A server loads its cache, and then follows a deletion.");
+    let mut cache = NameCache::at_head(&names, conn, &world)?;
+    cache.load(&names, conn)?;
+    println!("   it has {:?}", cache.names.values());
     let _ = names.release(
         conn,
         &Subject::existing(&world, &account, &first),
         &RequestId::new("delete")?,
     )?;
-    cache.catch_up(&names, conn, &world)?;
+    cache.catch_up(&names, conn)?;
+    println!("   it has {:?}", cache.names.values());
     assert_eq!(cache.names, BTreeMap::from([(second, "Arin".to_owned())]));
     Ok(())
 }

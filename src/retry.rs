@@ -90,7 +90,8 @@ impl Retry {
         self
     }
 
-    /// Runs each attempt at this level.
+    /// Runs each attempt at this level. Inside an outer transaction, that must be at this level or
+    /// a stricter one, or the result is [`Error::WeakerIsolation`].
     pub fn with_isolation(mut self, isolation: Isolation) -> Self {
         self.isolation = Some(isolation);
         self
@@ -114,11 +115,12 @@ impl Retry {
         C: Connection<Backend = Pg>,
         E: From<DieselError> + MaybeConflict,
     {
-        let mut pauses = self.pauses(blocking::is_in_transaction(conn)?);
+        let is_nested = blocking::is_in_transaction(conn)?;
+        let (mut pauses, opening) = (self.pauses(is_nested), self.opening(is_nested));
         loop {
             let result = conn.transaction(|conn| {
-                if let Some(isolation) = self.isolation {
-                    conn.batch_execute(isolation.statement())?;
+                if let Some(statement) = &opening {
+                    conn.batch_execute(statement)?;
                 }
                 work(conn)
             });
@@ -149,9 +151,10 @@ impl Retry {
     {
         use crate::db::asynchronous;
 
-        let mut pauses = self.pauses(asynchronous::is_in_transaction(conn)?);
+        let is_nested = asynchronous::is_in_transaction(conn)?;
+        let (mut pauses, opening) = (self.pauses(is_nested), self.opening(is_nested));
         loop {
-            let result = asynchronous::transaction(conn, self.isolation, work.clone()).await;
+            let result = asynchronous::transaction(conn, opening.as_deref(), work.clone()).await;
             match pauses.next() {
                 Some(longest) if result.as_ref().is_err_and(E::is_conflict) => {
                     tokio::time::sleep(jitter(longest)).await;
@@ -159,6 +162,12 @@ impl Retry {
                 _ => return result,
             }
         }
+    }
+
+    /// The first statement of each attempt.
+    fn opening(self, is_nested: bool) -> Option<String> {
+        let isolation = self.isolation?;
+        if is_nested { isolation.check() } else { Some(isolation.statement().to_owned()) }
     }
 
     /// The longest pause before each retry.
@@ -171,4 +180,21 @@ impl Retry {
 
 fn jitter(longest: Duration) -> Duration {
     random::between(Duration::ZERO, longest).unwrap_or(longest)
+}
+
+/// For work that players queue behind, and that therefore gives way soon when it must wait. Each
+/// attempt gets its number, from 1. The players that queued behind one get through before the next.
+pub(crate) fn giving_way<T>(mut attempt: impl FnMut(u32) -> Result<T>) -> Result<T> {
+    const ATTEMPTS: u32 = 8;
+
+    for number in 1..ATTEMPTS {
+        match attempt(number) {
+            Err(Error::LockTimeout(_) | Error::Conflict(_)) => {
+                let (shortest, longest) = (Duration::from_millis(500), Duration::from_secs(1));
+                std::thread::sleep(random::between(shortest, longest)?);
+            }
+            result => return result,
+        }
+    }
+    attempt(ATTEMPTS)
 }

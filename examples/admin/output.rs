@@ -26,10 +26,14 @@ pub fn printable(text: &str) -> String {
 }
 
 /// A spreadsheet could take a cell for a formula, a number or a date unless it starts with a letter,
-/// so any other gets an apostrophe.
+/// so any other gets an apostrophe. One that splits on `;` pays no heed to this file's quotes, so
+/// there each `;` starts a cell too.
 fn cell(text: &str) -> String {
-    let text = printable(text);
-    if text.starts_with(|first: char| !first.is_alphabetic()) { format!("'{text}") } else { text }
+    let guard = |part: &str| {
+        let is_safe = part.chars().next().is_none_or(char::is_alphabetic);
+        if is_safe { part.to_owned() } else { format!("'{part}") }
+    };
+    printable(text).split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
 pub fn write_report(conn: &mut PgConnection, import: &Import<'_>, path: &Path) -> Result {
@@ -37,7 +41,6 @@ pub fn write_report(conn: &mut PgConnection, import: &Import<'_>, path: &Path) -
         std::fs::File::create(path).map_err(|error| format!("{}: {error}", path.display()))?;
     // Without this mark, Excel reads the file in the system's own encoding and garbles Korean.
     file.write_all("\u{FEFF}".as_bytes())?;
-    // Quoted throughout, so that a spreadsheet that splits on `;` finds no formula inside a name.
     let mut csv =
         csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(file);
     csv.write_record([
@@ -57,7 +60,7 @@ pub fn write_report(conn: &mut PgConnection, import: &Import<'_>, path: &Path) -
                 &entry.name,
                 &format!("{:?}", entry.fate),
                 entry.new_name.as_deref().unwrap_or_default(),
-                &entry.findings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+                &entry.findings.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
                 entry.name_key.as_deref().unwrap_or_default(),
                 entry.look_key.as_deref().unwrap_or_default(),
             ];

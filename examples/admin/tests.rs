@@ -27,7 +27,7 @@ fn holder(database: &TestDatabase, name: &str) -> String {
 fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
     let database = TestDatabase::empty();
     let table = r"CREATE TABLE characters (id, name, last_login) AS VALUES
-        (1, '별빛', 10), (2, '별빛', 20), (3, '=1+1', 0), (4, E'Red\x1b[31m', 0), (5, NULL, NULL), (6, '007;=2', 0)";
+        (1, '별빛', 10), (2, '별빛', 20), (3, '=1+1', 0), (4, E'Red\x1b[31m', 0), (5, NULL, NULL), (6, 'a;=1+1;b', 0)";
     database.connect().batch_execute(table).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let report = folder.path().join("report.csv");
@@ -46,7 +46,13 @@ fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
     assert!(text.starts_with('\u{FEFF}') && !text.contains('\x1b'));
     let rows = csv::Reader::from_reader(text.as_bytes()).into_records();
     let names: Vec<_> = rows.map(|row| row.unwrap()[3].to_owned()).collect();
-    assert_eq!(names, ["별빛", "별빛", "'=1+1", r"Red\u{1b}[31m", "", "'007;=2"]);
+    assert_eq!(names, ["별빛", "별빛", "'=1+1", r"Red\u{1b}[31m", "", "a;'=1+1;b"]);
+    // As a spreadsheet reads it where the separator is `;`.
+    let mut reader = csv::ReaderBuilder::new();
+    let rows = reader.delimiter(b';').flexible(true).from_reader(text.as_bytes()).into_records();
+    for row in rows.map(|row| row.unwrap()) {
+        assert!(!row.iter().any(|cell| cell.trim_start().starts_with(['=', '+', '-', '@'])));
+    }
 
     let unranked = "SELECT id, 'Name ' || id AS name FROM characters;";
     admin(&database, &["plan", "2:character", "--query", unranked]).unwrap();

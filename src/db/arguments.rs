@@ -37,16 +37,17 @@ pub(crate) fn actor_arg(actor: &Actor) -> Arg {
 ///
 /// Fingerprints are stored: what goes into one never changes between releases.
 #[derive(Clone)]
-pub(crate) struct Fingerprint(Sha256);
+pub(crate) struct Fingerprint(Vec<u8>);
 
 impl Fingerprint {
     pub(crate) fn of(operation: &str) -> Self {
-        Self(Sha256::new()).and(operation)
+        Self(Vec::new()).and(operation)
     }
 
-    pub(crate) fn and(self, part: impl AsRef<[u8]>) -> Self {
+    pub(crate) fn and(mut self, part: impl AsRef<[u8]>) -> Self {
         let part = part.as_ref();
-        Self(self.0.chain_update((part.len() as u64).to_be_bytes()).chain_update(part))
+        self.0.extend((part.len() as u64).to_be_bytes().iter().chain(part));
+        self
     }
 
     /// Leaves out a new owner's id, which a retry draws again, and the expected version, which a
@@ -71,7 +72,9 @@ impl Fingerprint {
     }
 
     pub(crate) fn request_part(self, id: &RequestId, part: i32, rules: &Rules) -> Arg {
-        composite!(request(id.as_str(), part, self.0.finalize().to_vec(), rules.request_lifetime))
+        // Only the digest is stored. The parts let a request be recognised under its ids before a merge.
+        let fingerprint = [Sha256::digest(&self.0).as_slice(), &self.0].concat();
+        composite!(request(id.as_str(), part, fingerprint, rules.request_lifetime))
     }
 }
 

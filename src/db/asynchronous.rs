@@ -1,13 +1,16 @@
 //! The async front end.
 
+use std::ops::ControlFlow;
+
 use diesel::QueryResult;
 use diesel::result::Error as DieselError;
 use diesel_async::methods::LoadQuery;
 use diesel_async::{AsyncConnection, RunQueryDsl as _, TransactionManager as _};
 use tracing::Instrument as _;
 
+use super::exchange::Exchange;
 use super::{Op, Row, Statement, Trace};
-use crate::types::{Error, Isolation, Result};
+use crate::types::Result;
 
 pub(crate) async fn run<C, R, T>(conn: &mut C, trace: &Trace, op: Result<Op<R, T>>) -> Result<T>
 where
@@ -15,14 +18,15 @@ where
     R: Row,
     Statement<R::Sql>: LoadQuery<'static, C, R> + 'static,
 {
-    match op.map_err(|error| trace.fail(error))? {
-        Op::Ready(value) => Ok(trace.succeed(value)),
-        Op::Ask { must_commit_alone: true, .. } if is_in_transaction(conn)? => {
-            Err(trace.fail(Error::InTransaction))
-        }
-        Op::Ask { statement, decode, .. } => {
-            trace.finish(statement.load(conn).instrument(trace.span.clone()).await, decode)
-        }
+    let mut turn = Exchange::start(trace, op, is_in_transaction(conn)?);
+    loop {
+        let exchange = match turn {
+            ControlFlow::Break(result) => return result,
+            ControlFlow::Continue(exchange) => exchange,
+        };
+        let statement = exchange.statement();
+        let rows = statement.load(conn).instrument(trace.span.clone()).await;
+        turn = exchange.receive(rows);
     }
 }
 
@@ -35,12 +39,12 @@ pub(crate) fn is_in_transaction<C: AsyncConnection>(conn: &mut C) -> QueryResult
 /// handed a caller's closure.
 pub(crate) async fn transaction<C: AsyncConnection, T, E: From<DieselError>>(
     conn: &mut C,
-    isolation: Option<Isolation>,
+    first_statement: Option<&str>,
     work: impl AsyncFnOnce(&mut C) -> Result<T, E>,
 ) -> Result<T, E> {
     C::TransactionManager::begin_transaction(conn).await?;
-    let started = match isolation {
-        Some(isolation) => conn.batch_execute(isolation.statement()).await,
+    let started = match first_statement {
+        Some(statement) => conn.batch_execute(statement).await,
         None => Ok(()),
     };
     let result = match started {

@@ -1,11 +1,14 @@
 //! The blocking front end.
 
+use std::ops::ControlFlow;
+
 use diesel::connection::TransactionManager as _;
 use diesel::query_dsl::methods::LoadQuery;
 use diesel::{Connection, QueryResult, RunQueryDsl as _};
 
+use super::exchange::Exchange;
 use super::{Op, Row, Statement, Trace};
-use crate::types::{Error, Result};
+use crate::types::Result;
 
 pub(crate) fn run<C, R, T>(conn: &mut C, trace: &Trace, op: Result<Op<R, T>>) -> Result<T>
 where
@@ -14,12 +17,14 @@ where
     Statement<R::Sql>: LoadQuery<'static, C, R>,
 {
     let _entered = trace.span.enter();
-    match op.map_err(|error| trace.fail(error))? {
-        Op::Ready(value) => Ok(trace.succeed(value)),
-        Op::Ask { must_commit_alone: true, .. } if is_in_transaction(conn)? => {
-            Err(trace.fail(Error::InTransaction))
-        }
-        Op::Ask { statement, decode, .. } => trace.finish(statement.load(conn), decode),
+    let mut turn = Exchange::start(trace, op, is_in_transaction(conn)?);
+    loop {
+        let exchange = match turn {
+            ControlFlow::Break(result) => return result,
+            ControlFlow::Continue(exchange) => exchange,
+        };
+        let rows = exchange.statement().load(conn);
+        turn = exchange.receive(rows);
     }
 }
 

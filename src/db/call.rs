@@ -2,6 +2,7 @@
 //!
 //! Unlike `sql_query`, diesel caches it, and it is the only form of call that Citus delegates.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -14,7 +15,9 @@ use diesel::sql_types::{
 };
 use uuid::Uuid;
 
+use super::op::Body;
 use super::{Op, Row};
+use crate::types::{Actor, DEFAULT_WAIT_LIMIT, Error, Namespace, Owner, Result, TokenHash};
 
 /// Calls a routine with arguments of any types that convert to [`Arg`].
 macro_rules! call {
@@ -31,17 +34,44 @@ macro_rules! composite {
 }
 pub(crate) use {call, composite};
 
-use crate::types::{Actor, Error, Namespace, Owner, Result, TokenHash};
-
+#[derive(Clone)]
 pub(crate) struct Call {
     select: &'static str,
     routine: &'static str,
-    args: Vec<Arg>,
+    args: Arc<[Arg]>,
+    wait: Option<Wait>,
+}
+
+/// In milliseconds, as `lock_timeout` is.
+#[derive(Clone, Copy)]
+struct Wait {
+    limit: i32,
+    spent: i32,
+}
+
+fn milliseconds(duration: Duration) -> i32 {
+    duration.as_millis().try_into().unwrap_or(i32::MAX)
 }
 
 impl Call {
     pub(crate) fn new(routine: &'static str, args: Vec<Arg>) -> Self {
-        Self { select: "SELECT name_registry.", routine, args }
+        Self { select: "SELECT name_registry.", routine, args: args.into(), wait: None }
+    }
+
+    /// For a routine that can wait for a lock, and so takes `p_wait`.
+    pub(crate) fn within(mut self, wait_limit: Duration) -> Self {
+        self.wait = Some(Wait { limit: milliseconds(wait_limit), spent: 0 });
+        self
+    }
+
+    pub(super) fn wait_limit(&self) -> Duration {
+        let limit = |wait: Wait| Duration::from_millis(wait.limit.unsigned_abs().into());
+        self.wait.map_or(DEFAULT_WAIT_LIMIT, limit)
+    }
+
+    pub(super) fn having_waited(mut self, waited: Duration) -> Self {
+        self.wait = self.wait.map(|wait| Wait { spent: milliseconds(waited), ..wait });
+        self
     }
 
     /// For a routine that returns one value.
@@ -49,8 +79,16 @@ impl Call {
         self,
         decode: impl FnOnce(R) -> Result<T> + Send + 'static,
     ) -> Op<R, T> {
-        Op::fragment(self, |mut rows| {
-            decode(rows.pop().ok_or_else(|| Error::UnexpectedReply("no row".to_owned()))?)
+        self.then(|row| decode(row).map(Op::Ready))
+    }
+
+    /// For a routine whose value can lead to another call.
+    pub(crate) fn then<R: Row, T>(
+        self,
+        next: impl FnOnce(R) -> Result<Op<R, T>> + Send + 'static,
+    ) -> Op<R, T> {
+        Op::ask(Body::Call(self), |mut rows| {
+            next(rows.pop().ok_or_else(|| Error::UnexpectedReply("no row".to_owned()))?)
         })
     }
 
@@ -60,7 +98,7 @@ impl Call {
         decode: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
     ) -> Op<R, T> {
         self.select = "SELECT * FROM name_registry.";
-        Op::fragment(self, decode)
+        Op::ask(Body::Call(self), |rows| decode(rows).map(Op::Ready))
     }
 }
 
@@ -68,7 +106,15 @@ impl QueryFragment<Pg> for Call {
     fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
         out.push_sql(self.select);
         out.push_sql(self.routine);
-        push_list(&mut out, "(", &self.args, ")")
+        let Some(wait) = &self.wait else { return push_list(&mut out, "(", &self.args, ")") };
+
+        // By name, so that a later revision can put more arguments before it.
+        push_list(&mut out, "(", &self.args, ", p_wait => name_registry.wait_limit(")?;
+        out.push_bind_param::<Integer, _>(&wait.limit)?;
+        out.push_sql(", ");
+        out.push_bind_param::<Integer, _>(&wait.spent)?;
+        out.push_sql("))");
+        Ok(())
     }
 }
 

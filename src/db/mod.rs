@@ -7,6 +7,7 @@ mod arguments;
 pub(crate) mod asynchronous;
 pub(crate) mod blocking;
 mod call;
+mod exchange;
 mod op;
 mod reply;
 pub(crate) mod rows;

@@ -1,12 +1,15 @@
 //! An operation that is ready to run on either kind of connection.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
 
 use diesel::QueryResult;
 use diesel::pg::Pg;
 use diesel::query_builder::{AstPass, Query, QueryFragment, QueryId};
 
-use crate::types::Result;
+use super::Call;
+use crate::types::{DEFAULT_WAIT_LIMIT, Result};
 
 /// A row that a statement returns.
 pub(crate) trait Row: Send + 'static {
@@ -18,8 +21,32 @@ pub(crate) trait Row: Send + 'static {
     }
 }
 
+#[derive(Clone)]
+pub(super) enum Body {
+    Query(Arc<dyn QueryFragment<Pg> + Send + Sync>),
+    Call(Call),
+}
+
+impl Body {
+    pub(super) fn wait_limit(&self) -> Duration {
+        match self {
+            Self::Query(_) => DEFAULT_WAIT_LIMIT,
+            Self::Call(call) => call.wait_limit(),
+        }
+    }
+
+    /// The statement for an attempt that follows others, which took this long.
+    pub(super) fn after<Sql>(&self, waited: Duration) -> Statement<Sql> {
+        let body = match self {
+            Self::Query(_) => self.clone(),
+            Self::Call(call) => Self::Call(call.clone().having_waited(waited)),
+        };
+        Statement(body, PhantomData)
+    }
+}
+
 /// Any query, with only its result type showing.
-pub(crate) struct Statement<Sql>(Box<dyn QueryFragment<Pg> + Send>, PhantomData<fn() -> Sql>);
+pub(crate) struct Statement<Sql>(Body, PhantomData<fn() -> Sql>);
 
 impl<Sql> Query for Statement<Sql> {
     type SqlType = Sql;
@@ -35,46 +62,48 @@ impl<Sql> QueryId for Statement<Sql> {
 
 impl<Sql> QueryFragment<Pg> for Statement<Sql> {
     fn walk_ast<'b>(&'b self, out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
-        self.0.walk_ast(out)
+        match &self.0 {
+            Body::Query(query) => query.walk_ast(out),
+            Body::Call(call) => call.walk_ast(out),
+        }
     }
 }
 
-pub(super) type Decode<R, T> = Box<dyn FnOnce(Vec<R>) -> Result<T> + Send>;
-
 pub(crate) enum Op<R: Row, T> {
-    /// The answer is known without asking.
+    /// The answer is known.
     Ready(T),
-    Ask {
-        statement: Statement<R::Sql>,
-        decode: Decode<R, T>,
-        must_commit_alone: bool,
-    },
+    Ask(Question<R, T>),
 }
+
+pub(crate) struct Question<R: Row, T> {
+    pub(super) body: Body,
+    pub(super) then: Then<R, T>,
+    pub(super) must_commit_alone: bool,
+}
+
+/// Reads the rows, and gives the answer or the next question.
+type Then<R, T> = Box<dyn FnOnce(Vec<R>) -> Result<Op<R, T>> + Send>;
 
 impl<R: Row, T> Op<R, T> {
     /// A query from diesel's builder.
     pub(crate) fn query(
-        query: impl Query<SqlType = R::Sql> + QueryFragment<Pg> + Send + 'static,
+        query: impl Query<SqlType = R::Sql> + QueryFragment<Pg> + Send + Sync + 'static,
         decode: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
     ) -> Self {
-        Self::fragment(query, decode)
+        Self::ask(Body::Query(Arc::new(query)), |rows| decode(rows).map(Self::Ready))
     }
 
-    pub(crate) fn fragment(
-        fragment: impl QueryFragment<Pg> + Send + 'static,
-        decode: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
+    pub(super) fn ask(
+        body: Body,
+        then: impl FnOnce(Vec<R>) -> Result<Self> + Send + 'static,
     ) -> Self {
-        Self::Ask {
-            statement: Statement(Box::new(fragment), PhantomData),
-            decode: Box::new(decode),
-            must_commit_alone: false,
-        }
+        Self::Ask(Question { body, then: Box::new(then), must_commit_alone: false })
     }
 
     /// For an operation whose answer would be wrong if the host rolled it back.
     pub(crate) fn alone(mut self) -> Self {
-        if let Self::Ask { must_commit_alone, .. } = &mut self {
-            *must_commit_alone = true;
+        if let Self::Ask(question) = &mut self {
+            question.must_commit_alone = true;
         }
         self
     }

@@ -202,7 +202,11 @@ pub(crate) struct Fields {
 
 impl Fields {
     pub(crate) fn texts<const N: usize>(&self) -> Result<[&str; N]> {
-        self.required(leading(self.texts.iter().map_while(Option::as_deref)))
+        self.required(leading(self.text_list()))
+    }
+
+    pub(crate) fn text_list(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map_while(Option::as_deref)
     }
 
     pub(crate) fn text(&self) -> Result<&str> {

@@ -54,6 +54,11 @@ pub(crate) fn check_key_scheme(stored: MaybeString, configured: &str) -> Result<
     }
 }
 
+/// The names in a merged namespace are no longer anyone's.
+pub(crate) fn check_not_merged(merged_into: MaybeString) -> Result<()> {
+    parse_optional(merged_into)?.map_or(Ok(()), |into| Err(Error::Merged { into }))
+}
+
 #[rustfmt::skip]
 pub(crate) type ChangeSql = (
     Text, Text, BigInt, Text, MaybeText, MaybeText, Bool,

@@ -1,10 +1,15 @@
 -- 'applied' the first time and 'replayed' after that. A concurrent duplicate waits for the first.
-CREATE OR REPLACE FUNCTION name_registry.mark_effect(p_namespace text, p_position bigint, p_effect text)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION name_registry.mark_effect(
+    p_namespace text,
+    p_position  bigint,
+    p_effect    text,
+    p_wait      integer DEFAULT 5000
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     n          name_registry.namespaces;
     v_is_first boolean := false;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     -- A snapshot that is older than the sweep of a mark still shows the mark.
     PERFORM FROM name_registry.effects WHERE namespace = p_namespace AND position = p_position AND effect = p_effect;
     IF NOT FOUND THEN

@@ -6,7 +6,7 @@ use diesel::result::Error as DieselError;
 
 use crate::db::{Op, Reply, Trace, blocking, call};
 use crate::outbox::Event;
-use crate::types::{Error, Field, Outcome, Result};
+use crate::types::{DEFAULT_WAIT_LIMIT, Error, Field, Outcome, Result};
 
 /// Runs `work` unless the effect of this name has been done for this event, and returns `None` if
 /// it has. A concurrent duplicate waits for the first to commit or roll back.
@@ -82,5 +82,5 @@ fn mark(effect: &str, event: &Event) -> Result<Op<Reply, Outcome<()>>> {
         i64::from(event.position),
         Field::Effect.text(effect)?
     ));
-    Ok(call.decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
+    Ok(call.within(DEFAULT_WAIT_LIMIT).decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
 }

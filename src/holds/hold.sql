@@ -6,14 +6,22 @@ CREATE OR REPLACE FUNCTION name_registry.hold(
     p_request   name_registry.request,
     p_wanted    name_registry.wanted,
     p_length    interval,
-    p_quota     integer
+    p_quota     integer,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply  name_registry.reply;
     v_now    timestamptz;
     v_others bigint;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := helper.obstacle(p_namespace, p_subject.actor, NULL, p_wanted, clock_timestamp());
+    IF v_reply.outcome IS NOT NULL AND p_wanted.form = 'exact'
+        AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
+    THEN
+        RETURN v_reply;
+    END IF;
+
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     ELSIF p_wanted.form = 'invalid' THEN

@@ -5,13 +5,14 @@ CREATE OR REPLACE FUNCTION name_registry.lift(
     p_subject   name_registry.subject,
     p_request   name_registry.request,
     p_name_key  text,
-    p_kept_for  text
+    p_kept_for  text,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_now   timestamptz;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

@@ -67,7 +67,7 @@ fn hold(
         Field::HoldLength.duration(length)?,
         i32::try_from(rules.hold_quota).unwrap_or(i32::MAX),
     ));
-    Ok(call.decode(move |reply: Reply| {
+    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
         reply
             .with_name_error(wanted.into_error())
             .into_outcome(|fields| Ok(Hold { name, ends_at: fields.moment }))
@@ -96,5 +96,5 @@ pub(crate) fn lift(
         name.name_key(),
         kept_for
     ));
-    Ok(call.decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
+    Ok(call.within(rules.wait_limit).decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
 }

@@ -56,7 +56,7 @@ pub fn drift<E: From<Error>>(
     rows: impl IntoIterator<Item = Result<Row, E>>,
 ) -> Result<Drift, E> {
     let job = format!("drift {}", random::up_to(u64::MAX)?);
-    let mut stager = Stager::new(names.rules(namespace), namespace, &job, 0);
+    let mut stager = Stager::new(names.rules(namespace), namespace, &job, 0).unguarded();
 
     // The rows are staged in a transaction that never commits, so even a crash leaves none behind.
     AnsiTransactionManager::begin_transaction(conn).map_err(Error::from)?;

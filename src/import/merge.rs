@@ -3,9 +3,9 @@
 use chrono::{DateTime, Utc};
 use diesel::prelude::*;
 
-use super::Import;
 use super::staging::{Staged, Stager};
 use super::tables::{claims, owners};
+use super::{Import, read_committed};
 use crate::db::call;
 use crate::types::{InvalidInput, Namespace, Owner, Result};
 
@@ -78,12 +78,12 @@ impl Source<'_> {
     ) -> Result<()> {
         let mut after = String::new();
         loop {
-            let mut page = owners::table
+            let query = owners::table
                 .filter(owners::namespace.eq(self.namespace.as_str()).and(owners::owner.gt(&after)))
                 .order(owners::owner)
                 .limit(ROWS_PER_PAGE)
-                .select(SourceOwner::as_select())
-                .load(conn)?;
+                .select(SourceOwner::as_select());
+            let mut page = read_committed(conn, |conn| Ok(query.load(conn)?))?;
             read(conn, &page)?;
             match page.pop() {
                 Some(last) => after = last.owner,
@@ -115,6 +115,38 @@ impl Source<'_> {
         stager.push(conn, incoming, name)
     }
 
+    pub(super) fn carry_requests(
+        &self,
+        conn: &mut PgConnection,
+        import: &Import<'_>,
+        job: &str,
+    ) -> Result<()> {
+        let (mut after, limit) = (None::<DateTime<Utc>>, import.slow_batch_size());
+        loop {
+            let call = call!(import_requests(&import.target, job, &self.namespace, after, limit));
+            after = import.step(conn, call)?.moment;
+            if after.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(super) fn record_departures(
+        &self,
+        conn: &mut PgConnection,
+        import: &Import<'_>,
+        job: &str,
+    ) -> Result<()> {
+        let (mut after, limit) = (String::new(), import.slow_batch_size());
+        loop {
+            let call =
+                call!(import_departures(&import.target, job, &self.namespace, &*after, limit));
+            let batch = import.step(conn, call)?;
+            let Some(last) = batch.text_list().next() else { return Ok(()) };
+            last.clone_into(&mut after);
+        }
+    }
+
     /// Reservations stay behind: their tokens are bound to the source.
     pub(super) fn carry_holds(
         &self,
@@ -129,13 +161,19 @@ impl Source<'_> {
                 claims::namespace.eq(self.namespace.as_str()).and(claims::name_key.gt(&after));
             let next =
                 claims::table.filter(in_source).order(claims::name_key).limit(ROWS_PER_PAGE / 10);
-            let Some(last) = next.select(claims::name_key).load::<String>(conn)?.pop() else {
+            let keys = next.select(claims::name_key);
+            let Some(last) = read_committed(conn, |conn| Ok(keys.load::<String>(conn)?))?.pop()
+            else {
                 return Ok(());
             };
-            let page = claims::table
-                .filter(in_source.and(claims::name_key.le(&last)))
-                .select((claims::name_key, claims::kind, claims::actor, claims::name))
-                .load::<(String, String, String, String)>(conn)?;
+            let page = claims::table.filter(in_source.and(claims::name_key.le(&last))).select((
+                claims::name_key,
+                claims::kind,
+                claims::actor,
+                claims::name,
+            ));
+            let page: Vec<(String, String, String, String)> =
+                read_committed(conn, |conn| Ok(page.load(conn)?))?;
 
             let (source_keys, kinds, actors, name_keys, look_keys): (
                 Vec<_>,

@@ -34,6 +34,7 @@ mod staging;
 mod tables;
 
 use std::fmt;
+use std::time::Duration;
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
@@ -47,11 +48,16 @@ use self::tables::imports;
 use crate::db;
 use crate::db::{Call, Fields, Op, Reply, Statement, Trace, Wanted, blocking, call};
 use crate::registry::PgNameRegistry;
+use crate::retry::giving_way;
 use crate::types::{Error, Field, InvalidInput, Namespace, Outcome, Owner, Result, Rules};
 pub use crate::types::{ImportError, Stage};
 
 const DEFAULT_BATCH_SIZE: i32 = 5_000;
 const MAX_BATCH_SIZE: usize = 100_000;
+
+/// How long a step waits for the writers in flight at first. PostgreSQL looks for a deadlock after a
+/// second, and might end it at a player's cost.
+const FIRST_WAIT: Duration = Duration::from_millis(750);
 
 /// Statistics from a near-empty table do more harm than none.
 const ROWS_WORTH_ANALYSING: u64 = 10_000;
@@ -187,6 +193,9 @@ impl<'a> Import<'a> {
         let job = fields.text()?;
         if is_new {
             let mut stager = Stager::new(&self.rules, &self.target, job, 0);
+            if let Ok([_, "paused"]) = fields.texts() {
+                stager = stager.unguarded();
+            }
             stage(conn, &mut stager)?;
             stager.flush(conn)?;
             refresh_statistics(
@@ -204,13 +213,18 @@ impl<'a> Import<'a> {
     ///
     /// Lookups go on throughout. Naming is refused as [`Paused`](crate::Refusal::Paused) in a
     /// namespace's first import and in a merge's sources, whose writers in flight are waited for.
-    /// Afterwards a source takes no more writes. An owner that changed after the plan is never
+    /// In a live target, writers queue behind one batch at a time, and the names that are still to
+    /// come are refused as taken. An owner that took another name after the plan is never
     /// overwritten, and is reported as [`Finding::ChangedSincePlan`].
+    ///
+    /// Afterwards a source answers only for its history, and its outbox has a
+    /// [`MovedOut`](crate::ChangeKind::MovedOut) for each owner that had a name there.
     ///
     /// # Errors
     ///
     /// [`ImportError::IdClashes`]; [`Pending`](crate::Refusal::Pending) while a source has a
-    /// prepared claim.
+    /// prepared claim; [`LockTimeout`](Error::LockTimeout) when a transaction stayed in the way of
+    /// eight attempts at one step.
     pub fn apply(
         &self,
         conn: &mut PgConnection,
@@ -221,7 +235,7 @@ impl<'a> Import<'a> {
             call!(import_begin(&self.target, job, self.rules.key_scheme(), self.source_names()));
         let started = self.step(conn, begin)?;
         match Stage::from_label(started.text()?)? {
-            Stage::Done => return self.summary_of(conn, job),
+            Stage::Done => return self.see_off(conn, job),
             Stage::Planned => {
                 let [last_planned, last_staged] = started.numbers()?;
                 self.catch_up(conn, job, last_planned, last_staged)?;
@@ -229,6 +243,7 @@ impl<'a> Import<'a> {
             }
             _ => {}
         }
+        self.sources.iter().try_for_each(|source| source.carry_requests(conn, self, job))?;
 
         let stem = Wanted::Placeholder(self.rules.placeholder_stem()?);
         let total = loop {
@@ -244,6 +259,12 @@ impl<'a> Import<'a> {
         self.carry_holds(conn, job)?;
         refresh_statistics(conn, "name_registry.owners, name_registry.changes", total)?;
         self.step(conn, call!(import_finish(&self.target, job)))?;
+        self.see_off(conn, job)
+    }
+
+    /// Tells the sources' followers where their owners have gone.
+    fn see_off(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
+        self.sources.iter().try_for_each(|source| source.record_departures(conn, self, job))?;
         self.summary_of(conn, job)
     }
 
@@ -286,10 +307,15 @@ impl<'a> Import<'a> {
         let job = &*self.job(conn)?;
         let (mut source, mut after) = (0_i64, String::new());
         loop {
-            let limit = self.batch_size / 10 + 1;
             let next = self.step(
                 conn,
-                call!(import_abandon(&self.target, job, source, after.as_str(), limit)),
+                call!(import_abandon(
+                    &self.target,
+                    job,
+                    source,
+                    after.as_str(),
+                    self.slow_batch_size()
+                )),
             )?;
             let Some(next_source) = next.number_list().next() else { return Ok(()) };
             (source, after) = (next_source, next.text()?.to_owned());
@@ -308,13 +334,18 @@ impl<'a> Import<'a> {
 
     /// The id of the job's present plan.
     fn job(&self, conn: &mut PgConnection) -> Result<String> {
-        imports::table
-            .filter(imports::namespace.eq(self.target.as_str()).and(imports::label.eq(&self.label)))
-            .select(imports::job)
-            .first(conn)
-            .optional()
-            .map_err(Error::from_own_query)?
-            .ok_or(ImportError::UnknownJob.into())
+        let is_this_job = imports::namespace
+            .eq(self.target.to_string())
+            .and(imports::label.eq(self.label.clone()));
+        let op = Op::query(imports::table.filter(is_this_job).select(imports::job), |mut jobs| {
+            jobs.pop().ok_or(ImportError::UnknownJob.into())
+        });
+        ask::<String, _>(conn, &self.target, op)
+    }
+
+    /// For a step that takes its rows one by one, which is some ten times as slow.
+    fn slow_batch_size(&self) -> i32 {
+        self.batch_size / 10 + 1
     }
 
     fn source_names(&self) -> Vec<String> {
@@ -331,11 +362,13 @@ impl<'a> Import<'a> {
         if blocking::is_in_transaction(conn)? {
             return Err(Error::InTransaction);
         }
-        let op = call.decode(Ok::<Reply, _>);
-        conn.build_transaction()
-            .read_committed()
-            .run(|conn| ask(conn, &self.target, op))?
-            .into_outcome(Ok)
+        let reply = giving_way(|attempt| {
+            // Players queue behind a step that waits, and must have time left when it has run.
+            let wait_limit = (FIRST_WAIT * attempt).min(self.rules.wait_limit / 2);
+            let op = call.clone().within(wait_limit).decode(Ok::<Reply, _>);
+            read_committed(conn, |conn| ask(conn, &self.target, op))
+        });
+        reply?.into_outcome(Ok)
     }
 }
 
@@ -354,6 +387,13 @@ fn refresh_statistics(conn: &mut PgConnection, tables: &str, rows_added: u64) ->
         conn.batch_execute(&format!("ANALYZE {tables}"))?;
     }
     Ok(())
+}
+
+fn read_committed<T>(
+    conn: &mut PgConnection,
+    work: impl FnOnce(&mut PgConnection) -> Result<T>,
+) -> Result<T> {
+    conn.build_transaction().read_committed().run(work)
 }
 
 fn ask<R: db::Row, T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<R, T>) -> Result<T>

@@ -59,6 +59,7 @@ pub(super) struct Staged<'a> {
     pub(super) is_late: bool,
     pub(super) fate: &'a str,
     pub(super) is_reported: bool,
+    pub(super) target_is_live: bool,
 }
 
 impl Staged<'_> {
@@ -73,6 +74,7 @@ pub(super) struct Stager<'a> {
     namespace: &'a Namespace,
     job: &'a str,
     last_position: i64,
+    target_is_live: bool,
     waiting: Vec<Staged<'a>>,
 }
 
@@ -83,7 +85,12 @@ impl<'a> Stager<'a> {
         job: &'a str,
         last_position: i64,
     ) -> Self {
-        Self { rules, namespace, job, last_position, waiting: Vec::new() }
+        Self { rules, namespace, job, last_position, target_is_live: true, waiting: Vec::new() }
+    }
+
+    /// For rows whose names no player can take before they are applied.
+    pub(super) fn unguarded(self) -> Self {
+        Self { target_is_live: false, ..self }
     }
 
     pub(super) fn last_position(&self) -> i64 {
@@ -126,6 +133,7 @@ impl<'a> Stager<'a> {
         }
         row.name.get_or_insert_with(|| storable(name));
         row.fate = if row.name_key.is_some() { "keep" } else { "replace" };
+        row.target_is_live = self.target_is_live;
         row.is_reported = row.fault.is_some() || row.is_late;
 
         self.waiting.push(row);

@@ -26,6 +26,7 @@ diesel::table! {
         fate -> Text,
         given_name -> Nullable<Text>,
         is_reported -> Bool,
+        target_is_live -> Bool,
     }
 }
 

@@ -88,7 +88,7 @@ fn release(
         subject,
         request
     ));
-    Ok(call.decode(Reply::into_change))
+    Ok(call.within(rules.wait_limit).decode(Reply::into_change))
 }
 
 fn restore(
@@ -105,5 +105,7 @@ fn restore(
 
     let call =
         call!(restore(subject.namespace(), rules_arg(rules, None)?, subject, request, &fallback));
-    Ok(call.decode(move |reply: Reply| reply.with_name_error(fallback.into_error()).into_change()))
+    Ok(call
+        .within(rules.wait_limit)
+        .decode(move |reply: Reply| reply.with_name_error(fallback.into_error()).into_change()))
 }

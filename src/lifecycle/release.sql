@@ -2,13 +2,14 @@ CREATE OR REPLACE FUNCTION name_registry.release(
     p_namespace text,
     p_rules     name_registry.rules,
     p_subject   name_registry.subject,
-    p_request   name_registry.request
+    p_request   name_registry.request,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_owner name_registry.owners;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     v_reply := coalesce(v_reply, helper.subject_refusal(p_subject, v_owner));
     IF v_reply.outcome IS NOT NULL THEN

@@ -1,19 +1,23 @@
--- The owners that an import let a released owner look like, and that have not changed since its
--- release. Undoing the release takes nothing from them.
+-- The owners that looked like a released owner while it bore its name, and that have not changed
+-- since. Undoing the release takes nothing from them.
 CREATE OR REPLACE FUNCTION helper.old_twins(o name_registry.owners) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
-    v_namespace text COLLATE "C" := o.namespace;
-    v_twins     text[] := '{}';
-    t           name_registry.owners;
+    v_namespace  text COLLATE "C" := o.namespace;
+    v_never_bore boolean;
+    v_twins      text[] := '{}';
+    t            name_registry.owners;
 BEGIN
+    -- An owner that was given its name while it was released, as by a merge, has never borne it here.
+    PERFORM FROM name_registry.changes
+    WHERE namespace = v_namespace AND owner = o.owner AND version = o.version AND kind <> 'released';
+    v_never_bore := FOUND;
+
     FOR t IN
         SELECT * FROM name_registry.owners WHERE namespace = v_namespace AND look_key = o.look_key AND state = 'current'
     LOOP
-        CONTINUE WHEN t.changed_at >= o.changed_at;
-        PERFORM FROM name_registry.changes
-        WHERE namespace = v_namespace AND owner IN (o.owner, t.owner)
-          AND (kind IN ('imported', 'merged') AND new_key IN (o.name_key, t.name_key)) IS TRUE;
-        IF FOUND THEN
+        IF t.changed_at < o.changed_at
+            AND (NOT v_never_bore OR helper.are_imported_twins(v_namespace, ARRAY[t.owner], ARRAY[t.name_key]))
+        THEN
             v_twins := v_twins || t.owner;
         END IF;
     END LOOP;
@@ -25,14 +29,26 @@ CREATE OR REPLACE FUNCTION name_registry.restore(
     p_rules     name_registry.rules,
     p_subject   name_registry.subject,
     p_request   name_registry.request,
-    p_fallback  name_registry.wanted
+    p_fallback  name_registry.wanted,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_owner name_registry.owners;
     v       record;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_owner := helper.owner_row(p_namespace, p_subject.owner);
+    v := helper.open_choices(
+        p_namespace, p_subject.actor, p_subject.owner, helper.name_of(v_owner), p_fallback,
+        helper.old_twins(v_owner)
+    );
+    IF (v.refusal).outcome IS NOT NULL
+        AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
+    THEN
+        RETURN coalesce(helper.subject_refusal(p_subject, v_owner, 'released'), v.refusal);
+    END IF;
+
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     v_reply := coalesce(v_reply, helper.subject_refusal(p_subject, v_owner, 'released'));
     IF v_reply.outcome IS NOT NULL THEN

@@ -120,7 +120,7 @@ fn transfer(
         &wanted,
         &fallback,
     ));
-    Ok(call.decode(move |reply: Reply| {
+    Ok(call.within(source_rules.wait_limit).decode(move |reply: Reply| {
         reply.with_name_error(wanted.into_error().or(fallback.into_error())).into_outcome(
             |fields| {
                 let [departure, arrival] = fields.into_changes()?;

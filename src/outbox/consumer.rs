@@ -1,19 +1,14 @@
 //! Durable readers, whose positions the database keeps.
 
-use std::ops::ControlFlow;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use diesel::connection::LoadConnection;
-use diesel::pg::Pg;
 use uuid::Uuid;
 
-use super::{Event, events};
-use crate::db::{Op, Reply, Trace, blocking, call};
-use crate::registry::{PgNameRegistry, operations};
-use crate::types::{
-    Field, MAX_LIST_LENGTH, Namespace, Position, Result, Rules, check_limit, single_id,
-};
+use super::{Event, NUMBERED_AT_ONCE, events};
+use crate::db::{Call, Op, Reply, call};
+use crate::registry::operations;
+use crate::types::{Field, Namespace, Position, Result, Rules, check_limit, single_id};
 
 single_id! {
     /// The name of a consumer, such as `chat` or `mail`.
@@ -41,7 +36,7 @@ impl Consumer {
         }
     }
 
-    /// The most changes in a batch, up to [`MAX_LIST_LENGTH`].
+    /// The most changes in a batch, up to [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH).
     pub fn with_batch_size(mut self, size: usize) -> Self {
         self.batch_size = size;
         self
@@ -85,58 +80,36 @@ impl Batch {
     pub fn leased_until(&self) -> DateTime<Utc> {
         self.leased_until
     }
-}
 
-impl PgNameRegistry {
-    /// Registers a consumer, if it is not registered already. From then on retention keeps every
-    /// change that it has not acknowledged.
-    ///
-    /// [`Start::Now`] takes another round trip for each thousand changes that nobody has read yet.
-    ///
-    /// # Errors
-    ///
-    /// Only those of the database.
-    pub fn subscribe<C: LoadConnection<Backend = Pg>>(
-        &self,
-        conn: &mut C,
-        consumer: &Consumer,
-        start: Start,
-    ) -> Result<()> {
-        let trace = Trace::new("subscribe", Some(&consumer.namespace));
-        let rules = self.rules(&consumer.namespace);
-        while blocking::run(conn, &trace, subscribe(rules, consumer, start))?.is_continue() {}
-        Ok(())
+    fn namespace(&self) -> &Namespace {
+        &self.consumer.namespace
     }
-}
 
-#[cfg(feature = "async")]
-impl crate::AsyncPgNameRegistry {
-    /// [`subscribe`](PgNameRegistry::subscribe) on a `diesel-async` connection.
-    ///
-    /// # Errors
-    ///
-    /// The same.
-    pub async fn subscribe<C>(&self, conn: &mut C, consumer: &Consumer, start: Start) -> Result<()>
-    where
-        C: diesel_async::AsyncConnection<Backend = Pg>,
-    {
-        use crate::db::asynchronous::run;
-
-        let trace = Trace::new("subscribe", Some(&consumer.namespace));
-        let rules = self.rules(&consumer.namespace);
-        while run(conn, &trace, subscribe(rules, consumer, start)).await?.is_continue() {}
-        Ok(())
+    fn last_position(&self) -> Option<Position> {
+        self.events.last().map(|event| event.position)
     }
 }
 
 operations! {
+    /// Registers a consumer, if it is not registered already. From then on retention keeps every
+    /// change that it has not acknowledged.
+    ///
+    /// [`Start::Now`] takes another round trip for each 10,000 changes that nobody has read yet.
+    ///
+    /// # Errors
+    ///
+    /// Only those of the database.
+    fn subscribe(&self, consumer: &Consumer, start: Start) -> () {
+        in &consumer.namespace => subscribe(self.rules(&consumer.namespace), consumer, start)
+    }
+
     /// Forgets a consumer and its position.
     ///
     /// # Errors
     ///
     /// Only those of the database.
     fn unsubscribe(&self, consumer: &Consumer) -> () {
-        in &consumer.namespace => unsubscribe(consumer)
+        in &consumer.namespace => unsubscribe(self.rules(&consumer.namespace), consumer)
     }
 
     /// Leases the consumer's next changes to this worker. `None` when there are none, or while
@@ -147,7 +120,7 @@ operations! {
     /// [`UnknownConsumer`](crate::Error::UnknownConsumer);
     /// [`InTransaction`](crate::Error::InTransaction).
     fn poll(&self, consumer: &Consumer) -> Option<Batch> {
-        in &consumer.namespace => poll(consumer)
+        in &consumer.namespace => poll(self.rules(&consumer.namespace), consumer)
     }
 
     /// Moves the consumer past a batch. Inside the transaction that does the batch's work, it makes
@@ -158,8 +131,7 @@ operations! {
     /// [`LeaseLost`](crate::Error::LeaseLost) when the batch has gone to another worker, or was
     /// acknowledged before.
     fn acknowledge(&self, batch: &Batch) -> () {
-        in &batch.consumer.namespace =>
-            end_lease(batch, batch.events.last().map(|event| event.position))
+        in batch.namespace() => end_lease(self.rules(batch.namespace()), batch, batch.last_position())
     }
 
     /// Gives up a batch, so that the next poll gets it again without waiting for the lease.
@@ -168,30 +140,30 @@ operations! {
     ///
     /// Only those of the database.
     fn give_back(&self, batch: &Batch) -> () {
-        in &batch.consumer.namespace => end_lease(batch, None)
+        in batch.namespace() => end_lease(self.rules(batch.namespace()), batch, None)
     }
 }
 
-/// `Break` once the consumer is registered.
-fn subscribe(
-    rules: &Rules,
-    consumer: &Consumer,
-    start: Start,
-) -> Result<Op<Reply, ControlFlow<()>>> {
+fn subscribe(rules: &Rules, consumer: &Consumer, start: Start) -> Op<Reply, ()> {
+    fn until_registered(call: Call) -> Op<Reply, ()> {
+        call.clone().then(|reply| match reply {
+            Reply::Backlog => Ok(until_registered(call)),
+            other => other.into_unit().map(Op::Ready),
+        })
+    }
+
     let Consumer { namespace, id, .. } = consumer;
-    let (scheme, limit) = (rules.key_scheme(), check_limit(MAX_LIST_LENGTH)?);
-    let call = call!(subscribe(namespace, scheme, id.as_str(), start == Start::Now, limit));
-    Ok(call.decode(|reply: Reply| match reply {
-        Reply::Backlog => Ok(ControlFlow::Continue(())),
-        other => other.into_unit().map(ControlFlow::Break),
-    }))
+    let (scheme, from_now) = (rules.key_scheme(), start == Start::Now);
+    let call = call!(subscribe(namespace, scheme, id.as_str(), from_now, NUMBERED_AT_ONCE));
+    until_registered(call.within(rules.wait_limit))
 }
 
-fn unsubscribe(consumer: &Consumer) -> Op<Reply, ()> {
-    call!(unsubscribe(&consumer.namespace, consumer.id.as_str())).decode(Reply::into_unit)
+fn unsubscribe(rules: &Rules, consumer: &Consumer) -> Op<Reply, ()> {
+    let call = call!(unsubscribe(&consumer.namespace, consumer.id.as_str()));
+    call.within(rules.wait_limit).decode(Reply::into_unit)
 }
 
-fn poll(consumer: &Consumer) -> Result<Op<Reply, Option<Batch>>> {
+fn poll(rules: &Rules, consumer: &Consumer) -> Result<Op<Reply, Option<Batch>>> {
     let call = call!(poll(
         &consumer.namespace,
         consumer.id.as_str(),
@@ -199,7 +171,7 @@ fn poll(consumer: &Consumer) -> Result<Op<Reply, Option<Batch>>> {
         Field::Lease.duration(consumer.lease)?,
     ));
     let consumer = consumer.clone();
-    let op = call.decode(|reply: Reply| {
+    let op = call.within(rules.wait_limit).decode(|reply: Reply| {
         let fields = reply.into_fields()?;
         let lease = fields.id.zip(fields.moment);
         let events = events(fields)?;
@@ -208,8 +180,9 @@ fn poll(consumer: &Consumer) -> Result<Op<Reply, Option<Batch>>> {
     Ok(op.alone())
 }
 
-fn end_lease(batch: &Batch, through: Option<Position>) -> Op<Reply, ()> {
+fn end_lease(rules: &Rules, batch: &Batch, through: Option<Position>) -> Op<Reply, ()> {
     let Consumer { namespace, id, .. } = &batch.consumer;
     call!(end_lease(namespace, id.as_str(), batch.lease, through.map(i64::from)))
+        .within(rules.wait_limit)
         .decode(Reply::into_unit)
 }

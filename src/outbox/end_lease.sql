@@ -4,9 +4,11 @@ CREATE OR REPLACE FUNCTION name_registry.end_lease(
     p_namespace text,
     p_consumer  text,
     p_lease     uuid,
-    p_through   bigint
+    p_through   bigint,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     PERFORM helper.await_standby_at_commit(p_namespace);
     UPDATE name_registry.consumers
     SET position = greatest(position, p_through), lease = NULL, leased_until = NULL

@@ -26,17 +26,23 @@
 //! # Ok(()) }) }
 //! ```
 //!
-//! Reading gives committed changes their positions, so it needs the primary and a transaction of
-//! its own.
+//! Reading gives committed changes their positions, so it needs a transaction of its own. Follow
+//! the outbox on the primary: a standby can give no position, and returns
+//! [`ReadOnly`](crate::Error::ReadOnly) when a reader needs one.
 
 mod consumer;
 
+use diesel::sql_types::{BigInt, Bool, Record};
+
 pub use self::consumer::{Batch, Consumer, ConsumerId, Start};
 use crate::db::rows::ChangeRow;
-use crate::db::{Fields, Op, Reply, call};
+use crate::db::{Call, Fields, Op, Reply, Row, call};
 use crate::registry::operations;
 pub use crate::types::Position;
-use crate::types::{Change, Error, MAX_LIST_LENGTH, Namespace, Result, check_limit};
+use crate::types::{Change, Error, Namespace, Result, Rules, check_limit};
+
+/// How many changes get their positions in one round trip, when all must.
+const NUMBERED_AT_ONCE: i32 = 10_000;
 
 /// A change and its place in the outbox.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,32 +63,47 @@ operations! {
     /// [`OutboxGap`](crate::Error::OutboxGap) when retention has dropped the next change: load the
     /// names again. [`InTransaction`](crate::Error::InTransaction).
     fn read_events(&self, namespace: &Namespace, after: Position, limit: usize) -> Vec<Event> {
-        in namespace => read_events(namespace, after, limit)
+        in namespace => read_events(self.rules(namespace), namespace, after, limit)
     }
 
-    /// A position from which no later change is missed. To fill a cache, take this, load the
-    /// names, then read from here, passing over changes no newer than the version loaded.
+    /// The position of the latest committed change. To fill a cache, take this, load the names, and
+    /// then apply every change that follows it, in order.
+    ///
+    /// It takes another round trip for each 10,000 changes that nobody has read yet. On a standby it
+    /// is the last position that the primary has given, from which no change is missed either.
     ///
     /// # Errors
     ///
     /// [`InTransaction`](crate::Error::InTransaction).
     fn outbox_head(&self, namespace: &Namespace) -> Position {
-        in namespace => outbox_head(namespace)
+        in namespace => outbox_head(self.rules(namespace), namespace)
     }
 }
 
 fn read_events(
+    rules: &Rules,
     namespace: &Namespace,
     after: Position,
     limit: usize,
 ) -> Result<Op<Reply, Vec<Event>>> {
     let call = call!(read_events(namespace, i64::from(after), check_limit(limit)?));
-    Ok(call.decode(|reply: Reply| events(reply.into_fields()?)).alone())
+    Ok(call.within(rules.wait_limit).decode(|reply: Reply| events(reply.into_fields()?)).alone())
 }
 
-fn outbox_head(namespace: &Namespace) -> Result<Op<Reply, Position>> {
-    let call = call!(read_events(namespace, None::<i64>, check_limit(MAX_LIST_LENGTH)?));
-    Ok(call.decode(|reply: Reply| reply.into_fields()?.number()).alone())
+type HeadRow = (i64, bool);
+
+impl Row for HeadRow {
+    type Sql = Record<(BigInt, Bool)>;
+}
+
+fn outbox_head(rules: &Rules, namespace: &Namespace) -> Op<HeadRow, Position> {
+    fn until_numbered(call: Call) -> Op<HeadRow, Position> {
+        call.clone().then(|(head, has_backlog): HeadRow| {
+            Ok(if has_backlog { until_numbered(call) } else { Op::Ready(head.into()) })
+        })
+    }
+
+    until_numbered(call!(outbox_head(namespace, NUMBERED_AT_ONCE)).within(rules.wait_limit)).alone()
 }
 
 fn events(fields: Fields) -> Result<Vec<Event>> {

@@ -1,31 +1,67 @@
--- Gives committed changes their positions, oldest first, and returns the namespace's row, locked.
--- Numbering after the commit is what keeps a late commit from falling behind a reader.
-CREATE OR REPLACE FUNCTION helper.number_changes(p_namespace text, p_limit integer)
-RETURNS name_registry.namespaces LANGUAGE plpgsql AS $$
-DECLARE
-    n       name_registry.namespaces;
-    v_first bigint;
-    v       record;
+-- By their places in the table, which no other transaction changes while the outbox is locked. The
+-- planner must not think that it has a better way to find them.
+CREATE OR REPLACE FUNCTION helper.give_positions(p_namespace text, p_rows tid[], p_after bigint)
+RETURNS void LANGUAGE plpgsql SET enable_indexscan = off AS $$
 BEGIN
-    SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
-    v_first := n.last_position;
+    UPDATE name_registry.changes AS c SET position = p_after + t.number
+    FROM unnest(p_rows) WITH ORDINALITY AS t (place, number)
+    WHERE c.namespace = p_namespace AND c.ctid = t.place;
+END $$;
 
-    FOR v IN
-        SELECT owner, version FROM name_registry.changes
-        WHERE namespace = p_namespace AND position IS NULL
-        ORDER BY changed_at
-        LIMIT p_limit
-    LOOP
-        n.last_position := n.last_position + 1;
-        UPDATE name_registry.changes SET position = n.last_position
-        WHERE namespace = p_namespace AND owner = v.owner AND version = v.version;
-    END LOOP;
-
-    IF n.last_position > v_first THEN
-        UPDATE name_registry.namespaces SET last_position = n.last_position
-        WHERE namespace = p_namespace;
+-- Gives committed changes their positions, oldest first, and returns how many. Numbering after the
+-- commit is what keeps a late commit from falling behind a reader. With none, it locks nothing.
+CREATE OR REPLACE FUNCTION helper.number_changes(p_namespace text, p_limit integer)
+RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    v_last bigint;
+    v_rows tid[];
+BEGIN
+    PERFORM FROM name_registry.changes WHERE namespace = p_namespace AND position IS NULL
+    ORDER BY changed_at DESC LIMIT 1;
+    IF NOT FOUND THEN
+        RETURN 0;
     END IF;
-    RETURN n;
+
+    SELECT last_position INTO v_last FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
+    v_rows := ARRAY(
+        SELECT ctid FROM name_registry.changes WHERE namespace = p_namespace AND position IS NULL
+        ORDER BY changed_at LIMIT p_limit
+    );
+    IF v_rows <> '{}' THEN
+        PERFORM helper.give_positions(p_namespace, v_rows, v_last);
+        v_last := v_last + cardinality(v_rows);
+        UPDATE name_registry.namespaces SET last_position = v_last WHERE namespace = p_namespace;
+    END IF;
+    RETURN cardinality(v_rows);
+END $$;
+
+CREATE OR REPLACE FUNCTION helper.last_position(p_namespace text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_last bigint;
+BEGIN
+    SELECT last_position INTO v_last FROM name_registry.namespaces WHERE namespace = p_namespace;
+    RETURN coalesce(v_last, 0);
+END $$;
+
+-- Numbers changes if a reader at this position needs more. A host's open transaction can have the
+-- outbox locked, as after an erasure. The reader then soon goes on with what has its positions.
+CREATE OR REPLACE FUNCTION helper.number_for_reader(p_namespace text, p_after bigint, p_limit integer)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_ready bigint := helper.last_position(p_namespace) - p_after;
+    v_wait  integer := helper.wait_left();
+BEGIN
+    IF v_ready >= p_limit OR (v_ready > 0 AND current_setting('transaction_read_only') = 'on') THEN
+        RETURN;
+    END IF;
+
+    BEGIN
+        PERFORM helper.limit_waits(least(v_wait, 500));
+        PERFORM helper.number_changes(p_namespace, p_limit);
+        PERFORM helper.limit_waits(v_wait);
+    EXCEPTION WHEN lock_not_available THEN
+        RETURN;
+    END;
 END $$;
 
 CREATE OR REPLACE FUNCTION helper.changes_after(p_namespace text, p_after bigint, p_limit integer)

@@ -4,12 +4,13 @@ CREATE OR REPLACE FUNCTION name_registry.cancel(
     p_namespace  text,
     p_rules      name_registry.rules,
     p_subject    name_registry.subject,
-    p_token_hash bytea
+    p_token_hash bytea,
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL);
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL, p_wait);
     IF v_reply.outcome <> 'paused' THEN
         RETURN v_reply;
     END IF;

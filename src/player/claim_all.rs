@@ -1,5 +1,7 @@
 //! Several claims, all or none.
 
+use std::time::Duration;
+
 use super::naming_result;
 use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, call, composite, rules_arg};
 use crate::registry::{Rulebook, operations};
@@ -52,8 +54,10 @@ fn claim_all(
 
     let mut args = Vec::new();
     let mut readers = Vec::new();
+    let mut wait_limit = Duration::MAX;
     for Bid { subject, wanted, part } in bids {
         let rules = rulebook.rules(subject.namespace());
+        wait_limit = wait_limit.min(rules.wait_limit);
         let request = fingerprint.clone().request_part(request_id, part, rules);
         args.push(composite!(bid(
             subject.namespace(),
@@ -65,7 +69,7 @@ fn claim_all(
         readers.push((naming_result(subject), wanted.into_error()));
     }
 
-    Ok(call!(claim_all(Arg::Array(args))).decode(move |replies: Vec<Reply>| {
+    Ok(call!(claim_all(Arg::Array(args))).within(wait_limit).decode(move |replies: Vec<Reply>| {
         let mut outcome = Outcome::Applied(());
         let mut changes = Vec::new();
         for (index, (reply, (read, name_error))) in replies.into_iter().zip(readers).enumerate() {

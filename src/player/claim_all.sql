@@ -1,17 +1,52 @@
--- Several claims, all or none: it locks everything, checks everything, and only then writes.
--- The caller has made sure that the bids do not collide with each other. Returns a reply for
--- each bid, or, when one is refused, 'available' up to that one's refusal.
-CREATE OR REPLACE FUNCTION name_registry.claim_all(p_bids name_registry.bid[])
+-- If a bid is refused, 'available' for each one before it and then its refusal.
+CREATE OR REPLACE FUNCTION helper.first_refusal(p_bids name_registry.bid[], p_now timestamptz)
 RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
 DECLARE
     v_replies name_registry.reply[] := '{}';
-    v_refusal name_registry.reply;
     v_reply   name_registry.reply;
-    v_now     timestamptz;
     b         name_registry.bid;
 BEGIN
+    FOREACH b IN ARRAY p_bids LOOP
+        v_reply := helper.naming_refusal(
+            b.rules, b.subject, helper.owner_row(b.namespace, (b.subject).owner), b.wanted, p_now
+        );
+        IF v_reply.outcome IS NOT NULL THEN
+            RETURN v_replies || v_reply;
+        END IF;
+        v_replies := v_replies || helper.answer('available');
+    END LOOP;
+    RETURN '{}';
+END $$;
+
+-- Several claims, all or none: it locks everything, checks everything, and only then writes.
+-- The caller has made sure that the bids do not collide with each other. Returns a reply for
+-- each bid, or what `first_refusal` does.
+CREATE OR REPLACE FUNCTION name_registry.claim_all(
+    p_bids name_registry.bid[],
+    p_wait integer DEFAULT 5000
+) RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_replies  name_registry.reply[] := '{}';
+    v_refusals name_registry.reply[];
+    v_refusal  name_registry.reply;
+    v_reply    name_registry.reply;
+    v_is_early boolean;
+    v_now      timestamptz;
+    b          name_registry.bid;
+BEGIN
+    v_refusals := helper.first_refusal(p_bids, clock_timestamp());
+    v_is_early := cardinality(v_refusals) > 0;
+    FOREACH b IN ARRAY p_bids LOOP
+        v_is_early := v_is_early
+            AND helper.may_refuse_early(b.namespace, (b.rules).key_scheme, (b.subject).actor, (b.request).id);
+    END LOOP;
+    IF v_is_early THEN
+        RETURN v_refusals;
+    END IF;
+
+    PERFORM helper.limit_waits(p_wait);
     FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C" LOOP
-        v_refusal := coalesce(helper.enter(b.namespace, (b.rules).key_scheme), v_refusal);
+        v_refusal := coalesce(helper.enter_one_of(b.namespace, (b.rules).key_scheme), v_refusal);
     END LOOP;
     PERFORM helper.lock_subjects(array_agg(namespace), array_agg((subject).actor), array_agg((subject).owner))
     FROM unnest(p_bids);
@@ -35,15 +70,10 @@ BEGIN
 
     SELECT helper.lock_names(array_agg(namespace), array_agg(wanted)) INTO v_now FROM unnest(p_bids);
 
-    FOR i IN 1 .. cardinality(p_bids) LOOP
-        b := p_bids[i];
-        v_reply := helper.naming_refusal(
-            b.rules, b.subject, helper.owner_row(b.namespace, (b.subject).owner), b.wanted, v_now
-        );
-        IF v_reply.outcome IS NOT NULL THEN
-            RETURN array_fill(helper.answer('available'), ARRAY[i - 1]) || v_reply;
-        END IF;
-    END LOOP;
+    v_refusals := helper.first_refusal(p_bids, v_now);
+    IF cardinality(v_refusals) > 0 THEN
+        RETURN v_refusals;
+    END IF;
 
     FOREACH b IN ARRAY p_bids LOOP
         v_reply := helper.take_name(

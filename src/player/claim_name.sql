@@ -3,18 +3,18 @@ CREATE OR REPLACE FUNCTION name_registry.claim_name(
     p_rules     name_registry.rules,
     p_subject   name_registry.subject,
     p_request   name_registry.request,
-    p_wanted    name_registry.wanted
+    p_wanted    name_registry.wanted,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_owner name_registry.owners;
     v_now   timestamptz;
 BEGIN
-    IF helper.plainly_taken(p_namespace, p_rules, p_subject, p_wanted, p_request.id) THEN
-        RETURN helper.answer('taken');
-    END IF;
-
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := coalesce(
+        helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id),
+        helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait)
+    );
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

@@ -3,14 +3,15 @@ CREATE OR REPLACE FUNCTION name_registry.commit(
     p_rules      name_registry.rules,
     p_subject    name_registry.subject,
     p_request    name_registry.request,
-    p_token_hash bytea
+    p_token_hash bytea,
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_owner name_registry.owners;
     v       record;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

@@ -101,7 +101,7 @@ fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Res
         token.hash(),
         rules.reservation_lifetime,
     ));
-    Ok(call.decode(move |reply: Reply| {
+    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
         let fields = reply.into_fields()?;
         Ok(Reservation::new(token, name.display().to_owned(), fields.required(fields.moment)?))
     }))
@@ -125,12 +125,12 @@ fn commit(
         request,
         hash
     ));
-    Ok(call.decode(naming_result(subject)))
+    Ok(call.within(rules.wait_limit).decode(naming_result(subject)))
 }
 
 fn cancel(rules: &Rules, subject: &Subject, token: &Token) -> Result<Op<Reply, ()>> {
-    let rules = rules_arg(rules, None)?;
-    Ok(call!(cancel(subject.namespace(), rules, subject, token.hash())).decode(Reply::into_unit))
+    let call = call!(cancel(subject.namespace(), rules_arg(rules, None)?, subject, token.hash()));
+    Ok(call.within(rules.wait_limit).decode(Reply::into_unit))
 }
 
 fn claim(
@@ -152,7 +152,9 @@ fn claim(
         request,
         &wanted
     ));
-    Ok(call.decode(move |reply: Reply| result(reply.with_name_error(wanted.into_error()))))
+    Ok(call
+        .within(rules.wait_limit)
+        .decode(move |reply: Reply| result(reply.with_name_error(wanted.into_error()))))
 }
 
 /// Reads the reply to a creation or a rename. The replay of a creation is an error, so that the

@@ -4,7 +4,8 @@ CREATE OR REPLACE FUNCTION name_registry.reserve(
     p_subject    name_registry.subject,
     p_wanted     name_registry.wanted,
     p_token_hash bytea,
-    p_lifetime   interval
+    p_lifetime   interval,
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply   name_registry.reply;
@@ -13,11 +14,10 @@ DECLARE
     v_hashes  bytea[] := ARRAY[p_token_hash];
     v_ends_at timestamptz;
 BEGIN
-    IF helper.plainly_taken(p_namespace, p_rules, p_subject, p_wanted, NULL) THEN
-        RETURN helper.answer('taken');
-    END IF;
-
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL);
+    v_reply := coalesce(
+        helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, NULL),
+        helper.begin_write(p_namespace, p_rules, p_subject, NULL, p_wait)
+    );
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

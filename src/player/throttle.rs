@@ -72,5 +72,5 @@ fn throttle(
         limit.attempts,
         limit.step
     ));
-    call.decode(Reply::into_unit).alone()
+    call.within(rules.wait_limit).decode(Reply::into_unit).alone()
 }

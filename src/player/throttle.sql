@@ -5,13 +5,15 @@ CREATE OR REPLACE FUNCTION name_registry.throttle(
     p_actor      text,
     p_action     text,
     p_attempts   integer,
-    p_step       interval
+    p_step       interval,
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_rested_at timestamptz;
     v_now       timestamptz;
     v_wait      interval;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     -- The sweeper finds its work by namespace.
     PERFORM FROM name_registry.namespaces WHERE namespace = p_namespace;
     IF NOT FOUND THEN

@@ -4,7 +4,7 @@ use super::columns;
 use crate::db::rows::ChangeRow;
 use crate::db::{Op, Reply, call};
 use crate::registry::operations;
-use crate::types::{Actor, Change, Namespace, Owner, Result};
+use crate::types::{Actor, Change, Namespace, Owner, Result, Rules};
 
 operations! {
     /// Erases an owner's names for good, under every id that it has had, and frees them. Returns a
@@ -22,7 +22,7 @@ operations! {
     /// [`UnknownOwner`](crate::Refusal::UnknownOwner), [`Pending`](crate::Refusal::Pending) or
     /// [`Paused`](crate::Refusal::Paused).
     fn erase_owner(&self, namespace: &Namespace, owner: &Owner) -> Vec<Change> {
-        in namespace => erase(None, &[(namespace, owner)])
+        in namespace => erase(self.rules(namespace), None, &[(namespace, owner)])
     }
 
     /// Erases the listed owners as [`erase_owner`](Self::erase_owner) does, and takes the account
@@ -44,15 +44,18 @@ operations! {
     ///
     /// Those of `erase_owner`. Nothing is erased then.
     fn erase_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Vec<Change> {
-        erase(Some(account), owners)
+        erase(&self.rulebook.others, Some(account), owners)
     }
 }
 
 fn erase(
+    rules: &Rules,
     account: Option<&Actor>,
     owners: &[(&Namespace, &Owner)],
 ) -> Result<Op<Reply, Vec<Change>>> {
     let (namespaces, owners) = columns(owners)?;
     let call = call!(erase(account.map(Actor::as_str), namespaces, owners));
-    Ok(call.decode(|reply: Reply| Ok(ChangeRow::changes(reply.into_fields()?.changes))))
+    Ok(call
+        .within(rules.wait_limit)
+        .decode(|reply: Reply| Ok(ChangeRow::changes(reply.into_fields()?.changes))))
 }

@@ -1,5 +1,29 @@
+-- Leaves only the keys of an actor's requests: all of them, or those about one owner.
+CREATE OR REPLACE FUNCTION helper.blank_requests(p_namespace text, p_actor text, p_owner text)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE name_registry.requests
+    SET fingerprint = NULL, owner = NULL, version = NULL, generation = NULL, moment = NULL, carried = NULL
+    WHERE namespace = p_namespace AND actor = p_actor AND (owner = p_owner OR p_owner IS NULL);
+END $$;
+
+-- Everyone who has acted for these owners. A merge takes their requests to another of the ids.
+CREATE OR REPLACE FUNCTION helper.actors_for(p_owners name_registry.owners[])
+RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_actors text[] := '{}';
+    o        name_registry.owners;
+BEGIN
+    FOREACH o IN ARRAY p_owners LOOP
+        v_actors := v_actors || ARRAY(
+            SELECT DISTINCT actor FROM name_registry.changes WHERE namespace = o.namespace AND owner = o.owner
+        );
+    END LOOP;
+    RETURN ARRAY(SELECT DISTINCT unnest(v_actors));
+END $$;
+
 -- Blanks what one namespace knows of an owner, and tells the outbox. Call it with the owner locked.
-CREATE OR REPLACE FUNCTION helper.blank_owner(p_namespace text, p_owner text)
+CREATE OR REPLACE FUNCTION helper.blank_owner(p_namespace text, p_owner text, p_actors text[])
 RETURNS name_registry.change[] LANGUAGE plpgsql AS $$
 DECLARE
     v_owner name_registry.owners := helper.owner_row(p_namespace, p_owner);
@@ -8,12 +32,8 @@ DECLARE
     v_next  text;
     v_job   record;
 BEGIN
-    FOR v_actor IN
-        SELECT DISTINCT actor FROM name_registry.changes WHERE namespace = p_namespace AND owner = p_owner
-    LOOP
-        UPDATE name_registry.requests
-        SET fingerprint = NULL, owner = NULL, version = NULL, generation = NULL, moment = NULL
-        WHERE namespace = p_namespace AND actor = v_actor AND owner = p_owner;
+    FOREACH v_actor IN ARRAY p_actors LOOP
+        PERFORM helper.blank_requests(p_namespace, v_actor, p_owner);
     END LOOP;
 
     UPDATE name_registry.changes
@@ -51,10 +71,7 @@ END $$;
 CREATE OR REPLACE FUNCTION helper.blank_account(p_namespace text, p_actor text)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE name_registry.requests
-    SET fingerprint = NULL, owner = NULL, version = NULL, generation = NULL, moment = NULL
-    WHERE namespace = p_namespace AND actor = p_actor;
-
+    PERFORM helper.blank_requests(p_namespace, p_actor, NULL);
     UPDATE name_registry.changes SET actor = NULL WHERE namespace = p_namespace AND actor = p_actor;
     UPDATE name_registry.claims SET placed_by = NULL
     WHERE namespace = p_namespace AND placed_by = p_actor;
@@ -63,8 +80,12 @@ BEGIN
 END $$;
 
 -- Erases the owners under all their ids, and the account if one is given. Returns the changes.
-CREATE OR REPLACE FUNCTION name_registry.erase(p_actor text, p_namespaces text[], p_owners text[])
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION name_registry.erase(
+    p_actor      text,
+    p_namespaces text[],
+    p_owners     text[],
+    p_wait       integer DEFAULT 5000
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_homes     text[] := helper.namespaces_of(p_actor);
     v_ids       name_registry.owners[] := helper.lineages(p_namespaces, p_owners);
@@ -72,14 +93,18 @@ DECLARE
         SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1
     );
     v_changes   name_registry.change[] := '{}';
-    v_namespace text;
+    v_namespace text COLLATE "C";
+    v_actors    text[];
+    v_wait      integer;
+    v_since     timestamptz;
     n           name_registry.namespaces;
     o           name_registry.owners;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     FOREACH v_namespace IN ARRAY v_places LOOP
         SELECT * INTO n FROM name_registry.namespaces WHERE namespace = v_namespace;
         -- An import under way could bring a name back. A merged namespace can still be erased from.
-        IF FOUND AND (helper.enter(v_namespace, n.key_scheme)).outcome = 'paused' THEN
+        IF FOUND AND (helper.enter_one_of(v_namespace, n.key_scheme)).outcome = 'paused' THEN
             RETURN helper.answer('paused');
         END IF;
     END LOOP;
@@ -91,7 +116,10 @@ BEGIN
     ) AS subjects;
     -- Numbering and retention write to old changes too, in another order.
     FOREACH v_namespace IN ARRAY v_places LOOP
-        PERFORM FROM name_registry.namespaces WHERE namespace = v_namespace FOR NO KEY UPDATE;
+        v_wait := helper.wait_left();
+        v_since := clock_timestamp();
+        PERFORM FROM name_registry.lock_outbox(v_namespace, v_wait);
+        PERFORM helper.spend_wait(v_since);
     END LOOP;
 
     IF cardinality(helper.lineages(p_namespaces, p_owners)) > cardinality(v_ids) THEN
@@ -115,8 +143,9 @@ BEGIN
         END IF;
     END LOOP;
 
+    v_actors := helper.actors_for(v_ids);
     FOREACH o IN ARRAY v_ids LOOP
-        v_changes := v_changes || helper.blank_owner(o.namespace, o.owner);
+        v_changes := v_changes || helper.blank_owner(o.namespace, o.owner, v_actors);
     END LOOP;
     FOREACH v_namespace IN ARRAY v_homes LOOP
         PERFORM helper.blank_account(v_namespace, p_actor);

@@ -7,7 +7,7 @@ use diesel::sql_types::{Nullable, Text};
 
 use super::tables::namespaces;
 use super::view::current_names;
-use crate::db::rows::{NameRow, NameSql, check_key_scheme};
+use crate::db::rows::{MaybeText, NameRow, NameSql, check_key_scheme, check_not_merged};
 use crate::db::{Op, Row};
 use crate::name::MAX_NAME_BYTES;
 use crate::registry::operations;
@@ -18,7 +18,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// Only those of the database.
+    /// [`Merged`](crate::Error::Merged), as from every read of current names.
     fn name_of(&self, namespace: &Namespace, owner: &Owner) -> Option<CurrentName> {
         in namespace => name_of(namespace, owner)
     }
@@ -42,10 +42,11 @@ operations! {
     }
 }
 
-type LookupRow = (String, Option<(String, NameRow)>);
+/// The namespace's key scheme, state and successor, and a name with its key.
+type FoundRow = (String, String, Option<String>, Option<(String, NameRow)>);
 
-impl Row for LookupRow {
-    type Sql = (Text, Nullable<(Text, NameSql)>);
+impl Row for FoundRow {
+    type Sql = (Text, Text, MaybeText, Nullable<(Text, NameSql)>);
 }
 
 const NAME_COLUMNS: (
@@ -55,24 +56,21 @@ const NAME_COLUMNS: (
     current_names::version,
 ) = (current_names::owner, current_names::name, current_names::needs_name, current_names::version);
 
-/// Starts from the namespace's row, so that a miss still brings the key scheme to check.
-macro_rules! find_by_key {
-    ($namespace:expr, $matches_key:expr) => {
+/// Starts from the namespace's row, so that a miss still shows whether it can answer.
+macro_rules! find {
+    ($namespace:expr, $matches:expr) => {
         namespaces::table
             .left_join(
                 current_names::table
-                    .on(current_names::namespace.eq(namespaces::namespace).and($matches_key)),
+                    .on(current_names::namespace.eq(namespaces::namespace).and($matches)),
             )
             .filter(namespaces::namespace.eq($namespace.to_string()))
-            .select((namespaces::key_scheme, (current_names::name_key, NAME_COLUMNS).nullable()))
-    };
-}
-
-macro_rules! find_by_owner {
-    ($namespace:expr, $matches_owner:expr) => {
-        current_names::table
-            .filter(current_names::namespace.eq($namespace.to_string()).and($matches_owner))
-            .select(NAME_COLUMNS)
+            .select((
+                namespaces::key_scheme,
+                namespaces::state,
+                namespaces::successor,
+                (current_names::name_key, NAME_COLUMNS).nullable(),
+            ))
     };
 }
 
@@ -80,27 +78,27 @@ pub(crate) fn lookup(
     rules: &Rules,
     namespace: &Namespace,
     name: &str,
-) -> Result<Op<LookupRow, Option<CurrentName>>> {
+) -> Result<Op<FoundRow, Option<CurrentName>>> {
     let Some(key) = lookup_key(rules, name)? else { return Ok(Op::Ready(None)) };
     let scheme = rules.key_scheme();
 
-    let query = find_by_key!(namespace, current_names::name_key.eq(key));
-    Ok(Op::query(query, move |rows| Ok(by_key(rows, scheme)?.into_values().next())))
+    let query = find!(namespace, current_names::name_key.eq(key));
+    Ok(Op::query(query, move |rows| Ok(by_key(rows, Some(scheme))?.into_values().next())))
 }
 
 fn lookup_many(
     rules: &Rules,
     namespace: &Namespace,
     names: &[&str],
-) -> Result<Op<LookupRow, Vec<Option<CurrentName>>>> {
+) -> Result<Op<FoundRow, Vec<Option<CurrentName>>>> {
     check_list(names)?;
     let keys = names.iter().map(|name| lookup_key(rules, name)).collect::<Result<Vec<_>>>()?;
     let scheme = rules.key_scheme();
 
     let wanted: Vec<_> = keys.iter().flatten().cloned().collect();
-    let query = find_by_key!(namespace, current_names::name_key.eq_any(wanted));
+    let query = find!(namespace, current_names::name_key.eq_any(wanted));
     Ok(Op::query(query, move |rows| {
-        let found = by_key(rows, scheme)?;
+        let found = by_key(rows, Some(scheme))?;
         Ok(keys.iter().map(|key| found.get(key.as_ref()?).cloned()).collect())
     }))
 }
@@ -114,31 +112,33 @@ fn lookup_key(rules: &Rules, name: &str) -> Result<Option<String>> {
     }
 }
 
-fn name_of(namespace: &Namespace, owner: &Owner) -> Op<NameRow, Option<CurrentName>> {
-    let query = find_by_owner!(namespace, current_names::owner.eq(owner.to_string()));
-    Op::query(query, |mut rows: Vec<NameRow>| Ok(rows.pop().map(|row| row.0)))
+fn name_of(namespace: &Namespace, owner: &Owner) -> Op<FoundRow, Option<CurrentName>> {
+    let query = find!(namespace, current_names::owner.eq(owner.to_string()));
+    Op::query(query, |rows| Ok(by_key(rows, None)?.into_values().next()))
 }
 
 fn names_of(
     namespace: &Namespace,
     owners: &[Owner],
-) -> Result<Op<NameRow, Vec<Option<CurrentName>>>> {
+) -> Result<Op<FoundRow, Vec<Option<CurrentName>>>> {
     check_list(owners)?;
     let owners = owners.to_vec();
 
     let wanted: Vec<_> = owners.iter().map(Owner::to_string).collect();
-    let query = find_by_owner!(namespace, current_names::owner.eq_any(wanted));
-    Ok(Op::query(query, move |rows: Vec<NameRow>| {
+    let query = find!(namespace, current_names::owner.eq_any(wanted));
+    Ok(Op::query(query, move |rows| {
         let found: HashMap<_, _> =
-            rows.into_iter().map(|row| (row.0.owner.clone(), row.0)).collect();
+            by_key(rows, None)?.into_values().map(|name| (name.owner.clone(), name)).collect();
         Ok(owners.iter().map(|owner| found.get(owner).cloned()).collect())
     }))
 }
 
-fn by_key(rows: Vec<LookupRow>, scheme: &str) -> Result<HashMap<String, CurrentName>> {
+/// `scheme` is that of the keys that were looked for, if any were.
+fn by_key(rows: Vec<FoundRow>, scheme: Option<&str>) -> Result<HashMap<String, CurrentName>> {
     let mut found = HashMap::with_capacity(rows.len());
-    for (stored, row) in rows {
-        check_key_scheme(Some(stored), scheme)?;
+    for (stored, state, successor, row) in rows {
+        check_not_merged(successor.filter(|_| state == "merged"))?;
+        scheme.map_or(Ok(()), |scheme| check_key_scheme(Some(stored), scheme))?;
         found.extend(row.map(|(key, name)| (key, name.0)));
     }
     Ok(found)

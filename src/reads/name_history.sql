@@ -17,6 +17,8 @@ BEGIN
     FOR v IN
         SELECT * FROM (
             SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND old_key = p_name_key
+              -- The old name of an owner that arrives or comes back is not one that it leaves here.
+              AND kind NOT IN ('merged', 'moved_in', 'restored')
             UNION
             SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND new_key = p_name_key
         ) AS c

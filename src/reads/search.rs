@@ -1,9 +1,9 @@
 //! Finding names by their beginning.
 
-use diesel::sql_types::{Array, Record};
+use diesel::sql_types::{Array, Nullable, Record};
 
-use crate::db::rows::{MaybeText, NameRow, NameSql, check_key_scheme};
-use crate::db::{Op, Row, call};
+use crate::db::rows::{NameRow, NameSql};
+use crate::db::{Op, Reply, ReplySql, Row, call};
 use crate::name::MAX_NAME_BYTES;
 use crate::name::Name;
 use crate::registry::operations;
@@ -30,10 +30,10 @@ operations! {
     }
 }
 
-type SearchRow = (Option<String>, Vec<NameRow>);
+type SearchRow = (Option<Reply>, Vec<NameRow>);
 
 impl Row for SearchRow {
-    type Sql = Record<(MaybeText, Array<Record<NameSql>>)>;
+    type Sql = Record<(Nullable<ReplySql>, Array<Record<NameSql>>)>;
 }
 
 fn search(
@@ -49,10 +49,16 @@ fn search(
     let below = from.chars().chain([char::MAX; MAX_NAME_BYTES / 4 + 1]).collect::<String>();
 
     let after = after.as_ref().map(Name::name_key);
-    let call =
-        call!(search(namespace, from.as_str(), below.as_str(), after, check_limit(page.limit)?));
-    Ok(call.decode(move |(stored, rows): SearchRow| {
-        check_key_scheme(stored, scheme)?;
-        Ok(rows.into_iter().map(|row| row.0).collect())
+    let call = call!(search_names(
+        namespace,
+        scheme,
+        from.as_str(),
+        below.as_str(),
+        after,
+        check_limit(page.limit)?
+    ));
+    Ok(call.decode(|(refusal, rows): SearchRow| match refusal {
+        Some(refusal) => Err(refusal.into_error()),
+        None => Ok(rows.into_iter().map(|row| row.0).collect()),
     }))
 }

@@ -6,6 +6,8 @@ diesel::table! {
     name_registry.namespaces (namespace) {
         namespace -> Text,
         key_scheme -> Text,
+        state -> Text,
+        successor -> Nullable<Text>,
     }
 }
 

@@ -13,12 +13,14 @@ CREATE OR REPLACE FUNCTION name_registry.confirm(
     p_namespace  text,
     p_rules      name_registry.rules,
     p_owner      text,
-    p_generation uuid
+    p_generation uuid,
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v        name_registry.claims;
     v_change name_registry.changes;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     PERFORM helper.enter(p_namespace, p_rules.key_scheme);
     SELECT * INTO v FROM name_registry.claims WHERE namespace = p_namespace AND generation = p_generation;
     PERFORM helper.lock_subject(p_namespace, v.actor, p_owner);

@@ -1,10 +1,15 @@
 -- In a world's database: the first verdict on a generation stands for ever. Returns 'applied'
 -- for that one, 'replayed' for the same again, and 'outvoted' for the opposite.
-CREATE OR REPLACE FUNCTION name_registry.give_verdict(p_namespace text, p_generation uuid, p_admit boolean)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION name_registry.give_verdict(
+    p_namespace  text,
+    p_generation uuid,
+    p_admit      boolean,
+    p_wait       integer DEFAULT 5000
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_admitted boolean;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     INSERT INTO name_registry.admissions VALUES (p_namespace, p_generation, p_admit) ON CONFLICT DO NOTHING;
     IF FOUND THEN
         RETURN helper.answer('applied');

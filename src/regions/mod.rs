@@ -151,7 +151,7 @@ operations! {
     ///
     /// [`Revoked`](Refusal::Revoked) when the reconciler came first.
     fn admit(&self, prepared: &Prepared) -> Outcome<Admission> {
-        in &prepared.namespace => admit(prepared)
+        in &prepared.namespace => admit(self.rules(&prepared.namespace), prepared)
     }
 
     /// At the authority, after the world has committed: makes the claim the owner's name. Nothing
@@ -171,7 +171,7 @@ operations! {
     ///
     /// [`InTransaction`](crate::Error::InTransaction): a revocation must be durable before it is used.
     fn revoke(&self, prepared: &Prepared) -> Verdict {
-        in &prepared.namespace => revoke(prepared)
+        in &prepared.namespace => revoke(self.rules(&prepared.namespace), prepared)
     }
 
     /// At the authority: frees a revoked claim's name. Repeating it changes nothing.
@@ -180,9 +180,8 @@ operations! {
     ///
     /// Only those of the database.
     fn withdraw(&self, revocation: &Revocation) -> () {
-        in &revocation.0.namespace => withdraw(revocation)
+        in &revocation.0.namespace => withdraw(self.rules(&revocation.0.namespace), revocation)
     }
-
 }
 
 fn prepare(
@@ -211,7 +210,7 @@ fn prepare(
         world.id.as_str(),
         grace
     ));
-    let op = call.decode(|reply: Reply| {
+    let op = call.within(rules.wait_limit).decode(|reply: Reply| {
         reply.into_outcome(|fields| {
             let [owner, name] = fields.texts()?;
             Ok(Prepared {
@@ -227,31 +226,33 @@ fn prepare(
     Ok(op.alone())
 }
 
-fn admit(prepared: &Prepared) -> Op<Reply, Outcome<Admission>> {
+fn admit(rules: &Rules, prepared: &Prepared) -> Op<Reply, Outcome<Admission>> {
     let call = call!(give_verdict(&prepared.namespace, prepared.generation, true));
     let admission = Admission(prepared.clone());
-    call.decode(|reply: Reply| match reply {
+    call.within(rules.wait_limit).decode(|reply: Reply| match reply {
         Reply::Outvoted => Err(Refusal::Revoked.into()),
         other => other.into_outcome(|_| Ok(admission)),
     })
 }
 
 fn confirm(rules: &Rules, Admission(prepared): &Admission) -> Result<Op<Reply, Outcome<Change>>> {
-    let rules = rules_arg(rules, rules.rename_hold)?;
-    Ok(call!(confirm(&prepared.namespace, rules, &prepared.owner, prepared.generation))
-        .decode(Reply::into_change))
+    let Prepared { namespace, owner, generation, .. } = prepared;
+    let call = call!(confirm(namespace, rules_arg(rules, rules.rename_hold)?, owner, *generation));
+    Ok(call.within(rules.wait_limit).decode(Reply::into_change))
 }
 
-fn revoke(prepared: &Prepared) -> Op<Reply, Verdict> {
+fn revoke(rules: &Rules, prepared: &Prepared) -> Op<Reply, Verdict> {
     let call = call!(give_verdict(&prepared.namespace, prepared.generation, false));
     let prepared = prepared.clone();
-    let op = call.decode(|reply: Reply| match reply {
+    let op = call.within(rules.wait_limit).decode(|reply: Reply| match reply {
         Reply::Outvoted => Ok(Verdict::Admitted(Admission(prepared))),
         other => other.into_unit().map(|()| Verdict::Revoked(Revocation(prepared))),
     });
     op.alone()
 }
 
-fn withdraw(Revocation(prepared): &Revocation) -> Op<Reply, ()> {
-    call!(withdraw(&prepared.namespace, prepared.generation)).decode(Reply::into_unit)
+fn withdraw(rules: &Rules, Revocation(prepared): &Revocation) -> Op<Reply, ()> {
+    call!(withdraw(&prepared.namespace, prepared.generation))
+        .within(rules.wait_limit)
+        .decode(Reply::into_unit)
 }

@@ -32,13 +32,14 @@ CREATE OR REPLACE FUNCTION name_registry.prepare(
     p_request    name_registry.request,
     p_token_hash bytea,
     p_world      text,
-    p_grace      interval
+    p_grace      interval,
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v       record;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome = 'replayed' THEN
         RETURN helper.prepared_before(p_namespace, p_subject.actor, p_request);
     ELSIF v_reply.outcome IS NOT NULL THEN

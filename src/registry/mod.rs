@@ -88,7 +88,8 @@ impl From<PgNameRegistry> for AsyncPgNameRegistry {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Rulebook {
     named: HashMap<String, Rules>,
-    others: Rules,
+    /// Also for a call that concerns no one namespace.
+    pub(crate) others: Rules,
 }
 
 impl Rulebook {

@@ -9,9 +9,37 @@ use diesel::sql_types::Bool;
 use super::routines::REVISION;
 use crate::types::{Result, SetupError};
 
-/// The migrations by version, and as text, which diesel does not give out.
-pub(super) const MIGRATIONS: &[(&str, &str)] =
-    &[("20261231000000", include_str!("../../migrations/2026-12-31-000000_registry/up.sql"))];
+pub(super) struct Migration {
+    pub(super) version: &'static str,
+    /// The tables that it needs to itself.
+    pub(super) alters: &'static [&'static str],
+    /// For scripts. diesel does not give it out.
+    pub(super) sql: &'static str,
+}
+
+pub(super) const MIGRATIONS: &[Migration] = &[
+    Migration {
+        version: "20261231000000",
+        alters: &[],
+        sql: include_str!("../../migrations/2026-12-31-000000_registry/up.sql"),
+    },
+    Migration {
+        version: "20270101000000",
+        alters: &["imports", "import_rows"],
+        sql: include_str!("../../migrations/2027-01-01-000000_awaited_names/up.sql"),
+    },
+    Migration {
+        version: "20270101000001",
+        alters: &["requests"],
+        sql: include_str!("../../migrations/2027-01-01-000001_players/up.sql"),
+    },
+];
+
+impl Migration {
+    pub(super) fn locks(&self) -> impl Iterator<Item = String> {
+        self.alters.iter().map(|table| format!("LOCK name_registry.{table};\n"))
+    }
+}
 
 diesel::table! {
     name_registry.ledger (entry) {
@@ -52,7 +80,7 @@ impl Entry {
 /// Something that an upgrade must install.
 pub(super) enum Missing {
     Ledger,
-    Migration { version: &'static str, sql: &'static str },
+    Migration(&'static Migration),
     Routines,
 }
 
@@ -94,8 +122,8 @@ impl Ledger {
         let ledger = self.is_empty().then_some(Missing::Ledger);
         let migrations = MIGRATIONS
             .iter()
-            .filter(|(version, _)| self.revision(Entry::Migration(version)).is_none())
-            .map(|&(version, sql)| Missing::Migration { version, sql });
+            .filter(|migration| self.revision(Entry::Migration(migration.version)).is_none())
+            .map(Missing::Migration);
         let routines =
             (self.revision(Entry::Routines) < Some(REVISION)).then_some(Missing::Routines);
         ledger.into_iter().chain(migrations).chain(routines).collect()

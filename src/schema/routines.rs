@@ -17,12 +17,17 @@ macro_rules! files {
 /// A function in `LANGUAGE sql` must come after the helpers that it calls.
 const FILES: &[File] = files![
     "db/core/replies" => Helpers,
+    "db/core/waits" => Helpers,
+    "db/core/wait_limit" => Plain,
     "db/core/gates" => Helpers,
+    "db/core/enter_gate" => OneNamespace,
     "db/core/locks" => Helpers,
+    "db/core/lock_targets" => OneNamespace,
     "db/core/durability" => Helpers,
     "db/core/requests" => Helpers,
     "db/core/obstacles" => Helpers,
     "db/core/subjects" => Helpers,
+    "db/core/early_refusals" => Helpers,
     "db/core/names" => Helpers,
     "db/core/changes" => Helpers,
     "db/core/lineage" => Helpers,
@@ -31,6 +36,7 @@ const FILES: &[File] = files![
     "holds/lift" => OneNamespace,
     "import/sql/jobs" => Helpers,
     "import/sql/rows" => Helpers,
+    "import/sql/close_gates" => OneNamespace,
     "import/sql/drift" => Bulk,
     "import/sql/import_abandon" => Anywhere,
     "import/sql/import_analyse" => Bulk,
@@ -38,10 +44,12 @@ const FILES: &[File] = files![
     "import/sql/import_begin" => Anywhere,
     "import/sql/import_decide" => Anywhere,
     "import/sql/import_delete" => Anywhere,
+    "import/sql/import_departures" => Anywhere,
     "import/sql/import_finish" => Anywhere,
     "import/sql/import_holds" => Anywhere,
     "import/sql/import_open" => Anywhere,
     "import/sql/import_rank" => Anywhere,
+    "import/sql/import_requests" => Anywhere,
     "import/sql/import_summary" => Anywhere,
     "import/sql/import_unstaged" => Anywhere,
     "lifecycle/fallbacks" => Helpers,
@@ -50,6 +58,8 @@ const FILES: &[File] = files![
     "lifecycle/transfer" => Anywhere,
     "outbox/numbering" => Helpers,
     "outbox/end_lease" => OneNamespace,
+    "outbox/lock_outbox" => OneNamespace,
+    "outbox/outbox_head" => OneNamespace,
     "outbox/poll" => OneNamespace,
     "outbox/read_events" => OneNamespace,
     "outbox/subscribe" => OneNamespace,
@@ -67,6 +77,7 @@ const FILES: &[File] = files![
     "privacy/export" => Anywhere,
     "reads/name_history" => OneNamespace,
     "reads/search" => OneNamespace,
+    "reads/search_names" => OneNamespace,
     "regions/confirm" => OneNamespace,
     "regions/give_verdict" => OneNamespace,
     "regions/overdue" => Anywhere,
@@ -77,6 +88,7 @@ const FILES: &[File] = files![
     "staff/block" => OneNamespace,
     "staff/explain" => OneNamespace,
     "staff/force_rename" => OneNamespace,
+    "upkeep/retention" => Helpers,
     "upkeep/sweep" => OneNamespace,
 ];
 
@@ -86,7 +98,8 @@ pub(super) struct File {
     pub(super) sql: &'static str,
 }
 
-/// What a file defines. Any but `Helpers` defines the routine that it is named for, which Rust calls.
+/// What a file defines. Any but `Helpers` defines the routine that it is named for. Unlike
+/// a helper, that keeps its name and arguments from one revision to the next.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Helpers,
@@ -104,7 +117,7 @@ pub(super) fn files() -> impl Iterator<Item = &'static File> {
     FILES.iter()
 }
 
-/// The routines that Rust calls, by name.
+/// The routines, by name.
 pub(super) fn called() -> impl Iterator<Item = (&'static str, Kind)> {
     files()
         .filter(|file| file.kind != Helpers)
@@ -131,7 +144,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[2e, 3d, d4, 36]".to_owned()),
+            (2, "[37, 01, 8a, b3]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -10,7 +10,7 @@ use super::routines::{self, Kind, OLDEST_SERVED, REVISION};
 
 /// They last for the call and leave no session state.
 ///
-/// A wait for a lock ends, so that one hung transaction cannot take every connection with it. Plans
+/// A routine sets `lock_timeout` to its wait limit, and naming it here is what puts it back. Plans
 /// are cached, and one made while a table was near-empty would scan it for ever after.
 const SETTINGS: &str =
     "SET lock_timeout = 5000 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off";

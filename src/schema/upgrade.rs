@@ -1,20 +1,18 @@
 //! Installing what is missing while the game runs, directly or as a script.
 
-use std::time::Duration;
-
 use diesel::connection::LoadConnection;
 use diesel::dsl::sql;
 use diesel::migration::MigrationSource;
 use diesel::pg::Pg;
 use diesel::prelude::*;
-use diesel::result::Error as DieselError;
 use diesel::sql_types::Text;
 use diesel_migrations::{EmbeddedMigrations, embed_migrations};
 
 use super::ledger::{Entry, Ledger, Missing};
 use super::script;
 use crate::db::blocking;
-use crate::types::{Error, Isolation, Result, random};
+use crate::retry::giving_way;
+use crate::types::{Error, Isolation, Result};
 
 const EMBEDDED: EmbeddedMigrations = embed_migrations!();
 
@@ -24,33 +22,22 @@ const CREATE_LEDGER: &str = include_str!("sql/create_ledger.sql");
 pub(super) const TAKE_LOCK: &str = "SELECT pg_advisory_xact_lock(7953758699073463655);\n";
 
 /// Players queue behind an upgrade that waits for a table, so it gives way soon. That is also sooner
-/// than PostgreSQL looks for a deadlock, which it might end at a player's cost.
-const LIMIT_WAITS: &str = "SET LOCAL lock_timeout = '500ms';\n";
-
-const ATTEMPTS: u32 = 8;
-
-/// The players that queued behind one attempt get through before the next.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+/// than PostgreSQL looks for a deadlock, which it might end at a player's cost. The first setting
+/// takes the limit to Citus's workers, and means nothing elsewhere.
+const LIMIT_WAITS: &str =
+    "SET LOCAL citus.propagate_set_commands = 'local';\nSET LOCAL lock_timeout = '500ms';\n";
 
 pub(super) fn run<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<()> {
     let is_nested = blocking::is_in_transaction(conn)?;
-    for attempt in 1..=ATTEMPTS {
-        let result = conn.transaction(|conn| {
+    giving_way(|_| {
+        conn.transaction(|conn| {
             if !is_nested {
                 // A server that waited for the lock must see what the one before it did.
                 conn.batch_execute(Isolation::ReadCommitted.statement())?;
             }
             with_short_waits(conn, install_missing)
-        });
-        match result {
-            Ok(()) => break,
-            Err(Error::LockTimeout(_) | Error::Conflict(_)) if attempt < ATTEMPTS => {
-                std::thread::sleep(random::between(SHORTEST_PAUSE, LONGEST_PAUSE)?);
-            }
-            Err(error) => return Err(error),
-        }
-    }
+        })
+    })?;
 
     // Until the host's transaction commits, everyone else runs the old routines.
     if !is_nested
@@ -65,8 +52,9 @@ pub(super) fn run<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Re
 pub(super) fn as_script(ledger: &Ledger) -> String {
     let steps = ledger.missing().into_iter().map(|missing| match missing {
         Missing::Ledger => CREATE_LEDGER.to_owned(),
-        Missing::Migration { version, sql } => {
-            format!("{sql}\n{}", Entry::Migration(version).record(0))
+        Missing::Migration(migration) => {
+            let record = Entry::Migration(migration.version).record(0);
+            format!("{}{}\n{record}", migration.locks().collect::<String>(), migration.sql)
         }
         Missing::Routines => script::install_routines(),
     });
@@ -101,9 +89,11 @@ fn install_missing<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> R
     for missing in Ledger::read(conn)?.missing() {
         match missing {
             Missing::Ledger => conn.batch_execute(CREATE_LEDGER)?,
-            Missing::Migration { version, .. } => {
-                run_migration(conn, version)?;
-                conn.batch_execute(&Entry::Migration(version).record(0))?;
+            Missing::Migration(migration) => {
+                // Taken here, because diesel's error for a migration does not show a timeout as such.
+                migration.locks().try_for_each(|lock| conn.batch_execute(&lock))?;
+                run_migration(conn, migration.version)?;
+                conn.batch_execute(&Entry::Migration(migration.version).record(0))?;
             }
             Missing::Routines => conn.batch_execute(&script::install_routines())?,
         }
@@ -120,11 +110,7 @@ fn run_migration<C: LoadConnection<Backend = Pg> + 'static>(
         .iter()
         .filter(|migration| migration.name().version() == version.into())
         .try_for_each(|migration| migration.run(conn))
-        .map_err(|error| match error.downcast::<DieselError>().map(|error| Error::from(*error)) {
-            Ok(error) if error.is_retryable() => error,
-            Ok(error) => Error::Migration(error.into()),
-            Err(error) => Error::Migration(error),
-        })
+        .map_err(Error::Migration)
 }
 
 #[cfg(test)]
@@ -137,7 +123,7 @@ mod tests {
         let migrations = MigrationSource::<Pg>::migrations(&EMBEDDED).unwrap();
         let embedded: Vec<_> =
             migrations.iter().map(|migration| migration.name().version().to_string()).collect();
-        let texts: Vec<_> = MIGRATIONS.iter().map(|(version, _)| *version).collect();
+        let texts: Vec<_> = MIGRATIONS.iter().map(|migration| migration.version).collect();
         assert_eq!(embedded, texts);
     }
 }

@@ -85,7 +85,7 @@ fn block(
         length,
         reason
     ));
-    Ok(call.decode(move |reply: Reply| {
+    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
         reply.into_outcome(|fields| {
             Ok(Hold { name: name.display().to_owned(), ends_at: fields.moment })
         })

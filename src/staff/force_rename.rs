@@ -90,5 +90,5 @@ fn force_rename(
         reason,
         rename.blocks_old_name,
     ));
-    Ok(call.decode(Reply::into_change))
+    Ok(call.within(rules.wait_limit).decode(Reply::into_change))
 }

@@ -5,14 +5,18 @@ CREATE OR REPLACE FUNCTION name_registry.force_rename(
     p_request   name_registry.request,
     p_wanted    name_registry.wanted,
     p_reason    text,
-    p_block_old boolean
+    p_block_old boolean,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_owner name_registry.owners;
     v_now   timestamptz;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request);
+    v_reply := coalesce(
+        helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id, 'staff'),
+        helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait)
+    );
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;
@@ -20,7 +24,7 @@ BEGIN
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     p_wanted := helper.complete(p_namespace, p_wanted);
     v_now := helper.lock_name(p_namespace, p_wanted);
-    v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now, p_as_staff => true);
+    v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now, 'staff');
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

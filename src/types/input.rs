@@ -106,6 +106,7 @@ pub enum Field {
     Lease,
     Window,
     Grace,
+    WaitLimit,
 }
 
 impl fmt::Display for Field {

@@ -6,6 +6,8 @@ use super::{Field, InvalidInput, MAX_LIST_LENGTH, Result, random};
 use crate::name::PLACEHOLDER_MARK;
 use crate::name::{Name, NamePolicy};
 
+pub(crate) const DEFAULT_WAIT_LIMIT: Duration = Duration::from_secs(5);
+
 /// The rules of a class. Give every server the same ones.
 ///
 /// By default an old name is free at once, there is no cooldown and history is kept for good.
@@ -34,6 +36,7 @@ pub struct Rules {
     pub(crate) cooldown: Option<Duration>,
     pub(crate) hold_quota: usize,
     pub(crate) retention: Option<Duration>,
+    pub(crate) wait_limit: Duration,
     placeholder_prefix: String,
 }
 
@@ -48,6 +51,7 @@ impl Default for Rules {
             cooldown: None,
             hold_quota: 1,
             retention: None,
+            wait_limit: DEFAULT_WAIT_LIMIT,
             placeholder_prefix: "Player".to_owned(),
         }
     }
@@ -106,6 +110,14 @@ impl Rules {
         self
     }
 
+    /// How long one call may wait for other transactions, in all, before it ends in
+    /// [`LockTimeout`](crate::Error::LockTimeout). Five seconds by default. If the connection's own
+    /// `lock_timeout` is shorter, that is the limit.
+    pub fn with_wait_limit(mut self, limit: Duration) -> Self {
+        self.wait_limit = limit;
+        self
+    }
+
     /// What placeholders start with. The default gives `Player#k7x2q9fdb`: the prefix and ten
     /// more characters.
     pub fn with_placeholder_prefix(mut self, prefix: impl Into<String>) -> Self {
@@ -130,6 +142,7 @@ impl Rules {
     pub(crate) fn checked(self) -> Result<Self> {
         Field::ReservationLifetime.duration(self.reservation_lifetime)?;
         Field::RequestLifetime.duration(self.request_lifetime)?;
+        Field::WaitLimit.duration(self.wait_limit)?;
         self.cooldown.map(|cooldown| Field::Cooldown.duration(cooldown)).transpose()?;
         self.retention.map(|age| Field::Retention.duration(age)).transpose()?;
         self.rename_hold.into_iter().chain(self.release_hold).try_for_each(HoldLength::check)?;

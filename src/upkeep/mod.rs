@@ -1,11 +1,12 @@
 //! Deleting what has lapsed. No guarantee waits for it: it only keeps the tables small.
 
 use std::ops::AddAssign;
+use std::time::Duration;
 
 use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 
-use crate::db::{Op, Reply, call};
+use crate::db::{Call, Op, Reply, Trace, call};
 use crate::registry::{PgNameRegistry, operations};
 use crate::types::{MAX_LIST_LENGTH, Namespace, Page, Result, Rules, check_limit};
 
@@ -60,33 +61,68 @@ operations! {
 }
 
 fn sweep_batch(rules: &Rules, namespace: &Namespace, limit: usize) -> Result<Op<Reply, Swept>> {
-    // A replay reads its change, so a change outlives its request.
-    let retention = rules.retention.map(|age| age.max(rules.request_lifetime));
+    let call = Sweeper::new(rules, namespace).call(limit, Vec::new())?;
+    Ok(call.decode(|reply| Ok(read(reply)?.0)).alone())
+}
 
-    let call = call!(sweep(namespace, check_limit(limit)?, retention));
-    let op = call.decode(|reply: Reply| {
-        let [claims, requests, rates, locks, changes, effects] = reply.into_fields()?.numbers()?;
-        Ok(Swept { claims, requests, rates, locks, changes, effects })
-    });
-    Ok(op.alone())
+/// What was deleted, and the cursors for the next batch.
+fn read(reply: Reply) -> Result<(Swept, Vec<i64>)> {
+    let fields = reply.into_fields()?;
+    let counts @ [claims, requests, rates, locks, changes, effects] = fields.numbers()?;
+    let cursors = fields.number_list().skip(counts.len()).collect();
+    Ok((Swept { claims, requests, rates, locks, changes, effects }, cursors))
+}
+
+/// The sweep of one namespace.
+struct Sweeper {
+    namespace: Namespace,
+    retention: Option<Duration>,
+    wait_limit: Duration,
+    total: Swept,
+}
+
+impl Sweeper {
+    fn new(rules: &Rules, namespace: &Namespace) -> Self {
+        Self {
+            namespace: namespace.clone(),
+            // A replay reads its change, so a change outlives its request.
+            retention: rules.retention.map(|age| age.max(rules.request_lifetime)),
+            wait_limit: rules.wait_limit,
+            total: Swept::default(),
+        }
+    }
+
+    fn call(&self, limit: usize, cursors: Vec<i64>) -> Result<Call> {
+        let call = call!(sweep(&self.namespace, check_limit(limit)?, self.retention, cursors));
+        Ok(call.within(self.wait_limit))
+    }
+
+    fn run_from(mut self, cursors: Vec<i64>) -> Result<Op<Reply, Swept>> {
+        let op = self.call(MAX_LIST_LENGTH, cursors)?.then(|reply| {
+            let (swept, cursors) = read(reply)?;
+            self.total += swept;
+            if swept.filled(MAX_LIST_LENGTH) {
+                self.run_from(cursors)
+            } else {
+                Ok(Op::Ready(self.total))
+            }
+        });
+        Ok(op.alone())
+    }
 }
 
 /// The loop of `sweep`, with or without `await`.
 macro_rules! sweep_everything {
-    ($names:ident, $conn:ident $(, $wait:tt)?) => {{
+    ($names:ident, $conn:ident, $front_end:ident $(, $wait:tt)?) => {{
         let mut total = Swept::default();
         let mut last = None;
         loop {
             let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
             let mut namespaces = $names.namespaces($conn, page)$(.$wait)??;
             for namespace in &namespaces {
-                loop {
-                    let swept = $names.sweep_batch($conn, namespace, MAX_LIST_LENGTH)$(.$wait)??;
-                    total += swept;
-                    if !swept.filled(MAX_LIST_LENGTH) {
-                        break;
-                    }
-                }
+                let trace = Trace::new("sweep", Some(namespace));
+                let op = Sweeper::new($names.rules(namespace), namespace).run_from(Vec::new());
+                total += crate::db::$front_end::run($conn, &trace, op)$(.$wait)??;
             }
             if namespaces.len() < MAX_LIST_LENGTH {
                 return Ok(total);
@@ -97,14 +133,15 @@ macro_rules! sweep_everything {
 }
 
 impl PgNameRegistry {
-    /// Sweeps every namespace clean, one [`sweep_batch`](Self::sweep_batch) at a time. Call it
-    /// every minute or so.
+    /// Sweeps every namespace clean, in batches that each commit by themselves. Call it every minute
+    /// or so. Each batch goes on where the last one ended, which a loop over
+    /// [`sweep_batch`](Self::sweep_batch) cannot do.
     ///
     /// # Errors
     ///
     /// Those of `sweep_batch`. The batches before the error stay done.
     pub fn sweep<C: LoadConnection<Backend = Pg>>(&self, conn: &mut C) -> Result<Swept> {
-        sweep_everything!(self, conn)
+        sweep_everything!(self, conn, blocking)
     }
 }
 
@@ -119,6 +156,6 @@ impl crate::AsyncPgNameRegistry {
         &self,
         conn: &mut C,
     ) -> Result<Swept> {
-        sweep_everything!(self, conn, await)
+        sweep_everything!(self, conn, asynchronous, await)
     }
 }

@@ -1,109 +1,117 @@
--- The age of the oldest snapshot in this database. A lock row or an effect's mark is how a
--- REPEATABLE READ writer learns of a rival that its snapshot hides, so it must outlive every
--- older snapshot.
+-- The age of the oldest snapshot that could write a name in this database. A lock row or an effect's
+-- mark is how a REPEATABLE READ writer learns of a rival that its snapshot hides, so it must outlive
+-- every older snapshot. Those of VACUUM and of the server's own workers write none.
 CREATE OR REPLACE FUNCTION helper.oldest_snapshot_age() RETURNS integer LANGUAGE sql AS $$
-    SELECT max(age(backend_xmin)) FROM pg_catalog.pg_stat_activity WHERE datname = current_database()
+    SELECT max(age(backend_xmin)) FROM pg_catalog.pg_stat_activity
+    WHERE datname = current_database() AND usesysid IS NOT NULL AND leader_pid IS NULL
+      AND pid NOT IN (SELECT pid FROM pg_catalog.pg_stat_progress_vacuum)
 $$;
 
--- Drops the oldest changes that every consumer has read, and returns how far it got.
-CREATE OR REPLACE FUNCTION helper.drop_changes(p_namespace text, p_before timestamptz, p_limit integer)
-RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-    n         name_registry.namespaces;
-    v_through bigint;
+-- Deletes rows that are locked already, by their places in the table, and returns how many.
+CREATE OR REPLACE FUNCTION helper.delete_rows(p_table text, p_namespace text, p_rows tid[])
+RETURNS bigint LANGUAGE plpgsql SET enable_indexscan = off AS $$
 BEGIN
-    n := helper.number_changes(p_namespace, p_limit);
-    v_through := least(n.last_position, n.dropped_through + p_limit);
-    SELECT least(v_through, min(position)) INTO v_through
-    FROM name_registry.consumers WHERE namespace = p_namespace;
-
-    SELECT least(v_through, min(position) FILTER (WHERE changed_at >= p_before) - 1) INTO v_through
-    FROM name_registry.changes
-    WHERE namespace = p_namespace AND position > n.dropped_through AND position <= v_through;
-
-    IF (v_through > n.dropped_through) IS NOT TRUE THEN
+    IF p_rows IS NULL THEN
         RETURN 0;
     END IF;
-
-    -- A transfer or a merge stays: erasure and export follow it to the owner's other ids.
-    DELETE FROM name_registry.changes
-    WHERE namespace = p_namespace AND position > n.dropped_through AND position <= v_through
-      AND peer_namespace IS NULL;
-    UPDATE name_registry.namespaces SET dropped_through = v_through WHERE namespace = p_namespace;
-    RETURN v_through - n.dropped_through;
+    EXECUTE format('DELETE FROM name_registry.%I WHERE namespace = $1 AND ctid = ANY ($2)', p_table)
+    USING p_namespace, p_rows;
+    RETURN cardinality(p_rows);
 END $$;
 
--- One batch of each kind. Every row is locked before it is deleted, which checks it again, and
--- a row that is locked already is left for next time. Returns the counts.
-CREATE OR REPLACE FUNCTION name_registry.sweep(p_namespace text, p_limit integer, p_retention interval)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+-- Where the next batch starts: at the last row of a full one, and otherwise nowhere.
+CREATE OR REPLACE FUNCTION helper.resume_at(p_last bigint, p_rows tid[], p_limit integer)
+RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN cardinality(p_rows) = p_limit THEN p_last ELSE 9223372036854775807 END
+$$;
+
+CREATE OR REPLACE FUNCTION helper.as_cursor(p_time timestamptz) RETURNS bigint LANGUAGE sql STABLE AS $$
+    SELECT floor(extract(epoch FROM p_time) * 1000)::bigint
+$$;
+
+-- No time is later than that of a cursor that has ended.
+CREATE OR REPLACE FUNCTION helper.as_time(p_cursor bigint) RETURNS timestamptz LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN p_cursor IS NULL THEN '-infinity'
+                WHEN p_cursor = 9223372036854775807 THEN 'infinity'
+                ELSE to_timestamp((p_cursor - 1) / 1000.0) END
+$$;
+
+-- One batch of each kind. Every row is locked before it is deleted, which checks it again, and a row
+-- that is locked already is left for next time.
+--
+-- Returns six counts and then, to a caller that gives cursors, those for the next batch. Without
+-- them each batch passes over all the rows deleted so far, which stay in the indexes while any older
+-- snapshot is open.
+CREATE OR REPLACE FUNCTION name_registry.sweep(
+    p_namespace text,
+    p_limit     integer,
+    p_retention interval,
+    p_cursors   bigint[] DEFAULT NULL,
+    p_wait      integer DEFAULT 5000
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_now      timestamptz := clock_timestamp();
-    v_age      integer := helper.oldest_snapshot_age();
-    v_changes  bigint := 0;
-    v_dropped  bigint;
-    v_effects  bigint := 0;
-    v_claims   bigint := 0;
-    v_requests bigint := 0;
-    v_rates    bigint := 0;
-    v_locks    bigint := 0;
-    v          record;
+    v_now           timestamptz := clock_timestamp();
+    v_age           integer := helper.oldest_snapshot_age();
+    v_from_claim    timestamptz := helper.as_time(p_cursors[1]);
+    v_from_request  timestamptz := helper.as_time(p_cursors[2]);
+    v_from_rate     timestamptz := helper.as_time(p_cursors[3]);
+    v_from_lock     bigint := coalesce(p_cursors[4], -9223372036854775807 - 1);
+    v_from_effect   bigint := coalesce(p_cursors[5], 0);
+    v_changes       bigint := 0;
+    v_dropped       bigint;
+    v_counts        bigint[];
+    v_cursors       bigint[];
+    v_rows          tid[];
+    v_last          bigint;
+    v_last_time     timestamptz;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     -- First, because it is the only step that can wait.
     IF p_retention IS NOT NULL THEN
         v_changes := helper.drop_changes(p_namespace, v_now - p_retention, p_limit);
     END IF;
 
-    SELECT dropped_through INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
-    FOR v IN
-        SELECT position, effect FROM name_registry.effects
-        WHERE namespace = p_namespace AND position <= v_dropped AND age(xmin) > v_age
-        LIMIT p_limit FOR UPDATE SKIP LOCKED
-    LOOP
-        DELETE FROM name_registry.effects WHERE namespace = p_namespace AND position = v.position AND effect = v.effect;
-        v_effects := v_effects + 1;
-    END LOOP;
-
-    FOR v IN
-        SELECT name_key, kind, actor FROM name_registry.claims
-        WHERE namespace = p_namespace AND ends_at <= v_now AND kind <> 'prepared'
+    SELECT array_agg(place), max(ends_at) INTO v_rows, v_last_time FROM (
+        SELECT ctid AS place, ends_at FROM name_registry.claims
+        WHERE namespace = p_namespace AND ends_at BETWEEN v_from_claim AND v_now AND kind <> 'prepared'
         ORDER BY ends_at LIMIT p_limit FOR UPDATE SKIP LOCKED
-    LOOP
-        DELETE FROM name_registry.claims
-        WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v.kind AND actor = v.actor;
-        v_claims := v_claims + 1;
-    END LOOP;
+    ) AS lapsed;
+    v_counts := v_counts || helper.delete_rows('claims', p_namespace, v_rows);
+    v_cursors := v_cursors || helper.resume_at(helper.as_cursor(v_last_time), v_rows, p_limit);
 
-    FOR v IN
-        SELECT actor, request_id, part FROM name_registry.requests
-        WHERE namespace = p_namespace AND ends_at <= v_now
+    SELECT array_agg(place), max(ends_at) INTO v_rows, v_last_time FROM (
+        SELECT ctid AS place, ends_at FROM name_registry.requests
+        WHERE namespace = p_namespace AND ends_at BETWEEN v_from_request AND v_now
         ORDER BY ends_at LIMIT p_limit FOR UPDATE SKIP LOCKED
-    LOOP
-        DELETE FROM name_registry.requests
-        WHERE namespace = p_namespace AND actor = v.actor AND request_id = v.request_id AND part = v.part;
-        v_requests := v_requests + 1;
-    END LOOP;
+    ) AS lapsed;
+    v_counts := v_counts || helper.delete_rows('requests', p_namespace, v_rows);
+    v_cursors := v_cursors || helper.resume_at(helper.as_cursor(v_last_time), v_rows, p_limit);
 
-    FOR v IN
-        SELECT actor, action FROM name_registry.rates
-        WHERE namespace = p_namespace AND rested_at <= v_now
+    SELECT array_agg(place), max(rested_at) INTO v_rows, v_last_time FROM (
+        SELECT ctid AS place, rested_at FROM name_registry.rates
+        WHERE namespace = p_namespace AND rested_at BETWEEN v_from_rate AND v_now
         ORDER BY rested_at LIMIT p_limit FOR UPDATE SKIP LOCKED
-    LOOP
-        DELETE FROM name_registry.rates
-        WHERE namespace = p_namespace AND actor = v.actor AND action = v.action;
-        v_rates := v_rates + 1;
-    END LOOP;
+    ) AS lapsed;
+    v_counts := v_counts || helper.delete_rows('rates', p_namespace, v_rows);
+    v_cursors := v_cursors || helper.resume_at(helper.as_cursor(v_last_time), v_rows, p_limit);
 
-    FOR v IN
-        SELECT target FROM name_registry.locks
-        WHERE namespace = p_namespace AND age(xmin) > v_age
-        LIMIT p_limit FOR UPDATE SKIP LOCKED
-    LOOP
-        DELETE FROM name_registry.locks WHERE namespace = p_namespace AND target = v.target;
-        v_locks := v_locks + 1;
-    END LOOP;
+    SELECT array_agg(place), max(target) INTO v_rows, v_last FROM (
+        SELECT ctid AS place, target FROM name_registry.locks
+        WHERE namespace = p_namespace AND target >= v_from_lock AND age(xmin) > v_age
+        ORDER BY target LIMIT p_limit FOR UPDATE SKIP LOCKED
+    ) AS lapsed;
+    v_counts := v_counts || helper.delete_rows('locks', p_namespace, v_rows) || v_changes;
+    v_cursors := v_cursors || helper.resume_at(v_last, v_rows, p_limit);
 
-    RETURN helper.answer(
-        'applied', p_numbers => ARRAY[v_claims, v_requests, v_rates, v_locks, v_changes, v_effects]
-    );
+    -- More of these lapse with each batch of changes, so their cursor never ends.
+    SELECT dropped_through INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
+    SELECT array_agg(place), max(position) INTO v_rows, v_last FROM (
+        SELECT ctid AS place, position FROM name_registry.effects
+        WHERE namespace = p_namespace AND position BETWEEN v_from_effect AND v_dropped AND age(xmin) > v_age
+        ORDER BY position LIMIT p_limit FOR UPDATE SKIP LOCKED
+    ) AS lapsed;
+    v_counts := v_counts || helper.delete_rows('effects', p_namespace, v_rows);
+    v_cursors := v_cursors || least(helper.resume_at(v_last, v_rows, p_limit), v_dropped + 1);
+
+    RETURN helper.answer('applied', p_numbers => v_counts || CASE WHEN p_cursors IS NOT NULL THEN v_cursors END);
 END $$;

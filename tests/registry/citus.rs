@@ -10,6 +10,9 @@ use name_registry::schema::SetupError;
 use crate::database::{TestDatabase, connect, with_parameter};
 use crate::game::*;
 
+/// Adding a node alters the role on it, which all databases share.
+static TURN: Mutex<()> = Mutex::new(());
+
 /// A cluster in Citus is one database on each node. Returns the coordinator's and the workers'.
 pub fn new_cluster() -> Option<(TestDatabase, Vec<TestDatabase>)> {
     let url = std::env::var("CITUS_URL").ok()?;
@@ -21,8 +24,6 @@ pub fn new_cluster() -> Option<(TestDatabase, Vec<TestDatabase>)> {
     let conn = &mut coordinator.connect();
     conn.batch_execute("CREATE EXTENSION citus").unwrap();
 
-    // Adding a node alters the role on it, which all databases share.
-    static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let mut nodes = nodes.iter().map(|node| node.split_once(' ').unwrap());
     let (host, port) = nodes.next().unwrap();
@@ -66,7 +67,7 @@ fn a_live_registry_is_distributed_with_its_data_and_can_be_migrated_again() {
     schema::verify(&mut game.connect()).unwrap();
 
     assert_eq!(game.dump(), before);
-    assert_eq!(game.count("pg_dist_object WHERE force_delegation"), 26);
+    assert_eq!(game.count("pg_dist_object WHERE force_delegation"), 32);
     game.commit(&game.player(1), &token).unwrap();
     let shards = "SELECT count(DISTINCT nodeport) FROM pg_dist_shard_placement WHERE shardid IN (SELECT \
         get_shard_id_for_distribution_column('name_registry.owners', 'world-' || n || ':character') FROM generate_series(1, 8) n)";

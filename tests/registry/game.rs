@@ -191,13 +191,23 @@ impl Game {
         ));
     }
 
+    /// On Citus, the sum over the coordinator and the workers.
+    pub fn count_on_all_nodes(&self, from: &str) -> i64 {
+        let count = |node: &TestDatabase| {
+            number(&mut node.connect(), &format!("SELECT count(*) FROM {from}"))
+        };
+        self.workers.iter().chain([&self.database]).map(count).sum()
+    }
+
     pub fn wait_for_lock_waiters(&self, waiters: i64) {
-        let waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        let mut nodes: Vec<_> =
-            self.workers.iter().chain([&self.database]).map(TestDatabase::connect).collect();
-        eventually("a connection waits for a lock", || {
-            nodes.iter_mut().map(|node| number(node, waiting)).sum::<i64>() >= waiters
-        });
+        let waiting =
+            "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        eventually("a connection waits for a lock", || self.count_on_all_nodes(waiting) >= waiters);
+    }
+
+    /// As many of the clients wanted as the server has room for beside other tests.
+    pub fn crowd(&self, wanted: i64) -> i64 {
+        wanted.min(number(&mut self.conn(), "current_setting('max_connections')") / 4)
     }
 
     /// Runs `first` in a transaction that stays open until `second` waits for it, then commits.

@@ -114,18 +114,6 @@ fn a_transaction_that_outlasts_the_upgrade_ends_well_and_the_next_start_clears_u
     catalogue::assert_is_fresh(&mut game.conn());
 }
 
-/// An upgrade that needs `owners` to itself once it is half done, as one that alters a table does.
-fn game_whose_upgrade_locks_a_table(cluster: &Cluster) -> Game {
-    let game = old_game_on(TestDatabase::on(&cluster.url()));
-    game.execute(
-        "CREATE FUNCTION lock_owners() RETURNS event_trigger LANGUAGE plpgsql
-             AS 'BEGIN LOCK name_registry.owners; END';
-         CREATE EVENT TRIGGER lock_owners ON ddl_command_start WHEN TAG IN ('ALTER FUNCTION')
-             EXECUTE FUNCTION lock_owners()",
-    );
-    game
-}
-
 fn hang(game: &Game) -> PgConnection {
     let mut hung = game.connect();
     hung.batch_execute("BEGIN").unwrap();
@@ -136,8 +124,7 @@ fn hang(game: &Game) -> PgConnection {
 
 #[test]
 fn an_upgrade_behind_a_hung_transaction_holds_up_no_player_and_leaves_nothing_half_done() {
-    let cluster = Cluster::start(&["fsync=off"]);
-    let game = game_whose_upgrade_locks_a_table(&cluster);
+    let game = old_game_on(TestDatabase::empty());
     let (_hung, before) = (hang(&game), catalogue::of(&mut game.conn()));
 
     under_traffic(&game, "2s", || {
@@ -153,14 +140,17 @@ fn an_upgrade_behind_a_hung_transaction_holds_up_no_player_and_leaves_nothing_ha
 
 #[test]
 fn an_upgrade_tries_again_until_the_transaction_in_its_way_ends() {
-    let cluster = Cluster::start(&["fsync=off"]);
-    let game = game_whose_upgrade_locks_a_table(&cluster);
+    let game = old_game_on(TestDatabase::empty());
     let mut hung = hang(&game);
 
     scope(|scope| {
         let upgrade = scope.spawn(|| schema::migrate(&mut game.connect()));
         game.wait_for_lock_waiters(1);
-        eventually("it gives way", || game.count("pg_locks WHERE NOT granted") == 0);
+        eventually("it gives way", || {
+            game.count(
+                "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+            ) == 0
+        });
         hung.batch_execute("COMMIT").unwrap();
         upgrade.join().unwrap().unwrap();
     });

@@ -1,5 +1,7 @@
 //! The registry on real PostgreSQL, through its public API. Each test has a database of its own.
 
+#[path = "../../examples/outbox/cache.rs"]
+mod cache;
 mod catalogue;
 #[path = "../support/cluster.rs"]
 mod cluster;
@@ -13,10 +15,13 @@ mod asynchronous;
 mod citus;
 mod deletion;
 mod durability;
+mod failover;
 mod holds;
 mod idempotency;
 mod import;
 mod inputs;
+mod isolation;
+mod live_merges;
 mod live_upgrades;
 mod merge;
 mod merge_races;
@@ -36,4 +41,5 @@ mod staff;
 mod transfers;
 mod upgrades;
 mod upkeep;
+mod waits;
 mod wire;

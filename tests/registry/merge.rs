@@ -77,7 +77,7 @@ fn two_worlds_merge_with_clashing_names_ids_holds_and_reservations() {
     let Peer { namespace, owner } = game.history(103)[0].peer.clone().unwrap();
     assert_eq!(
         steps(&game.names.history(conn, &namespace, &owner, Page::first(9)).unwrap()),
-        ["Former > Sol", "- > Former"]
+        ["Sol > -", "Former > Sol", "- > Former"]
     );
     game.names.erase_owner(conn, &game.world, &character(103)).unwrap();
     assert!(!game.dump().contains("Former"));

@@ -1,9 +1,8 @@
 //! Merges in a live game, and merges that are given up.
 
-use std::sync::{Barrier, Mutex};
+use std::sync::Mutex;
 
 use name_registry::import::{Decision, Import, ImportError, Stage};
-use name_registry::regions::{World, WorldId};
 
 use crate::game::*;
 use crate::import::{apply, import_error};
@@ -103,41 +102,19 @@ fn a_sources_block_holds_in_the_target_from_the_first_batch() {
 fn a_batch_sees_what_the_writers_it_waited_for_did_at_any_default_isolation() {
     let game = Game::new();
     game.create(1, "Elder");
-    game.create_in(&world(2), 1, "Mira");
     game.create_in(&world(2), 2, "Arin");
-    let merge = merge(&game, 100).with_batch_size(1).unwrap();
+    let merge = merge(&game, 100);
     merge.plan_merge(&mut game.connect()).unwrap();
-    let token = game.token(&game.newcomer(7), "Arin");
-    let between_batches = Barrier::new(2);
 
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            let (conn, mut is_first) = (&mut game.connect(), true);
+    let (newcomer, applied) = game.overlap(
+        |conn| game.names.claim(conn, &game.newcomer(7), "Arin", &request()),
+        |conn| {
             conn.batch_execute(REPEATABLE_READ_BY_DEFAULT).unwrap();
-            let applied = merge.apply(conn, |_| {
-                if std::mem::take(&mut is_first) {
-                    between_batches.wait();
-                    between_batches.wait();
-                }
-            });
-            applied.unwrap();
-        });
-
-        // diesel does not know of this transaction, so `prepare` runs inside it.
-        let slow = &mut game.connect();
-        between_batches.wait();
-        slow.batch_execute("BEGIN").unwrap();
-        let world = World::new(&WorldId::new("seoul").unwrap());
-        assert!(
-            game.names
-                .prepare(slow, &game.newcomer(7), &token, &world, &request())
-                .unwrap()
-                .is_applied()
-        );
-        between_batches.wait();
-        game.wait_for_lock_waiters(1);
-        slow.batch_execute("COMMIT").unwrap();
-    });
+            merge.apply(conn, |_| {})
+        },
+    );
+    assert!(newcomer.unwrap().is_applied());
+    assert_eq!(applied.unwrap().losers, 1);
     assert!(game.current(102).unwrap().needs_name);
 }
 

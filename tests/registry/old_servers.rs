@@ -34,6 +34,10 @@ fn replies(database: &TestDatabase) -> Vec<Value> {
         let mut reply = first_release::send(conn, &statement.replace("{id}", &latest_id))
             .unwrap_or_else(|error| panic!("{statement}: {error:?}"));
         blank_chance(&mut reply, &mut latest_id);
+        if let Some(Value::Array(texts)) = reply.pointer_mut("/0/import_open/texts") {
+            // 0.1.0 reads only the first.
+            texts.truncate(1);
+        }
         if let Some(lock_rows) = reply.pointer_mut("/0/sweep/numbers/3") {
             *lock_rows = "as many as other tests' snapshots allow".into();
         }

@@ -2,6 +2,7 @@
 
 use name_registry::outbox::{Consumer, ConsumerId, Event, Position, Start};
 
+use crate::cache::NameCache;
 use crate::game::*;
 
 fn subscribe(game: &Game, name: &str, start: Start) -> Consumer {
@@ -234,4 +235,73 @@ fn a_consumer_that_starts_now_passes_a_long_backlog() {
     let chat = subscribe(&game, "chat", Start::Now);
     game.rename(1, "Arin").unwrap();
     assert_eq!(drain(&game, &chat), ["Name 1 > Arin"]);
+}
+
+#[test]
+fn an_acknowledgement_in_an_open_transaction_holds_up_no_reader() {
+    let game = Game::new();
+    let (chat, mail) = (subscribe(&game, "chat", Start::Now), subscribe(&game, "mail", Start::Now));
+    game.create(1, "Arin");
+    let batch = game.names.poll(&mut *game.conn(), &chat).unwrap().unwrap();
+    game.pass_time(HOUR);
+    game.create(2, "Mira");
+
+    rolled_back(&mut game.connect(), |worker| {
+        game.names.acknowledge(worker, &batch).unwrap();
+        assert!(game.names.poll(&mut *game.conn(), &chat).unwrap().is_none());
+        assert_eq!(drain(&game, &mail), ["- > Arin", "- > Mira"]);
+    });
+    assert_eq!(drain(&game, &chat), ["- > Arin", "- > Mira"]);
+}
+
+#[test]
+fn readers_go_on_with_what_is_numbered_while_an_erasure_hangs() {
+    let game = Game::new();
+    let chat = subscribe(&game, "chat", Start::Now);
+    game.create(1, "Arin");
+    game.names.outbox_head(&mut *game.conn(), &game.world).unwrap();
+    game.create(2, "Mira");
+
+    rolled_back(&mut game.connect(), |hung| {
+        game.names.erase_owner(hung, &game.world, &character(1)).unwrap();
+        assert_eq!(drain(&game, &chat), ["- > Arin"]);
+    });
+    assert_eq!(drain(&game, &chat), ["- > Mira"]);
+}
+
+#[test]
+fn the_head_is_past_every_committed_change() {
+    let game = Game::new();
+    let (import, conn) =
+        (import::Import::new(&game.names, &game.world, "launch").unwrap(), &mut game.connect());
+    let row = |id| Ok::<_, Error>(import::Row::new("character", id, format!("Name {id}")));
+    import.plan_rows(conn, (1..=10_500).map(row)).unwrap();
+    import.apply(conn, |_| {}).unwrap();
+    game.create(0, "Arin");
+
+    let head = game.names.outbox_head(conn, &game.world).unwrap();
+    assert_eq!(head, 10_501.into());
+    assert_eq!(game.names.read_events(conn, &game.world, head, 9).unwrap(), []);
+    let last = game.names.read_events(conn, &game.world, 10_500.into(), 9).unwrap();
+    assert_eq!(summary(&last), ["- > Arin"]);
+}
+
+#[test]
+fn a_cache_ends_like_the_registry_whatever_happens_while_it_loads() {
+    let game = Game::new();
+    let (names, conn) = (&game.names, &mut game.connect());
+    game.create(3, "Mira");
+    game.create(4, "Secret");
+
+    let mut cache = NameCache::at_head(names, conn, &game.world).unwrap();
+    game.create(1, "Arin");
+    game.release(1);
+    game.create(2, "Arin");
+    cache.load(names, conn).unwrap();
+    game.rename(3, "Nova").unwrap();
+    names.erase_owner(conn, &game.world, &character(4)).unwrap();
+
+    cache.catch_up(names, conn).unwrap();
+    let expected = [(character(2), "Arin".to_owned()), (character(3), "Nova".to_owned())];
+    assert_eq!(cache.names, expected.into());
 }

@@ -36,7 +36,7 @@ fn fill(game: &Game, rows: u32) {
     ));
 }
 
-fn rows_read_so_far(conn: &mut PgConnection) -> i64 {
+pub fn rows_read_so_far(conn: &mut PgConnection) -> i64 {
     conn.batch_execute("SELECT pg_stat_force_next_flush()").unwrap();
     number(
         conn,

@@ -40,6 +40,16 @@ impl Replicated {
         eventually(from, || self.count(from) == rows);
     }
 
+    /// Waits until the standby shows everything that has been committed.
+    pub fn catch_up(&self) {
+        let position = text(&mut self.connect(), "pg_current_wal_flush_lsn()");
+        let (standby, has_it) = (
+            &mut connect(&self.standby.url()),
+            format!("pg_last_wal_replay_lsn() >= '{position}'"),
+        );
+        eventually("the standby catches up", || text(standby, &has_it) == "true");
+    }
+
     pub fn stop_standby(&self) {
         self.standby.crash();
         self.wait_for("pg_stat_replication", 0);

@@ -73,8 +73,8 @@ fn a_deadline_that_passes_during_a_lock_wait_expires() {
 
     let result = std::thread::scope(|scope| {
         let commit = rolled_back(&mut game.connect(), |conn| {
-            // Refused, but it keeps the name's lock until its transaction ends.
-            game.names.reserve(conn, &game.newcomer(2), "Arin").ok();
+            // Refused, but it keeps the owner's lock until its transaction ends.
+            game.names.release(conn, &game.player(1), &request()).ok();
             let commit = scope.spawn(|| {
                 game.names.commit(
                     &mut game.connect(),

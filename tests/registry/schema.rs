@@ -233,9 +233,11 @@ fn a_build_is_turned_away_once_the_database_no_longer_serves_it() {
 
 #[test]
 fn a_script_that_is_applied_too_late_leaves_a_newer_release_alone() {
-    let database = crate::first_release::install(TestDatabase::empty());
-    let script = schema::pending_sql(&mut database.connect()).unwrap().unwrap();
+    let database = TestDatabase::migrated();
     let conn = &mut database.connect();
+    conn.batch_execute("UPDATE name_registry.ledger SET revision = 1 WHERE entry = 'routines'")
+        .unwrap();
+    let script = schema::pending_sql(conn).unwrap().unwrap();
     conn.batch_execute("UPDATE name_registry.ledger SET revision = 1000 WHERE entry = 'routines'")
         .unwrap();
     let before = crate::catalogue::of(conn);

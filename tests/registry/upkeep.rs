@@ -1,6 +1,9 @@
 //! The rate limit and the sweeper.
 
+use crate::cluster::Cluster;
+use crate::database::TestDatabase;
 use crate::game::*;
+use crate::plans::rows_read_so_far;
 
 #[test]
 fn attempts_count_across_servers_though_the_host_rolls_back() {
@@ -59,5 +62,62 @@ fn a_sweep_takes_what_has_lapsed_in_bounded_batches() {
     eventually("the lock rows are swept", || {
         game.names.sweep(conn).unwrap();
         game.count("name_registry.locks") == 0
+    });
+}
+
+/// A server of its own, where no other test's snapshot or reads count.
+fn game_with_lapsed_rows(cluster: &Cluster, rows: i64) -> Game {
+    let game = Game::on(TestDatabase::on(&cluster.url()).migrate(), Vec::new(), Rules::default());
+    game.create(1, "Arin");
+    let (here, past) = ("'world-1:character'", "now() - n * interval '1 s'");
+    let each = format!("FROM generate_series(1, {rows}) AS n");
+    game.execute(&format!(
+        "DELETE FROM name_registry.locks;
+         INSERT INTO name_registry.locks SELECT {here}, 2 * n {each};
+         INSERT INTO name_registry.rates SELECT {here}, n, 'check', {past} {each};
+         INSERT INTO name_registry.requests (namespace, actor, request_id, part, ends_at)
+             SELECT {here}, n, '', 0, {past} {each};
+         INSERT INTO name_registry.claims (namespace, kind, name, name_key, look_key, actor, ends_at)
+             SELECT {here}, 'promised', n, n, n, n, {past} {each};"
+    ));
+    game
+}
+
+#[test]
+fn a_sweep_reads_each_row_a_few_times_while_an_old_snapshot_is_open() {
+    const ROWS: usize = 20_000;
+    let cluster = Cluster::start(&["fsync=off", "autovacuum=off"]);
+    let game = game_with_lapsed_rows(&cluster, ROWS.try_into().unwrap());
+    let dump = &mut game.connect();
+    dump.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT").unwrap();
+    game.execute(
+        "INSERT INTO name_registry.locks SELECT namespace, target + 1 FROM name_registry.locks",
+    );
+
+    let conn = &mut game.conn();
+    let before = rows_read_so_far(conn);
+    let swept = game.names.sweep(&mut **conn).unwrap();
+    let read = usize::try_from(rows_read_so_far(conn) - before).unwrap();
+    assert_eq!([swept.claims, swept.requests, swept.rates, swept.locks], [ROWS; 4]);
+    assert!(read < 2 * 5 * ROWS, "{read} rows read");
+}
+
+#[test]
+fn a_vacuum_does_not_keep_lock_rows_from_being_swept() {
+    let cluster = Cluster::start(&["fsync=off", "autovacuum=off"]);
+    let game = game_with_lapsed_rows(&cluster, 0);
+    game.execute("CREATE TABLE big AS SELECT generate_series(1, 200000)");
+
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let slow = &mut game.connect();
+            slow.batch_execute("SET vacuum_cost_delay = 100; SET vacuum_cost_limit = 1").unwrap();
+            slow.batch_execute("VACUUM big").unwrap_err();
+        });
+        eventually("the vacuum runs", || game.count("pg_stat_progress_vacuum") == 1);
+        game.create(2, "Mira");
+        let swept = game.names.sweep(&mut *game.conn());
+        game.execute("SELECT pg_cancel_backend(pid) FROM pg_stat_progress_vacuum");
+        assert_eq!(swept.unwrap().locks, 4);
     });
 }

@@ -40,6 +40,10 @@ BEGIN
         p_wanted := NULL;
         v_needs_name := false;
     END IF;
+    -- A released owner keeps a name for its restore, but cannot leave it.
+    IF p_before.state = 'released' THEN
+        p_before.name_key := NULL;
+    END IF;
     -- An owner that arrives had no name here, so its history shows its peer's. An erasure shows none.
     IF p_kind IN ('moved_in', 'imported', 'merged', 'erased') THEN
         p_before.name := p_peer.name;

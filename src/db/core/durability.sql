@@ -50,7 +50,7 @@ BEGIN
     END IF;
 
     v_position := pg_current_wal_flush_lsn();
-    v_deadline := clock_timestamp() + current_setting('lock_timeout')::interval;
+    v_deadline := clock_timestamp() + helper.wait_left() * interval '1 ms';
     LOOP
         PERFORM pg_stat_clear_snapshot();
         EXIT WHEN helper.standbys_missing(v_position) <= 0;

@@ -41,7 +41,13 @@ RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_gate    integer := pg_backend_pid() % helper.gate_count();
     v_open_to text;
+    v_since   timestamptz := clock_timestamp();
 BEGIN
+    IF helper.takes_tickets() AND NOT pg_try_advisory_xact_lock_shared(helper.ticket(p_namespace, 0)) THEN
+        PERFORM pg_advisory_xact_lock_shared(helper.ticket(p_namespace, 0));
+        PERFORM helper.spend_wait(v_since);
+    END IF;
+
     SELECT open_to INTO v_open_to
     FROM name_registry.gates
     WHERE namespace = p_namespace AND gate = v_gate
@@ -50,39 +56,24 @@ BEGIN
     IF v_open_to = p_key_scheme THEN
         RETURN NULL;
     ELSIF NOT FOUND THEN
+        v_since := clock_timestamp();
         PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
+        PERFORM helper.spend_wait(v_since);
         PERFORM FROM name_registry.gates WHERE namespace = p_namespace AND gate = v_gate FOR SHARE;
     END IF;
     RETURN helper.namespace_refusal(p_namespace, p_key_scheme);
 END $$;
 
--- Waits for the writers in flight and keeps new ones waiting until this transaction ends. The
--- gates are really updated, so a writer whose snapshot is older fails instead of missing what
--- this transaction does.
-CREATE OR REPLACE FUNCTION helper.exclude_writers(p_namespace text)
-RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
-        UPDATE name_registry.gates SET open_to = open_to
-        WHERE namespace = p_namespace AND gate = v_gate;
-    END LOOP;
-END $$;
-
-CREATE OR REPLACE FUNCTION helper.set_state(
-    p_namespace text,
-    p_state     name_registry.namespace_state,
-    p_successor text
-) RETURNS void LANGUAGE plpgsql AS $$
+-- `enter`, for a write that spans namespaces.
+CREATE OR REPLACE FUNCTION helper.enter_one_of(p_namespace text, p_key_scheme text)
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_open_to text;
+    v_namespace text COLLATE "C" := p_namespace;
+    v_wait      integer := helper.wait_left();
+    v_since     timestamptz := clock_timestamp();
+    v_refusal   name_registry.reply;
 BEGIN
-    PERFORM helper.exclude_writers(p_namespace);
-
-    UPDATE name_registry.namespaces SET state = p_state, successor = p_successor
-    WHERE namespace = p_namespace
-    RETURNING CASE WHEN state = 'open' THEN key_scheme END INTO v_open_to;
-
-    FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
-        UPDATE name_registry.gates SET open_to = v_open_to WHERE namespace = p_namespace AND gate = v_gate;
-    END LOOP;
+    SELECT * INTO v_refusal FROM name_registry.enter_gate(v_namespace, p_key_scheme, v_wait);
+    PERFORM helper.spend_wait(v_since);
+    RETURN CASE WHEN v_refusal.outcome IS NOT NULL THEN v_refusal END;
 END $$;

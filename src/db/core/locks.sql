@@ -18,13 +18,23 @@ $$;
 -- REPEATABLE READ rival must fail rather than miss what this write does.
 CREATE OR REPLACE FUNCTION helper.take_locks(p_namespace text, p_one bigint, p_other bigint)
 RETURNS timestamptz LANGUAGE plpgsql AS $$
+DECLARE
+    v_first  bigint := least(p_one, p_other);
+    v_second bigint := greatest(p_one, p_other);
 BEGIN
-    IF p_one <> p_other THEN
-        INSERT INTO name_registry.locks
-        VALUES (p_namespace, least(p_one, p_other)), (p_namespace, greatest(p_one, p_other))
+    IF helper.takes_tickets() AND NOT (
+        pg_try_advisory_xact_lock(helper.ticket(p_namespace, v_first))
+        AND pg_try_advisory_xact_lock(helper.ticket(p_namespace, v_second))
+    ) THEN
+        PERFORM helper.queue_for(helper.ticket(p_namespace, v_first));
+        PERFORM helper.queue_for(helper.ticket(p_namespace, v_second));
+    END IF;
+
+    IF v_first <> v_second THEN
+        INSERT INTO name_registry.locks VALUES (p_namespace, v_first), (p_namespace, v_second)
         ON CONFLICT (namespace, target) DO UPDATE SET target = excluded.target;
     ELSE
-        INSERT INTO name_registry.locks VALUES (p_namespace, coalesce(p_one, p_other))
+        INSERT INTO name_registry.locks VALUES (p_namespace, v_first)
         ON CONFLICT (namespace, target) DO UPDATE SET target = excluded.target;
     END IF;
     RETURN clock_timestamp();
@@ -49,15 +59,21 @@ $$;
 CREATE OR REPLACE FUNCTION helper.lock_all(p_namespaces text[], p_targets bigint[])
 RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
-    v record;
+    v_namespace text COLLATE "C";
+    v_targets   bigint[];
+    v_wait      integer;
+    v_since     timestamptz;
 BEGIN
-    FOR v IN
-        SELECT DISTINCT namespace COLLATE "C" AS namespace, target
+    FOR v_namespace, v_targets IN
+        SELECT namespace COLLATE "C", array_agg(DISTINCT target ORDER BY target)
         FROM unnest(p_namespaces, p_targets) AS t (namespace, target)
         WHERE target IS NOT NULL
-        ORDER BY 1, 2
+        GROUP BY 1 ORDER BY 1
     LOOP
-        PERFORM helper.take_locks(v.namespace, v.target, NULL);
+        v_wait := helper.wait_left();
+        v_since := clock_timestamp();
+        PERFORM FROM name_registry.lock_targets(v_namespace, v_targets, v_wait);
+        PERFORM helper.spend_wait(v_since);
     END LOOP;
     RETURN clock_timestamp();
 END $$;

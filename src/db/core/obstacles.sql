@@ -1,39 +1,3 @@
--- Whether a name can be refused with no lock and no write, so that a crowd after one name costs
--- a read each. One snapshot shows both the name and the request that took it.
-CREATE OR REPLACE FUNCTION helper.plainly_taken(
-    p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_wanted     name_registry.wanted,
-    p_request_id text
-) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    v_holder text;
-BEGIN
-    SELECT owner INTO v_holder
-    FROM name_registry.owners
-    WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current';
-
-    -- The long way round also gives a standby its error, and a closed namespace its answer.
-    IF NOT FOUND OR v_holder = p_subject.owner OR p_wanted.form <> 'exact'
-        OR current_setting('transaction_read_only') = 'on'
-    THEN
-        RETURN false;
-    END IF;
-
-    IF p_request_id IS NOT NULL THEN
-        PERFORM FROM name_registry.requests
-        WHERE namespace = p_namespace AND actor = p_subject.actor AND request_id = p_request_id;
-        IF FOUND THEN
-            RETURN false;
-        END IF;
-    END IF;
-
-    PERFORM FROM name_registry.gates
-    WHERE namespace = p_namespace AND gate = 0 AND open_to = p_rules.key_scheme;
-    RETURN FOUND;
-END $$;
-
 CREATE OR REPLACE FUNCTION helper.is_live(
     p_kind    name_registry.claim_kind,
     p_ends_at timestamptz,
@@ -41,6 +5,49 @@ CREATE OR REPLACE FUNCTION helper.is_live(
 ) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT p_kind = 'prepared' OR p_ends_at IS NULL OR p_ends_at > p_now
 $$;
+
+-- Whether an import or a merge gave one of two owners its name, and so let them look alike.
+CREATE OR REPLACE FUNCTION helper.are_imported_twins(
+    p_namespace text,
+    p_owners    text[],
+    p_name_keys text[]
+) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    -- IS TRUE hides these conditions from the planner, which could pick their index for the owners'.
+    PERFORM FROM name_registry.changes
+    WHERE namespace = p_namespace AND owner = ANY (p_owners)
+      AND (kind IN ('imported', 'merged') AND new_key = ANY (p_name_keys)) IS TRUE;
+    RETURN FOUND;
+END $$;
+
+-- Whether an import that is being applied is still to give another owner this name or a look-alike.
+CREATE OR REPLACE FUNCTION helper.is_awaited(p_namespace text, p_owner text, p_wanted name_registry.wanted)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    j name_registry.imports;
+BEGIN
+    SELECT * INTO j FROM name_registry.imports
+    WHERE namespace = p_namespace AND (stage = 'applying' OR (stage = 'planned' AND has_begun));
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+
+    PERFORM FROM (
+        SELECT * FROM name_registry.import_rows
+        WHERE namespace = p_namespace AND job = j.job AND target_is_live
+          AND coalesce(new_name_key, name_key) = p_wanted.name_key
+        UNION ALL
+        SELECT * FROM name_registry.import_rows
+        WHERE namespace = p_namespace AND job = j.job AND target_is_live
+          AND coalesce(new_look_key, look_key) = p_wanted.look_key
+        OFFSET 0
+    ) AS planned
+    WHERE owner IS DISTINCT FROM p_owner AND origin <> 'released' AND CASE
+        WHEN decision = 'rename' THEN fate = 'replace' AND position > j.settled_through
+        ELSE fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL
+    END;
+    RETURN FOUND;
+END $$;
 
 -- What keeps this actor and owner from the name, on either key: 'taken', or 'held' with the time
 -- at which the last hold ends unless that is a secret.
@@ -50,7 +57,8 @@ CREATE OR REPLACE FUNCTION helper.obstacle(
     p_owner     text,
     p_wanted    name_registry.wanted,
     p_now       timestamptz,
-    p_as_staff  boolean DEFAULT false,
+    -- 'player', 'staff' or 'import'.
+    p_seeker    text DEFAULT 'player',
     -- Owners that may go on looking like it.
     p_twins     text[] DEFAULT '{}'
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
@@ -76,38 +84,47 @@ BEGIN
       AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved')
     UNION ALL SELECT FROM name_registry.claims
     WHERE namespace = p_namespace AND look_key = p_wanted.look_key
-      AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved');
+      AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved')
+    UNION ALL SELECT FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
     IF NOT FOUND THEN
         RETURN NULL;
+    ELSIF p_seeker <> 'import' AND helper.is_awaited(p_namespace, p_owner, p_wanted) THEN
+        RETURN helper.answer('taken');
     END IF;
 
+    -- The claims come first, because the subject's own hold decides what a look-alike counts for.
     FOR r IN
-        SELECT 'borne' AS kind, owner, NULL AS actor, name_key, NULL::timestamptz AS ends_at, false AS end_is_secret
-        FROM name_registry.owners
-        WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
-        UNION ALL
-        SELECT 'borne', owner, NULL::text, name_key, NULL, false
-        FROM name_registry.owners
-        WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
-        UNION ALL
-        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret
+        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret, 1 AS turn
         FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND helper.is_live(kind, ends_at, p_now)
         UNION ALL
-        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret
+        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret, 1
         FROM name_registry.claims
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND helper.is_live(kind, ends_at, p_now)
+        UNION ALL
+        SELECT 'borne', owner, NULL, name_key, NULL, false, 2
+        FROM name_registry.owners
+        WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
+        UNION ALL
+        SELECT 'borne', owner, NULL, name_key, NULL, false, 2
+        FROM name_registry.owners
+        WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
+        ORDER BY turn
     LOOP
         v_is_same_name := r.name_key = p_wanted.name_key;
         v_is_hold := r.kind IN ('former', 'vacated', 'promised');
         -- A prepared claim is promised to its owner alone, so not even its actor may reuse the name.
         v_is_for_actor := coalesce(r.actor = p_actor, false) AND r.kind <> 'prepared';
         -- A former name is held for the actor who renamed the owner, but staff may give it back.
-        v_is_for_owner := coalesce(r.owner = p_owner, false) AND (r.kind <> 'former' OR p_as_staff);
+        v_is_for_owner := coalesce(r.owner = p_owner, false) AND (r.kind <> 'former' OR p_seeker = 'staff');
 
         IF v_is_for_actor OR v_is_for_owner THEN
             v_has_own_hold := v_has_own_hold OR (v_is_hold AND v_is_same_name);
-        ELSIF r.kind = 'borne' AND r.owner = ANY (p_twins) AND NOT v_is_same_name THEN
+        ELSIF r.kind = 'borne' AND NOT v_is_same_name AND (r.owner = ANY (p_twins) OR (
+            -- An import of a look-alike does not cancel a hold.
+            v_has_own_hold
+            AND helper.are_imported_twins(p_namespace, ARRAY[r.owner, p_owner], ARRAY[r.name_key, p_wanted.name_key])
+        )) THEN
             CONTINUE;
         ELSIF r.kind IN ('borne', 'reserved', 'prepared') OR r.ends_at IS NULL THEN
             -- There is no time at which to try again.

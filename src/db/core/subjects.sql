@@ -43,14 +43,14 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Everything that can stop a creation or a rename. Call it with the name locked.
+-- Everything that can stop a creation or a rename. Only with the name locked does a null mean yes.
 CREATE OR REPLACE FUNCTION helper.naming_refusal(
     p_rules    name_registry.rules,
     p_subject  name_registry.subject,
     p_owner    name_registry.owners,
     p_wanted   name_registry.wanted,
     p_now      timestamptz,
-    p_as_staff boolean DEFAULT false
+    p_seeker   text DEFAULT 'player'
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply := helper.subject_refusal(p_subject, p_owner);
@@ -61,11 +61,11 @@ BEGIN
         RETURN v_reply;
     ELSIF p_owner.name = p_wanted.name THEN
         RETURN helper.answer('unchanged');
-    ELSIF p_owner.renamed_at + p_rules.cooldown > p_now AND NOT (p_owner.needs_name OR p_as_staff) THEN
+    ELSIF p_owner.renamed_at + p_rules.cooldown > p_now AND NOT p_owner.needs_name AND p_seeker = 'player' THEN
         RETURN helper.answer('cooldown', p_owner.renamed_at + p_rules.cooldown);
     ELSIF p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key THEN
         -- Keeping both keys takes nothing from anyone, not even from an imported twin.
         RETURN NULL;
     END IF;
-    RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_as_staff);
+    RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_seeker);
 END $$;

@@ -18,12 +18,34 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     o name_registry.owners := helper.owner_row(r.namespace, r.owner);
 BEGIN
-    PERFORM FROM name_registry.owners WHERE namespace = r.namespace AND name_key = r.name_key AND state = 'current';
-    IF NOT FOUND AND o.version = r.version
+    IF helper.bearer(r.namespace, r.name_key) IS NULL AND o.version = r.version
         AND NOT (helper.is_held(r) OR helper.is_pending(r.namespace, r.owner))
     THEN
-        PERFORM helper.write_change(o, 'restored', helper.name_of(helper.as_peer(r)), NULL);
+        PERFORM helper.write_change(
+            o, CASE o.state WHEN 'current' THEN 'restored'::name_registry.change_kind ELSE 'displaced' END,
+            helper.name_of(helper.as_peer(r)), NULL, p_state => o.state
+        );
     END IF;
+END $$;
+
+-- Deletes the requests that came from the job's sources, or from the namespaces merged into those.
+-- An owner that stays because it has been used here keeps its own.
+CREATE OR REPLACE FUNCTION helper.forget_carried_requests(j name_registry.imports)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := j.namespace;
+    v_origins   text[] := j.sources;
+    v_earlier   text[] := j.sources;
+BEGIN
+    WHILE v_earlier <> '{}' LOOP
+        v_earlier := ARRAY(SELECT namespace FROM name_registry.namespaces WHERE state = 'merged' AND successor = ANY (v_earlier));
+        v_origins := v_origins || v_earlier;
+    END LOOP;
+
+    DELETE FROM name_registry.requests AS r
+    WHERE r.namespace = v_namespace AND r.ends_at > '-infinity' AND (r.carried).namespace = ANY (v_origins)
+      AND (SELECT o.state = 'moved' FROM name_registry.owners AS o
+           WHERE o.namespace = v_namespace AND o.owner = r.owner) IS NOT FALSE;
 END $$;
 
 -- Lifts a job's pauses, and undoes a batch of what it has copied from its sources, which are the
@@ -33,7 +55,8 @@ CREATE OR REPLACE FUNCTION name_registry.import_abandon(
     p_job       text,
     p_source    bigint,
     p_after     text,
-    p_limit     integer
+    p_limit     integer,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j        name_registry.imports;
@@ -41,7 +64,7 @@ DECLARE
     c        name_registry.changes;
     r        name_registry.import_rows;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     v_source := j.sources[p_source + 1];
     IF j.stage IS NULL OR j.stage = 'done' THEN
         RETURN helper.wrong_stage(j);
@@ -51,8 +74,8 @@ BEGIN
         RETURN helper.answer('applied', NULL, ARRAY[p_after], ARRAY[p_source]);
     END IF;
 
-    PERFORM helper.exclude_writers(p_namespace);
     IF v_source IS NOT NULL THEN
+        PERFORM helper.exclude_writers(p_namespace);
         FOR c IN
             SELECT * FROM name_registry.changes
             WHERE peer_namespace = v_source AND peer_owner > p_after AND namespace = p_namespace AND kind = 'merged'
@@ -69,6 +92,12 @@ BEGIN
         RETURN helper.answer('applied', NULL, ARRAY[''], ARRAY[p_source + 1]);
     END IF;
 
+    -- These can be many, so they go before the writers are made to wait.
+    DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job AND origin <> 'incumbent';
+    PERFORM helper.delete_orphan_rows(p_namespace);
+    PERFORM helper.forget_carried_requests(j);
+
+    PERFORM helper.exclude_writers(p_namespace);
     DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = p_job;
     FOR r IN
         SELECT * FROM name_registry.import_rows

@@ -1,3 +1,37 @@
+-- An owner that changed after the plan has been staged again. Its planned row takes the news and
+-- keeps its id. While the name is the same, it also keeps its rank and the host's decision.
+CREATE OR REPLACE FUNCTION helper.absorb_late_rows(j name_registry.imports)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_late name_registry.import_rows;
+    v_kept name_registry.import_rows;
+    r      name_registry.import_rows;
+BEGIN
+    FOR v_late IN
+        SELECT * FROM name_registry.import_rows
+        WHERE namespace = j.namespace AND job = j.job AND position > j.last_position AND is_reported AND is_late
+    LOOP
+        SELECT * INTO r FROM name_registry.import_rows
+        WHERE namespace = j.namespace AND job = j.job AND position < v_late.position
+          AND peer_namespace = v_late.peer_namespace AND peer_owner = v_late.peer_owner;
+        CONTINUE WHEN NOT FOUND;
+
+        v_kept := CASE WHEN r.name = v_late.name THEN r ELSE v_late END;
+        -- One that was released when the plan was reviewed is a new rival.
+        v_kept.is_late := v_kept.is_late OR (r.origin = 'released' AND v_late.origin = 'current');
+
+        UPDATE name_registry.import_rows
+        SET name = v_late.name, name_key = v_late.name_key, look_key = v_late.look_key, origin = v_late.origin,
+            version = v_late.version, renamed_at = v_late.renamed_at, needs_name = v_late.needs_name,
+            fault = v_late.fault, fault_message = v_late.fault_message,
+            rank = v_kept.rank, is_late = v_kept.is_late, decision = v_kept.decision,
+            new_name = v_kept.new_name, new_name_key = v_kept.new_name_key, new_look_key = v_kept.new_look_key,
+            is_reported = r.is_reported OR v_kept.is_late OR v_late.fault IS NOT NULL
+        WHERE namespace = j.namespace AND job = j.job AND position = r.position;
+        DELETE FROM name_registry.import_rows WHERE namespace = j.namespace AND job = j.job AND position = v_late.position;
+    END LOOP;
+END $$;
+
 CREATE OR REPLACE FUNCTION helper.find_id_conflicts(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -72,6 +106,7 @@ END $$;
 CREATE OR REPLACE FUNCTION helper.find_name_conflicts(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
+    v_now      timestamptz := clock_timestamp();
     v_position bigint;
     r          name_registry.import_rows;
     v          record;
@@ -107,6 +142,9 @@ BEGIN
             UNION ALL
             SELECT NULL, name_key, look_key FROM name_registry.owners
             WHERE namespace = j.namespace AND state = 'current'
+            UNION ALL
+            SELECT NULL, name_key, look_key FROM name_registry.claims
+            WHERE namespace = j.namespace AND name_key > '' AND kind <> 'reserved' AND helper.is_live(kind, ends_at, v_now)
         ) AS everyone
         GROUP BY look_key HAVING min(name_key) <> max(name_key)
     LOOP
@@ -117,20 +155,24 @@ END $$;
 
 -- Works out the whole plan from the staged rows. Run again, it keeps the host's ranks and
 -- decisions. It changes no claim.
-CREATE OR REPLACE FUNCTION name_registry.import_analyse(p_namespace text, p_job text)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION name_registry.import_analyse(
+    p_namespace text,
+    p_job       text,
+    p_wait      integer DEFAULT 5000
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j name_registry.imports;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
+    PERFORM helper.delete_orphan_rows(p_namespace);
     IF (j.stage IN ('staging', 'planned')) IS NOT TRUE THEN
-        PERFORM helper.delete_orphan_rows(p_namespace);
         RETURN helper.wrong_stage(j);
     END IF;
 
     UPDATE name_registry.import_rows SET id_conflict = NULL, name_conflict = NULL, has_twin = false
     WHERE namespace = p_namespace AND job = p_job AND is_reported;
 
+    PERFORM helper.absorb_late_rows(j);
     PERFORM helper.find_id_conflicts(j);
     PERFORM helper.stage_incumbents(j);
     PERFORM helper.find_name_conflicts(j);

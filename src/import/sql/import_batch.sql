@@ -10,40 +10,46 @@ BEGIN
     WHERE namespace = r.namespace AND job = r.job AND position = r.position;
 END $$;
 
--- Frees the row's name if the plan took it from an incumbent that has not changed since. Returns
--- what still stands in the way: 'held', 'collision' or nothing.
+-- Gives a placeholder to an incumbent that has lost its name, even if it has been released since.
+CREATE OR REPLACE FUNCTION helper.displace(p_loser name_registry.import_rows, p_stem name_registry.wanted)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    o        name_registry.owners := helper.owner_row(p_loser.namespace, p_loser.owner);
+    v_wanted name_registry.wanted;
+BEGIN
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_loser.namespace AND owner = p_loser.owner AND (name_key = p_loser.name_key) IS TRUE;
+
+    IF o.name = p_loser.name THEN
+        v_wanted := helper.complete(o.namespace, p_stem);
+        p_loser.given_name := v_wanted.name;
+        p_loser.version := ((helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).changes[1]).version;
+        PERFORM helper.save_row(p_loser);
+    END IF;
+END $$;
+
+-- Frees the row's name if the plan took it from an incumbent that has it still, letter for letter.
+-- Returns what stands in the way: 'held', 'collision' or nothing.
 CREATE OR REPLACE FUNCTION helper.make_way(r name_registry.import_rows, p_stem name_registry.wanted)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    o       name_registry.owners;
-    v_loser name_registry.import_rows;
-    v_given name_registry.change;
+    v_bearer text := helper.bearer(r.namespace, r.name_key);
+    v_loser  name_registry.import_rows := helper.losing_incumbent(r);
 BEGIN
     IF r.origin = 'released' THEN
         RETURN NULL;
     ELSIF helper.is_held(r) THEN
         RETURN 'held';
-    END IF;
-
-    SELECT * INTO o FROM name_registry.owners
-    WHERE namespace = r.namespace AND name_key = r.name_key AND state = 'current';
-    IF NOT FOUND THEN
-        RETURN NULL;
-    END IF;
-
-    SELECT * INTO v_loser FROM name_registry.import_rows
-    WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND name_conflict = 'collision'
-      AND origin = 'incumbent' AND fate = 'replace' AND owner = o.owner AND version = o.version;
-    IF NOT FOUND OR r.fate <> 'keep' OR helper.is_pending(o.namespace, o.owner) THEN
+    ELSIF v_bearer IS NOT NULL AND (
+        v_bearer = v_loser.owner AND (helper.owner_row(r.namespace, v_bearer)).name = v_loser.name
+        AND NOT helper.is_pending(r.namespace, v_bearer)
+    ) IS NOT TRUE THEN
         RETURN 'collision';
     END IF;
 
-    v_given := (helper.write_change(
-        o, 'displaced', helper.complete(r.namespace, p_stem), NULL
-    )).changes[1];
-    v_loser.given_name := v_given.new_name;
-    v_loser.version := v_given.version;
-    PERFORM helper.save_row(v_loser);
+    IF v_loser.owner IS NOT NULL THEN
+        PERFORM helper.displace(v_loser, p_stem);
+    END IF;
     RETURN NULL;
 END $$;
 
@@ -54,14 +60,14 @@ DECLARE
     v name_registry.wanted := ROW(r.new_name, r.new_name_key, r.new_look_key, 'exact'::text);
 BEGIN
     IF r.decision = 'rename'
-        AND (helper.obstacle(r.namespace, NULL, r.owner, v, clock_timestamp())).outcome IS NULL
+        AND (helper.obstacle(r.namespace, NULL, r.owner, v, clock_timestamp(), 'import')).outcome IS NULL
     THEN
         RETURN v;
     END IF;
     RETURN NULL;
 END $$;
 
--- An incumbent that lost has its placeholder by now, unless it changed after the plan.
+-- An incumbent that lost has its placeholder by now, unless it has taken another name.
 CREATE OR REPLACE FUNCTION helper.settle_incumbent(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -74,7 +80,7 @@ BEGIN
     ELSIF v_wanted.name IS NOT NULL AND o.version = r.version
         AND NOT helper.is_pending(r.namespace, r.owner)
     THEN
-        r.version := ((helper.write_change(o, 'displaced', v_wanted, NULL)).changes[1]).version;
+        r.version := ((helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).changes[1]).version;
         r.given_name := v_wanted.name;
     END IF;
     PERFORM helper.save_row(r);
@@ -149,7 +155,8 @@ BEGIN
               (SELECT 'taken' FROM name_registry.owners
                WHERE namespace = v_namespace AND name_key = i.name_key AND state = 'current'),
               (SELECT 'claimed' FROM name_registry.claims
-               WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1)
+               WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1),
+              i.name_conflict
           ) IS NOT NULL
     LOOP
         v_done := v_done + helper.apply_row(r, p_stem)::integer;
@@ -197,14 +204,15 @@ CREATE OR REPLACE FUNCTION name_registry.import_batch(
     p_namespace text,
     p_job       text,
     p_limit     integer,
-    p_stem      name_registry.wanted
+    p_stem      name_registry.wanted,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j         name_registry.imports;
     v_through bigint;
     r         name_registry.import_rows;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     v_through := least(j.kept_through + p_limit, j.last_position);
     IF j.stage = 'done' THEN
         RETURN helper.answer('replayed', p_numbers => ARRAY[j.done, j.total, 0]);

@@ -4,7 +4,8 @@ CREATE OR REPLACE FUNCTION name_registry.import_begin(
     p_namespace  text,
     p_job        text,
     p_key_scheme text,
-    p_sources    text[]
+    p_sources    text[],
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j           name_registry.imports;
@@ -12,7 +13,7 @@ DECLARE
     v_namespace text;
     v_last      bigint;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     v_reply := helper.namespace_refusal(p_namespace, p_key_scheme);
     IF j.stage IS NULL OR j.stage IN ('staging', 'abandoning') THEN
         RETURN helper.wrong_stage(j);
@@ -41,6 +42,7 @@ BEGIN
         FOREACH v_namespace IN ARRAY j.sources LOOP
             PERFORM helper.set_state(v_namespace, 'paused', p_namespace);
         END LOOP;
+        UPDATE name_registry.imports SET has_begun = true WHERE namespace = p_namespace AND job = p_job;
         PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage = 'done';
         IF NOT FOUND AND j.sources = '{}' THEN
             PERFORM helper.set_state(p_namespace, 'paused', p_namespace);

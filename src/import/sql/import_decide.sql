@@ -28,13 +28,14 @@ CREATE OR REPLACE FUNCTION name_registry.import_decide(
     p_position  bigint,
     p_decision  text,
     p_wanted    name_registry.wanted,
-    p_owner     text
+    p_owner     text,
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j name_registry.imports;
     r name_registry.import_rows;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     SELECT * INTO r FROM name_registry.import_rows
     WHERE namespace = p_namespace AND job = p_job AND position = p_position;
 

@@ -1,10 +1,13 @@
-CREATE OR REPLACE FUNCTION name_registry.import_finish(p_namespace text, p_job text)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION name_registry.import_finish(
+    p_namespace text,
+    p_job       text,
+    p_wait      integer DEFAULT 5000
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j       name_registry.imports;
     v_reply name_registry.reply;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     v_reply := helper.id_clashes(j);
     IF j.stage = 'done' THEN
         RETURN helper.answer('replayed');

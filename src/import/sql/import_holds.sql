@@ -9,7 +9,8 @@ CREATE OR REPLACE FUNCTION name_registry.import_holds(
     p_kinds     text[],
     p_actors    text[],
     p_name_keys text[],
-    p_look_keys text[]
+    p_look_keys text[],
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j       name_registry.imports;
@@ -18,7 +19,7 @@ DECLARE
     v_owner text;
     c       name_registry.claims;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     IF (j.stage IN ('planned', 'applying')) IS NOT TRUE THEN
         RETURN helper.wrong_stage(j);
     END IF;
@@ -44,10 +45,7 @@ BEGIN
             SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
             WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
         ELSIF c.owner IS NOT NULL THEN
-            SELECT owner INTO v_owner FROM name_registry.changes
-            WHERE peer_namespace = p_source AND peer_owner = c.owner AND namespace = p_namespace AND kind = 'merged'
-            ORDER BY changed_at DESC;
-
+            v_owner := helper.merged_as(p_namespace, p_source, c.owner);
             UPDATE name_registry.claims SET owner = v_owner
             WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v_kind AND actor = v.actor
               AND copied_by = p_job;

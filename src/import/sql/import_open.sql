@@ -1,10 +1,11 @@
--- Starts a job, or starts its plan again, and returns its id. Once it is being applied this is a
--- replay.
+-- Starts a job, or starts its plan again, and returns its id, with 'paused' if it has paused the
+-- target. Once it is being applied this is a replay.
 CREATE OR REPLACE FUNCTION name_registry.import_open(
     p_namespace  text,
     p_label      text,
     p_key_scheme text,
-    p_sources    text[]
+    p_sources    text[],
+    p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j        name_registry.imports;
@@ -12,6 +13,7 @@ DECLARE
     v_reply  name_registry.reply;
     v_source text;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     SELECT * INTO j FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label FOR UPDATE;
     IF j.sources <> p_sources THEN
         RETURN helper.answer('other_sources');
@@ -42,7 +44,6 @@ BEGIN
     IF FOUND THEN
         DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = j.job;
     END IF;
-    PERFORM helper.delete_orphan_rows(p_namespace);
     INSERT INTO name_registry.imports (namespace, job, label, stage, sources)
     VALUES (p_namespace, v_job, p_label, 'staging', p_sources);
 
@@ -50,6 +51,7 @@ BEGIN
     PERFORM FROM name_registry.owners WHERE namespace = p_namespace LIMIT 1;
     IF NOT FOUND THEN
         PERFORM helper.set_state(p_namespace, 'paused', p_namespace);
+        RETURN helper.answer('applied', p_texts => ARRAY[v_job, 'paused']);
     END IF;
     RETURN helper.answer('applied', p_texts => ARRAY[v_job]);
 END $$;

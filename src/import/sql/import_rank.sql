@@ -2,7 +2,8 @@ CREATE OR REPLACE FUNCTION name_registry.import_rank(
     p_namespace text,
     p_job       text,
     p_positions bigint[],
-    p_ranks     bigint[]
+    p_ranks     bigint[],
+    p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     j          name_registry.imports;
@@ -10,7 +11,7 @@ DECLARE
     v_rank     bigint;
     v_name_key text;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job);
+    j := helper.lock_job(p_namespace, p_job, p_wait);
     IF j.stage IS DISTINCT FROM 'planned' THEN
         RETURN helper.wrong_stage(j);
     END IF;

@@ -1,12 +1,42 @@
 -- The life of an import: staging, planned, applying, and done or abandoning. A namespace has one
 -- unfinished job. Every step runs at READ COMMITTED, to see what the writers that it waited for did.
 
--- The job's row, locked, so that two operators take turns.
-CREATE OR REPLACE FUNCTION helper.lock_job(p_namespace text, p_job text)
+CREATE OR REPLACE FUNCTION helper.exclude_writers(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_wait      integer := helper.wait_left();
+    v_since     timestamptz := clock_timestamp();
+BEGIN
+    PERFORM FROM name_registry.close_gates(v_namespace, v_wait);
+    PERFORM helper.spend_wait(v_since);
+END $$;
+
+CREATE OR REPLACE FUNCTION helper.set_state(
+    p_namespace text,
+    p_state     name_registry.namespace_state,
+    p_successor text
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_open_to text;
+BEGIN
+    PERFORM helper.exclude_writers(p_namespace);
+
+    UPDATE name_registry.namespaces SET state = p_state, successor = p_successor
+    WHERE namespace = p_namespace
+    RETURNING CASE WHEN state = 'open' THEN key_scheme END INTO v_open_to;
+
+    FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
+        UPDATE name_registry.gates SET open_to = v_open_to WHERE namespace = p_namespace AND gate = v_gate;
+    END LOOP;
+END $$;
+
+-- How a step starts. Returns the job's row, locked, so that two operators take turns.
+CREATE OR REPLACE FUNCTION helper.lock_job(p_namespace text, p_job text, p_wait integer)
 RETURNS name_registry.imports LANGUAGE plpgsql AS $$
 DECLARE
     j name_registry.imports;
 BEGIN
+    PERFORM helper.limit_waits(p_wait);
     SELECT * INTO j FROM name_registry.imports WHERE namespace = p_namespace AND job = p_job FOR UPDATE;
     RETURN j;
 END $$;

@@ -1,15 +1,60 @@
+-- The target's owner from which the plan takes this row's name, if there is one.
+CREATE OR REPLACE FUNCTION helper.losing_incumbent(r name_registry.import_rows)
+RETURNS name_registry.import_rows LANGUAGE plpgsql AS $$
+DECLARE
+    v name_registry.import_rows;
+BEGIN
+    SELECT * INTO v FROM name_registry.import_rows
+    WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND name_conflict = 'collision'
+      AND origin = 'incumbent' AND fate = 'replace' AND given_name IS NULL AND r.fate = 'keep';
+    RETURN v;
+END $$;
+
 -- Whether someone else's hold or prepared claim is on the row's very name. A reservation yields to
--- an owner that already bears the name, and so does a hold that comes with this same merge.
+-- an owner that already bears the name. So does a hold that comes with this same merge, and one that
+-- the loser of the name has left on it.
 CREATE OR REPLACE FUNCTION helper.is_held(r name_registry.import_rows)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    v_now timestamptz := clock_timestamp();
+    v_now   timestamptz := clock_timestamp();
+    v_loser text := (helper.losing_incumbent(r)).owner;
 BEGIN
     PERFORM FROM name_registry.claims
     WHERE namespace = r.namespace AND name_key = r.name_key
       AND kind <> 'reserved' AND helper.is_live(kind, ends_at, v_now)
-      AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job;
+      AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job
+      AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE;
     RETURN FOUND;
+END $$;
+
+-- The id that a merge has given a source's owner in the target.
+CREATE OR REPLACE FUNCTION helper.merged_as(p_namespace text, p_source text, p_owner text)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_owner text;
+BEGIN
+    SELECT owner INTO v_owner FROM name_registry.changes
+    WHERE peer_namespace = p_source AND peer_owner = p_owner AND namespace = p_namespace AND kind = 'merged'
+    ORDER BY changed_at DESC;
+    RETURN v_owner;
+END $$;
+
+-- The id that a job has given a source's owner, or is to give it. Null if the owner does not come.
+CREATE OR REPLACE FUNCTION helper.id_in_target(j name_registry.imports, p_source text, p_owner text)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_owner text;
+BEGIN
+    SELECT owner INTO v_owner FROM name_registry.import_rows
+    WHERE namespace = j.namespace AND job = j.job AND peer_namespace = p_source AND peer_owner = p_owner
+      AND fate <> 'skip';
+    IF FOUND THEN
+        RETURN v_owner;
+    END IF;
+
+    -- An abandoned attempt leaves ids behind that have no owner.
+    v_owner := helper.merged_as(j.namespace, p_source, p_owner);
+    RETURN CASE WHEN (helper.owner_row(j.namespace, v_owner)).state <> 'moved' THEN v_owner END;
 END $$;
 
 -- The staged row as the owner that it was before it came here.

@@ -2,15 +2,11 @@ DO $$
 DECLARE
     v_role     regrole;
     v_function regprocedure;
-BEGIN
-    -- The servers that are running call the new helpers as soon as this commits.
-    FOR v_role IN
+    v_roles    regrole[] := ARRAY(
         SELECT DISTINCT grantee FROM pg_catalog.pg_proc, aclexplode(proacl)
         WHERE pronamespace = 'name_registry'::regnamespace AND grantee NOT IN (0, proowner)
-    LOOP
-        EXECUTE format('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA name_registry TO %s', v_role);
-    END LOOP;
-
+    );
+BEGIN
     -- A routine that gained an argument is a new function, and beside the old one no call is unique.
     FOR v_function IN
         SELECT oid FROM pg_catalog.pg_proc
@@ -19,5 +15,11 @@ BEGIN
           AND {has_a_current_name}
     LOOP
         EXECUTE format('DROP FUNCTION %s', v_function);
+    END LOOP;
+
+    -- The servers that are running call the new functions as soon as this commits. A grant moves a
+    -- function's row, so it comes last.
+    FOREACH v_role IN ARRAY v_roles LOOP
+        EXECUTE format('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA name_registry TO %s', v_role);
     END LOOP;
 END $$;

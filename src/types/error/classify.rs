@@ -19,6 +19,7 @@ impl Error {
                     | sql_state::UNDEFINED_OBJECT,
                 ),
             ) => Self::NotMigrated(Some(error)),
+            (_, Some(sql_state::QUERY_CANCELED)) => Self::LockTimeout(error),
             // The last line of defence. Citus appends a shard's id to the name.
             (DieselError::DatabaseError(DatabaseErrorKind::UniqueViolation, info), _)
                 if info
@@ -39,6 +40,10 @@ impl From<DieselError> for Error {
             _ if is_lost_connection(&error) => Self::ConnectionLost(error),
             Some(sql_state::LOCK_NOT_AVAILABLE) => Self::LockTimeout(error),
             Some(sql_state::READ_ONLY_SQL_TRANSACTION) => Self::ReadOnly(error),
+            // PostgreSQL never raises this one by itself.
+            Some(sql_state::INAPPROPRIATE_ISOLATION_LEVEL_FOR_BRANCH_TRANSACTION) => {
+                Self::WeakerIsolation
+            }
             _ => Self::Database(error),
         }
     }
@@ -51,6 +56,26 @@ pub(crate) fn is_conflict(error: &DieselError) -> bool {
     )
 }
 
+pub(crate) fn is_in_failed_transaction(error: &DieselError) -> bool {
+    sqlstate(error) == Some(sql_state::IN_FAILED_SQL_TRANSACTION)
+}
+
+/// The server, a pooler or a Citus coordinator has ended the session, or lost the one behind it.
+const SESSION_ENDED: &[SqlState] = &[
+    sql_state::CONNECTION_EXCEPTION,
+    sql_state::CONNECTION_DOES_NOT_EXIST,
+    sql_state::CONNECTION_FAILURE,
+    sql_state::TRANSACTION_RESOLUTION_UNKNOWN,
+    // PgBouncer gives all its own errors this code.
+    sql_state::PROTOCOL_VIOLATION,
+    sql_state::ADMIN_SHUTDOWN,
+    sql_state::CRASH_SHUTDOWN,
+    sql_state::CANNOT_CONNECT_NOW,
+    sql_state::IDLE_SESSION_TIMEOUT,
+    sql_state::IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
+    sql_state::TRANSACTION_TIMEOUT,
+];
+
 fn is_lost_connection(error: &DieselError) -> bool {
     use DatabaseErrorKind::{ClosedConnection, UnableToSendCommand, Unknown};
 
@@ -58,15 +83,10 @@ fn is_lost_connection(error: &DieselError) -> bool {
         DieselError::DatabaseError(ClosedConnection, _) | DieselError::BrokenTransactionManager => {
             true
         }
-        DieselError::DatabaseError(UnableToSendCommand | Unknown, info) => matches!(
-            info.sqlstate(),
-            // Whatever the server says has an SQLSTATE, so without one the driver gave up.
-            None | Some(
-                sql_state::ADMIN_SHUTDOWN
-                    | sql_state::CRASH_SHUTDOWN
-                    | sql_state::CANNOT_CONNECT_NOW
-            )
-        ),
+        // Whatever the server says has an SQLSTATE, so without one the driver gave up.
+        DieselError::DatabaseError(UnableToSendCommand | Unknown, info) => {
+            info.sqlstate().is_none_or(|code| SESSION_ENDED.contains(&code))
+        }
         DieselError::RollbackErrorOnCommit { commit_error, .. } => is_lost_connection(commit_error),
         _ => false,
     }

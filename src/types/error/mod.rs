@@ -7,7 +7,7 @@ mod setup;
 
 use diesel::result::Error as DieselError;
 
-pub(crate) use self::classify::is_conflict;
+pub(crate) use self::classify::{is_conflict, is_in_failed_transaction};
 #[cfg(feature = "import")]
 pub use self::import::{ImportError, Stage};
 pub use self::setup::SetupError;
@@ -49,8 +49,8 @@ pub enum Error {
         /// This server's.
         configured: String,
     },
-    /// The namespace was merged into another and takes no more writes.
-    #[error("the namespace was merged into {:?}: write there", into.as_str())]
+    /// The namespace was merged into another. It takes no more writes, and has only its history.
+    #[error("the namespace was merged into {:?}: use that one", into.as_str())]
     #[non_exhaustive]
     Merged {
         /// Where its owners are now.
@@ -74,6 +74,12 @@ pub enum Error {
     /// The call needs a transaction of its own, and the connection is inside one.
     #[error("this call must commit by itself: make it outside any transaction")]
     InTransaction,
+    /// [`Retry::with_isolation`](crate::retry::Retry::with_isolation) was used inside a transaction
+    /// at a weaker level, which cannot be raised once it has begun.
+    #[error(
+        "the outer transaction runs at a weaker isolation level: set the level where it begins"
+    )]
+    WeakerIsolation,
     /// No consumer of that name is subscribed to the namespace.
     #[error("no such consumer: subscribe it first")]
     UnknownConsumer,
@@ -101,8 +107,9 @@ pub enum Error {
     /// A deadlock or a serialization failure. [`retry`](crate::retry) handles these.
     #[error("the transaction lost to a concurrent one: run it again")]
     Conflict(#[source] DieselError),
-    /// The call waited five seconds for another transaction, or for a synchronous standby to confirm
-    /// the commit that its answer rests on.
+    /// The call reached its [wait limit](crate::Rules::with_wait_limit) or the connection's
+    /// `statement_timeout`. It was waiting for another transaction, or for a synchronous standby to
+    /// confirm the commit that its answer rests on.
     #[error("timed out waiting for another transaction or a standby: try again")]
     LockTimeout(#[source] DieselError),
     /// The connection broke, so it is unknown whether a commit went through. Send the same request
@@ -150,6 +157,7 @@ impl Error {
             Self::Import(_) => "import",
             Self::Setup(_) => "setup",
             Self::InTransaction => "in_transaction",
+            Self::WeakerIsolation => "weaker_isolation",
             Self::UnknownConsumer => "unknown_consumer",
             Self::LeaseLost => "lease_lost",
             Self::OutboxGap { .. } => "outbox_gap",

@@ -1,0 +1,2 @@
+-- Nothing: servers of the earlier release work on the upgraded tables.
+SELECT;

@@ -1,0 +1,73 @@
+-- The last of up to `p_limit` positions that are old enough to drop and that every consumer has read.
+CREATE OR REPLACE FUNCTION helper.droppable_through(
+    n        name_registry.namespaces,
+    p_before timestamptz,
+    p_limit  integer
+) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := n.namespace;
+    v_through   bigint := least(n.last_position, n.dropped_through + p_limit);
+BEGIN
+    SELECT least(v_through, min(position)) INTO v_through
+    FROM name_registry.consumers WHERE namespace = v_namespace;
+
+    SELECT least(v_through, min(position) FILTER (WHERE changed_at >= p_before) - 1) INTO v_through
+    FROM name_registry.changes
+    WHERE namespace = v_namespace AND position > n.dropped_through AND position <= v_through;
+    RETURN v_through;
+END $$;
+
+-- Of the imports in a range of positions, those of owners whose names have a look-alike.
+CREATE OR REPLACE FUNCTION helper.imports_of_twins(p_namespace text, p_after bigint, p_through bigint)
+RETURNS bigint[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_positions bigint[] := '{}';
+    v           record;
+    o           name_registry.owners;
+BEGIN
+    FOR v IN
+        SELECT position, owner FROM name_registry.changes
+        WHERE namespace = p_namespace AND position > p_after AND position <= p_through AND kind = 'imported'
+    LOOP
+        o := helper.owner_row(p_namespace, v.owner);
+        PERFORM FROM name_registry.owners
+        WHERE namespace = p_namespace AND look_key = o.look_key AND state = 'current' AND owner <> o.owner
+        UNION ALL SELECT FROM name_registry.claims WHERE namespace = p_namespace AND look_key = o.look_key;
+        IF FOUND THEN
+            v_positions := v_positions || v.position;
+        END IF;
+    END LOOP;
+    RETURN v_positions;
+END $$;
+
+-- Drops the oldest changes that every consumer has read, and returns how far it got.
+CREATE OR REPLACE FUNCTION helper.drop_changes(p_namespace text, p_before timestamptz, p_limit integer)
+RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    n         name_registry.namespaces;
+    v_through bigint;
+    v_kept    bigint[];
+BEGIN
+    SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF n.last_position - n.dropped_through < p_limit THEN
+        -- Ten batches at once, because numbering passes over all that an open snapshot keeps.
+        PERFORM helper.number_for_reader(p_namespace, n.dropped_through, 10 * p_limit);
+        n.last_position := helper.last_position(p_namespace);
+    END IF;
+    IF (helper.droppable_through(n, p_before, p_limit) > n.dropped_through) IS NOT TRUE THEN
+        RETURN 0;
+    END IF;
+
+    -- Again, now that no consumer can be added.
+    SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
+    v_through := greatest(helper.droppable_through(n, p_before, p_limit), n.dropped_through);
+
+    -- A transfer or a merge stays, since erasure and export follow it to the owner's other ids. So
+    -- does the import of a look-alike, which is what lets the two names stand side by side.
+    v_kept := helper.imports_of_twins(p_namespace, n.dropped_through, v_through);
+    DELETE FROM name_registry.changes
+    WHERE namespace = p_namespace AND position > n.dropped_through AND position <= v_through
+      AND peer_namespace IS NULL AND position <> ALL (v_kept);
+    UPDATE name_registry.namespaces SET dropped_through = v_through WHERE namespace = p_namespace;
+    RETURN v_through - n.dropped_through;
+END $$;
