@@ -66,7 +66,7 @@ fn main() -> Result<()> {
 
     println!("4. A server loads its cache, and then follows a deletion.");
     let mut cache = NameCache::at_head(&names, conn, &world)?;
-    cache.load(&names, conn)?;
+    cache.load(conn)?;
     println!("   it has {:?}", cache.names.values());
     let _ = names.release(
         conn,

@@ -3,9 +3,9 @@
 //! `cargo run --release --example torture -- --seconds 30 --seed 1`
 //!
 //! It starts a PostgreSQL of its own with `fsync` on, and 32 clients in four processes that fight
-//! over a few names. Meanwhile it kills those processes, terminates connections and crashes the
-//! server. Afterwards it checks the clients' own logs against each other and the database. The seed
-//! fixes every choice, but not the timing.
+//! over a few names, while a fifth process imports rows and merges worlds. Meanwhile it kills those
+//! processes, terminates connections and crashes the server. Afterwards it checks the clients' own
+//! logs against each other and the database. The seed fixes every choice, but not the timing.
 
 #[path = "../tests/support/cluster.rs"]
 mod cluster;
@@ -13,28 +13,44 @@ mod cluster;
 #[allow(dead_code, reason = "the server is thrown away whole")]
 mod database;
 
+#[path = "outbox/cache.rs"]
+mod cache;
 #[path = "torture/check.rs"]
 mod check;
-#[path = "torture/client.rs"]
-mod client;
 #[path = "torture/game.rs"]
 mod game;
+#[path = "torture/link.rs"]
+mod link;
 #[path = "torture/log.rs"]
 mod log;
+#[path = "torture/operator.rs"]
+mod operator;
+#[path = "torture/player.rs"]
+mod player;
+#[path = "torture/upkeep.rs"]
+mod upkeep;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use clap::Parser;
 use diesel::connection::SimpleConnection as _;
 
+use self::cache::NameCache;
 use self::cluster::Cluster;
-use self::game::Game;
+use self::game::{Database, Game};
+use self::link::Link;
+use self::log::Log;
+use self::operator::Operator;
+use self::player::Player;
+use self::upkeep::Upkeep;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PROCESSES: usize = 4;
+const PLAYERS_IN_A_PROCESS: u64 = 8;
+const ROLES: [&str; 5] = ["players", "players", "players", "players", "operator"];
 
 #[derive(Parser)]
 struct Arguments {
@@ -47,13 +63,15 @@ struct Arguments {
     /// Run as one of the client processes, against the server in this folder
     #[arg(long, hide = true)]
     client_of: Option<PathBuf>,
+    #[arg(long, hide = true, value_parser = ROLES)]
+    role: Option<String>,
 }
 
 fn main() -> Result<ExitCode> {
-    let Arguments { seconds, seed, client_of } = Arguments::parse();
+    let Arguments { seconds, seed, client_of, role } = Arguments::parse();
     let end = Instant::now() + Duration::from_secs(seconds);
     if let Some(folder) = client_of {
-        client::run_process(&folder, seed, end)?;
+        run_client(&folder, role.as_deref(), seed, end)?;
         return Ok(ExitCode::SUCCESS);
     }
 
@@ -66,21 +84,56 @@ fn main() -> Result<ExitCode> {
     let game = Game::at(cluster.folder())?;
     game.install()?;
 
-    let faults = torment(&cluster, seed, end)?;
-    client::finish_upkeep(&game, cluster.folder())?;
-    let verdict = check::everything(&game, &log::read_all(cluster.folder())?)?;
+    let log = Log::create(cluster.folder(), 0)?;
+    let (faults, mut caches) = torment(&cluster, &game, &log, seed, end)?;
+    Upkeep::new(&game, &log).finish()?;
+    let conn = &mut game.connect(Database::Authority)?;
+    caches.iter_mut().try_for_each(|cache| cache.catch_up(&game.names, conn))?;
+    let verdict =
+        check::everything(&game, &log::read_all(cluster.folder())?, &faults.outages, &caches)?;
 
     verdict.violations.iter().take(20).for_each(|violation| println!("VIOLATION: {violation}"));
-    println!("{faults}\n{}", verdict.counts);
+    println!(
+        "faults: {} processes killed, {} connections terminated, {} server crashes\n{}",
+        faults.kills,
+        faults.terminations,
+        faults.outages.len(),
+        verdict.counts
+    );
     println!("violations: {}", verdict.violations.len());
     Ok(if verdict.violations.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn run_client(folder: &Path, role: Option<&str>, seed: u64, end: Instant) -> Result {
+    let (game, log) = (&Game::at(folder)?, &Log::create(folder, seed)?);
+    let repeat = |round: &mut dyn FnMut() -> name_registry::Result<()>| {
+        while Instant::now() < end {
+            // Errors are logged where they happen.
+            round().ok();
+        }
+    };
+
+    if role == Some("operator") {
+        let mut operator = Operator::new(game, log, seed);
+        repeat(&mut || operator.round());
+        return Ok(());
+    }
+    std::thread::scope(|scope| {
+        for number in 0..PLAYERS_IN_A_PROCESS {
+            let mut player = Player::new(game, log, seed.wrapping_add(number));
+            scope.spawn(move || repeat(&mut || player.play()));
+        }
+        let mut upkeep = Upkeep::new(game, log);
+        repeat(&mut || upkeep.round());
+    });
+    Ok(())
 }
 
 /// A client process, which stops by itself at the end and is killed if it is dropped before.
 struct Process(Child);
 
 impl Process {
-    fn start(folder: &Path, seed: u64, end: Instant) -> Result<Self> {
+    fn start(folder: &Path, role: &str, seed: u64, end: Instant) -> Result<Self> {
         let seconds = end.saturating_duration_since(Instant::now()).as_secs() + 5;
         let mut command = Command::new(std::env::current_exe()?);
         command.args([
@@ -88,6 +141,8 @@ impl Process {
             &seconds.min(3600).to_string(),
             "--seed",
             &seed.to_string(),
+            "--role",
+            role,
             "--client-of",
         ]);
         // libpq prints the server's dying words, which are expected here.
@@ -101,16 +156,41 @@ impl Drop for Process {
     }
 }
 
-/// Runs the clients and does them harm until the end. Returns how much.
-fn torment(cluster: &Cluster, seed: u64, end: Instant) -> Result<String> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let mut processes = Vec::new();
-    for _ in 0..PROCESSES {
-        processes.push(Process::start(cluster.folder(), random.u64(..), end)?);
-    }
+#[derive(Default)]
+struct Faults {
+    kills: usize,
+    terminations: usize,
+    outages: Vec<Range<SystemTime>>,
+}
 
-    let (mut kills, mut terminations, mut crashes) = (0, 0, 0);
-    for turn in (0..).take_while(|_| Instant::now() < end) {
+impl Faults {
+    fn crash(&mut self, cluster: &Cluster) {
+        let from = SystemTime::now();
+        cluster.crash();
+        cluster.resume();
+        self.outages.push(from..SystemTime::now());
+    }
+}
+
+/// Runs the clients and does them harm until the end. Returns how much, and the caches that were
+/// loaded meanwhile.
+fn torment(
+    cluster: &Cluster,
+    game: &Game,
+    log: &Log,
+    seed: u64,
+    end: Instant,
+) -> Result<(Faults, Vec<NameCache>)> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let start = |role, random: &mut fastrand::Rng| {
+        Process::start(cluster.folder(), role, random.u64(..), end)
+    };
+    let mut processes =
+        ROLES.map(|role| start(role, &mut random)).into_iter().collect::<Result<Vec<_>>>()?;
+    let (mut faults, mut caches) = (Faults::default(), Vec::new());
+    let mut link = Link::new(game, log, Database::Authority);
+
+    for turn in (1_u32..).take_while(|_| Instant::now() < end) {
         std::thread::sleep(Duration::from_millis(random.u64(400..1600)));
         for process in &mut processes {
             if let Some(status) = process.0.try_wait()? {
@@ -118,14 +198,24 @@ fn torment(cluster: &Cluster, seed: u64, end: Instant) -> Result<String> {
             }
         }
 
-        if turn % 12 == 5 {
-            cluster.crash();
-            cluster.resume();
-            crashes += 1;
-        } else if turn % 4 == 0 {
-            processes.swap_remove(random.usize(..PROCESSES));
-            processes.push(Process::start(cluster.folder(), random.u64(..), end)?);
-            kills += 1;
+        // Every cache of the home world has to read the rest of the run, so there are few.
+        let namespace = if turn.is_power_of_two() {
+            game.home.clone()
+        } else {
+            game::side(link.call(game::open_side)?)?
+        };
+        let mut cache = link.call(|conn| NameCache::at_head(&game.names, conn, &namespace))?;
+        std::thread::sleep(Duration::from_millis(random.u64(..100)));
+        link.call(|conn| cache.load(conn))?;
+        caches.push(cache);
+
+        if turn % 12 == 6 {
+            faults.crash(cluster);
+        } else if turn % 3 == 1 {
+            let victim = random.usize(..ROLES.len());
+            drop(processes.remove(victim));
+            processes.insert(victim, start(ROLES[victim], &mut random)?);
+            faults.kills += 1;
         } else {
             database::connect(&cluster.url()).batch_execute(
                 "SELECT pg_terminate_backend(pid) FROM (
@@ -133,17 +223,12 @@ fn torment(cluster: &Cluster, seed: u64, end: Instant) -> Result<String> {
                      ORDER BY state = 'idle', random() LIMIT 3
                  ) AS victims",
             )?;
-            terminations += 3;
+            faults.terminations += 3;
         }
     }
 
     // The last kills leave work half done too, and the restart ends their sessions.
-    drop(processes);
-    cluster.crash();
-    cluster.resume();
-    Ok(format!(
-        "faults: {} client processes killed, {terminations} connections terminated, {} server crashes",
-        kills + PROCESSES,
-        crashes + 1
-    ))
+    faults.kills += processes.drain(..).count();
+    faults.crash(cluster);
+    Ok((faults, caches))
 }

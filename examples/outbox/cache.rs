@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use diesel::PgConnection;
+use diesel::prelude::*;
 use name_registry::outbox::{Event, Position};
-use name_registry::{MAX_LIST_LENGTH, Namespace, Owner, Page, PgNameRegistry, Result};
+use name_registry::schema::current_names;
+use name_registry::{MAX_LIST_LENGTH, Namespace, Owner, PgNameRegistry, Result};
 
 pub struct NameCache {
     pub names: BTreeMap<Owner, String>,
-    namespace: Namespace,
+    pub namespace: Namespace,
     position: Position,
 }
 
@@ -24,13 +25,12 @@ impl NameCache {
     }
 
     /// Step 2. Names may change meanwhile.
-    pub fn load(&mut self, registry: &PgNameRegistry, conn: &mut PgConnection) -> Result<()> {
-        let mut page = registry.search(conn, &self.namespace, "", Page::first(MAX_LIST_LENGTH))?;
-        while let Some(last) = page.last() {
-            let after = Page::after(last.name.as_str(), MAX_LIST_LENGTH);
-            let next = registry.search(conn, &self.namespace, "", after)?;
-            self.names.extend(page.into_iter().map(|current| (current.owner, current.name)));
-            page = next;
+    pub fn load(&mut self, conn: &mut PgConnection) -> Result<()> {
+        let rows = current_names::table
+            .filter(current_names::namespace.eq(self.namespace.as_str()))
+            .select((current_names::owner, current_names::name));
+        for (owner, name) in rows.load::<(String, String)>(conn)? {
+            self.names.insert(owner.parse()?, name);
         }
         Ok(())
     }

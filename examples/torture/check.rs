@@ -1,14 +1,16 @@
 //! Holding the clients' logs against each other and against what the databases ended with.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 use std::time::SystemTime;
 
 use diesel::prelude::*;
 use name_registry::outbox::{Event, Position};
-use name_registry::{Change, NamePolicy, Namespace, Page};
+use name_registry::{Change, ChangeKind, NamePolicy, Namespace, Owner};
 
 use crate::Result;
-use crate::game::{Database, Game, characters, receipts, rewards};
+use crate::cache::NameCache;
+use crate::game::{Database, Game, characters, open_side, receipts, rewards, side};
 use crate::log::Entry;
 
 pub struct Verdict {
@@ -16,85 +18,95 @@ pub struct Verdict {
     pub counts: String,
 }
 
-/// A request whose host part committed, with the owner and version that it gave.
-type Receipt = (String, String, i64);
+/// A change's namespace, owner and version.
+type Step = (String, String, i64);
 
-/// Each owner's name.
-type Names = BTreeMap<String, String>;
-
-#[derive(Default)]
-struct Findings(Vec<String>);
-
-impl Findings {
-    fn require(&mut self, holds: bool, violation: impl FnOnce() -> String) {
-        self.0.extend((!holds).then(violation));
-    }
+fn step(change: &Change) -> Step {
+    (change.namespace.to_string(), change.owner.to_string(), change.version.into())
 }
 
-pub fn everything(game: &Game, log: &[Entry]) -> Result<Verdict> {
+type Names = BTreeMap<Owner, String>;
+
+/// Everything that is known of the run, and what is wrong with it so far.
+struct Inquest<'a> {
+    log: &'a [Entry],
+    outboxes: &'a BTreeMap<Namespace, Vec<Event>>,
+    changes: BTreeMap<Step, &'a Change>,
+    /// The requests whose host part committed.
+    receipts: Vec<(String, Step)>,
+    /// Those that an import or a merge brought in, and that may therefore have a look-alike.
+    arrivals: HashSet<(&'a Namespace, &'a Owner)>,
+    violations: Vec<String>,
+}
+
+pub fn everything(
+    game: &Game,
+    log: &[Entry],
+    outages: &[Range<SystemTime>],
+    caches: &[NameCache],
+) -> Result<Verdict> {
     let (authority, world) =
         (&mut game.connect(Database::Authority)?, &mut game.connect(Database::World)?);
-    let (local, global) =
-        (whole_outbox(game, authority, &game.local)?, whole_outbox(game, authority, &game.global)?);
-    let (local_receipts, global_receipts) =
-        (receipts::table.load(authority)?, receipts::table.load(world)?);
-    let mut found = Findings::default();
-
-    let tenures = no_name_had_two_owners(&mut found, log, &game.local, &local_receipts);
-    let acknowledged =
-        no_acknowledged_change_was_lost(&mut found, log, local.iter().chain(&global));
-    no_request_took_effect_twice(&mut found, log, local_receipts.iter().chain(&global_receipts));
-    readers_got_everything(
-        &mut found,
+    let mut outboxes = BTreeMap::new();
+    let sides = (1..=open_side(authority)?).map(side).collect::<name_registry::Result<Vec<_>>>()?;
+    for namespace in [&game.home, &game.global].into_iter().chain(&sides) {
+        outboxes.insert(namespace.clone(), whole_outbox(game, authority, namespace)?);
+    }
+    let changes = outboxes.values().flatten().map(|event| &event.change);
+    let arrivals = changes.clone().filter(|change| is_arrival(change));
+    let mut inquest = Inquest {
         log,
-        &local,
+        outboxes: &outboxes,
+        changes: changes.map(|change| (step(change), change)).collect(),
+        receipts: [read_receipts(authority)?, read_receipts(world)?].concat(),
+        arrivals: arrivals.map(|change| (&change.namespace, &change.owner)).collect(),
+        violations: Vec::new(),
+    };
+
+    let tenures = inquest.no_name_had_two_owners(&game.global);
+    let acknowledged = inquest.no_acknowledged_change_was_lost();
+    inquest.each_request_took_effect_once(&game.global);
+    inquest.no_blocked_name_was_taken();
+    inquest.readers_got_everything(
+        &game.home,
         rewards::table.select(rewards::position).load(authority)?,
     );
 
-    for (namespace, events, receipts, in_host) in [
-        (&game.local, &local, &local_receipts, names_in_host(authority)?),
-        (&game.global, &global, &global_receipts, names_in_host(world)?),
-    ] {
-        let registered = game.names.search(authority, namespace, "", Page::first(1000))?;
-        let registered: Names =
-            registered.into_iter().map(|now| (now.owner.to_string(), now.name)).collect();
-        let replayed = replay(&mut found, events);
-        found.require(replayed == registered, || {
-            format!("{namespace}: the outbox gives {replayed:?}, not {registered:?}")
-        });
-        found.require(in_host == registered, || {
-            format!("{namespace}: the host has {in_host:?}, not {registered:?}")
-        });
-        found.require(events.len() == receipts.len(), || {
-            format!("{namespace}: changes and host commits differ in number")
-        });
-        found.require(!events.is_empty(), || {
-            format!("{namespace}: nothing happened, so nothing is shown")
-        });
-        found.0.extend(
-            game.names
-                .audit(authority, namespace)?
-                .violations
-                .iter()
-                .map(|broken| format!("{broken:?}")),
-        );
+    for namespace in outboxes.keys() {
+        let mut registered = NameCache::at_head(&game.names, authority, namespace)?;
+        registered.load(authority)?;
+        let mut copies = vec![("the outbox", inquest.replay(namespace))];
+        let caches = caches.iter().filter(|cache| cache.namespace == *namespace);
+        copies.extend(caches.map(|cache| ("a cache", cache.names.clone())));
+        if *namespace == game.global {
+            copies.push(("the world", names_in_world(world)?));
+        }
+        for (keeper, names) in copies {
+            inquest.require(names == registered.names, || {
+                format!("{namespace}: {keeper} has {names:?}, not {:?}", registered.names)
+            });
+        }
+        let audit = game.names.audit(authority, namespace)?;
+        inquest.violations.extend(audit.violations.iter().map(|broken| format!("{broken:?}")));
     }
 
-    let mut answers = BTreeMap::new();
-    for entry in log {
-        match entry {
-            Entry::Call(code) => *answers.entry(code).or_insert(0_u64) += 1,
-            Entry::Unexpected(what) => found.0.push(format!("unexpected: {what}")),
-            _ => {}
-        }
+    let answers = inquest.every_answer_was_proper(outages);
+    let mut kinds = BTreeMap::new();
+    for change in inquest.changes.values() {
+        *kinds.entry(format!("{:?}", change.kind)).or_insert(0_u64) += 1;
+    }
+    for kind in ["Renamed", "MovedIn", "Imported", "Merged", "Erased"] {
+        inquest.require(kinds.contains_key(kind), || {
+            format!("no change was {kind}, so too little is shown")
+        });
     }
     let counts = format!(
-        "answers: {answers:?}\nchanges: {} local, {} global; {acknowledged} acknowledgements and {tenures} tenures checked\noperations: {}",
-        local.len(),
-        global.len(),
+        "answers: {answers:?}\nchanges: {kinds:?}\n\
+         checked: {acknowledged} acknowledgements, {tenures} tenures and {} caches\noperations: {}",
+        caches.len(),
         answers.values().sum::<u64>(),
     );
-    Ok(Verdict { violations: found.0, counts })
+    Ok(Verdict { violations: inquest.violations, counts })
 }
 
 fn whole_outbox(game: &Game, conn: &mut PgConnection, namespace: &Namespace) -> Result<Vec<Event>> {
@@ -108,162 +120,260 @@ fn whole_outbox(game: &Game, conn: &mut PgConnection, namespace: &Namespace) -> 
     }
 }
 
-fn names_in_host(conn: &mut PgConnection) -> QueryResult<Names> {
-    let named = characters::table.filter(characters::name.is_not_null());
-    Ok(named
-        .select((characters::owner, characters::name.assume_not_null()))
-        .load(conn)?
-        .into_iter()
-        .collect())
+fn read_receipts(conn: &mut PgConnection) -> QueryResult<Vec<(String, Step)>> {
+    let step = (receipts::namespace, receipts::owner, receipts::version);
+    receipts::table.select((receipts::request, step)).load(conn)
 }
 
-fn keys(name: &str) -> [String; 2] {
+fn names_in_world(conn: &mut PgConnection) -> Result<Names> {
+    let rows = characters::table.load::<(String, String)>(conn)?;
+    rows.into_iter().map(|(owner, name)| Ok((owner.parse()?, name))).collect()
+}
+
+fn is_arrival(change: &Change) -> bool {
+    matches!(change.kind, ChangeKind::Imported | ChangeKind::Merged)
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Key {
+    Name(String),
+    Look(String),
+}
+
+fn keys(name: &str) -> [Key; 2] {
     let name = NamePolicy::default().adopt(name).expect("the registry gave this name");
-    [format!("name {}", name.name_key()), format!("look {}", name.look_key())]
+    [Key::Name(name.name_key().to_owned()), Key::Look(name.look_key().to_owned())]
 }
 
-fn acknowledgements(log: &[Entry]) -> impl Iterator<Item = (&String, bool, &Change, SystemTime)> {
-    log.iter().filter_map(|entry| match entry {
-        Entry::Acknowledged { request, is_replay, change, at } => {
-            Some((request, *is_replay, change, *at))
-        }
-        _ => None,
-    })
-}
+impl<'a> Inquest<'a> {
+    fn require(&mut self, holds: bool, violation: impl FnOnce() -> String) {
+        self.violations.extend((!holds).then(violation));
+    }
 
-/// By the clients' clocks alone. An owner surely bore a name from when its change was acknowledged
-/// until the request for its next change was first sent. Returns how many such tenures there are.
-fn no_name_had_two_owners(
-    found: &mut Findings,
-    log: &[Entry],
-    namespace: &Namespace,
-    receipts: &[Receipt],
-) -> usize {
-    let sent: HashMap<_, _> = (log.iter())
-        .filter_map(|entry| {
-            if let Entry::Sent { request, at } = entry { Some((request, *at)) } else { None }
+    fn acknowledgements(
+        &self,
+    ) -> impl Iterator<Item = (&'a String, bool, &'a Change, SystemTime)> + use<'a> {
+        self.log.iter().filter_map(|entry| match entry {
+            Entry::Acknowledged { request, is_replay, change, at } => {
+                Some((request, *is_replay, change, *at))
+            }
+            _ => None,
         })
-        .collect();
-    let asked_for: HashMap<_, _> = receipts
-        .iter()
-        .map(|(request, owner, version)| ((owner.as_str(), *version), sent[request]))
-        .collect();
-
-    let mut tenures = BTreeSet::new();
-    for (_, _, change, from) in
-        acknowledgements(log).filter(|(.., change, _)| change.namespace == *namespace)
-    {
-        let next = (change.owner.as_str(), i64::from(change.version) + 1);
-        let until = asked_for.get(&next).copied().unwrap_or_else(SystemTime::now);
-        let keys = change.new_name.iter().filter(|_| from < until).flat_map(|name| keys(name));
-        tenures.extend(keys.map(|key| (key, from, until, &change.owner)));
     }
 
-    let mut longest = HashMap::new();
-    for (key, from, until, owner) in &tenures {
-        let (other_until, other) = *longest.entry(key).or_insert((until, owner));
-        found.require(other == owner || other_until <= from, || {
-            format!("{other} and {owner} had {key} at once")
-        });
-        longest.insert(key, (other_until, other).max((until, owner)));
-    }
-    tenures.len()
-}
-
-fn no_acknowledged_change_was_lost<'a>(
-    found: &mut Findings,
-    log: &[Entry],
-    events: impl Iterator<Item = &'a Event>,
-) -> usize {
-    let key = |change: &Change| (change.namespace.clone(), change.owner.clone(), change.version);
-    let kept: HashMap<_, _> = events.map(|event| (key(&event.change), &event.change)).collect();
-    for (_, _, change, _) in acknowledgements(log) {
-        found.require(kept.get(&key(change)) == Some(&change), || format!("lost: {change:?}"));
-    }
-    acknowledgements(log).count()
-}
-
-fn no_request_took_effect_twice<'a>(
-    found: &mut Findings,
-    log: &[Entry],
-    receipts: impl Iterator<Item = &'a Receipt>,
-) {
-    let mut done = HashSet::new();
-    for (request, ..) in receipts {
-        found.require(done.insert(request), || format!("the host did its part of {request} twice"));
+    fn may_share(&self, key: &Key, namespace: &'a Namespace, owners: [&'a Owner; 2]) -> bool {
+        let has_arrived = |owner| self.arrivals.contains(&(namespace, owner));
+        owners[0] == owners[1]
+            || (matches!(key, Key::Look(_)) && owners.into_iter().any(has_arrived))
     }
 
-    let (mut applied, mut results) = (HashSet::new(), HashMap::new());
-    for (request, is_replay, change, _) in acknowledgements(log) {
-        found.require(is_replay || applied.insert(request), || {
-            format!("{request} was applied twice")
-        });
-        found.require(*results.entry(request).or_insert(change) == change, || {
-            format!("{request} had two results")
-        });
-        found.require(done.contains(request), || format!("the host's part of {request} was lost"));
+    /// The owner's changes after this one.
+    fn later(&self, change: &Change) -> impl Iterator<Item = &'a Change> + use<'a, '_> {
+        let (namespace, owner, version) = step(change);
+        let range = (namespace.clone(), owner.clone(), version + 1)..(namespace, owner, i64::MAX);
+        self.changes.range(range).map(|(_, change)| *change)
     }
-    for entry in log {
-        if let Entry::RolledBack { request } = entry {
-            found.require(!done.contains(request), || {
-                format!("{request} was rolled back and took effect")
+
+    /// Whether the registry has this change, apart from what an erasure has taken out since.
+    fn is_kept(&self, seen: &Change) -> bool {
+        let Some(&kept) = self.changes.get(&step(seen)) else { return false };
+        let mut expected = seen.clone();
+        expected.actor = expected.actor.filter(|_| kept.actor.is_some());
+        if *kept != expected && self.later(seen).any(|change| change.kind == ChangeKind::Erased) {
+            (expected.old_name, expected.new_name, expected.reason) = (None, None, None);
+        }
+        *kept == expected
+    }
+
+    /// By the clients' clocks. An owner surely bore a name from when its change was acknowledged until
+    /// its next change was first asked for. Returns how many such tenures there are.
+    fn no_name_had_two_owners(&mut self, except_in: &Namespace) -> usize {
+        let sent: HashMap<_, _> = (self.log.iter())
+            .filter_map(|entry| {
+                if let Entry::Sent { request, at } = entry { Some((request, *at)) } else { None }
+            })
+            .collect();
+        let asked_for: HashMap<_, _> =
+            self.receipts.iter().map(|(request, step)| (step, sent[request])).collect();
+
+        let mut tenures = BTreeSet::new();
+        for (_, _, change, from) in
+            self.acknowledgements().filter(|(.., change, _)| change.namespace != *except_in)
+        {
+            let until = self.later(change).next().map_or_else(SystemTime::now, |next| {
+                asked_for.get(&step(next)).copied().unwrap_or_else(|| next.changed_at.into())
+            });
+            let keys = change.new_name.iter().filter(|_| from < until).flat_map(|name| keys(name));
+            tenures.extend(keys.map(|key| ((&change.namespace, key), from, until, &change.owner)));
+        }
+
+        let mut longest = HashMap::new();
+        for (place @ (namespace, key), from, until, owner) in &tenures {
+            let (other_until, other) = *longest.entry(place).or_insert((until, *owner));
+            self.require(
+                other_until <= from || self.may_share(key, namespace, [other, owner]),
+                || format!("{other} and {owner} had {key:?} at once"),
+            );
+            longest.insert(place, (other_until, other).max((until, owner)));
+        }
+        tenures.len()
+    }
+
+    fn no_acknowledged_change_was_lost(&mut self) -> usize {
+        for (_, _, change, _) in self.acknowledgements() {
+            self.require(self.is_kept(change), || format!("lost: {change:?}"));
+        }
+        self.acknowledgements().count()
+    }
+
+    fn each_request_took_effect_once(&mut self, global: &Namespace) {
+        let (receipts, mut done, mut parts) =
+            (self.receipts.clone(), HashSet::new(), HashSet::new());
+        for (request, step) in &receipts {
+            done.insert(request);
+            let is_departure =
+                self.changes.get(step).is_some_and(|change| change.kind == ChangeKind::MovedOut);
+            self.require(parts.insert((request, is_departure)), || {
+                format!("the host did its part of {request} twice")
             });
         }
-    }
-}
 
-fn readers_got_everything(
-    found: &mut Findings,
-    log: &[Entry],
-    events: &[Event],
-    mut rewarded: Vec<i64>,
-) {
-    let by_position: BTreeMap<_, _> =
-        events.iter().map(|event| (i64::from(event.position), event)).collect();
-    let mut delivered = BTreeSet::new();
-    for entry in log {
-        let (Entry::Delivered(event) | Entry::Read { event, .. }) = entry else { continue };
-        let position = i64::from(event.position);
-        found.require(by_position.get(&position) == Some(&event), || {
-            format!("position {position} changed")
+        // A world does not learn a change's version, so those are only counted.
+        let (in_world, here): (Vec<_>, Vec<_>) =
+            receipts.iter().map(|(_, step)| step).partition(|step| step.0 == global.as_str());
+        self.require(in_world.len() == self.outboxes[global].len(), || {
+            "the world's commits and the authority's changes differ in number".to_owned()
         });
-        match entry {
-            Entry::Read { after, .. } => {
-                found.require(position == after + 1, || format!("a cache skipped to {position}"))
-            }
-            _ => drop(delivered.insert(position)),
+        let here: HashSet<_> = here.into_iter().collect();
+        for (step, change) in self.changes.clone() {
+            use ChangeKind::{Created, Forced, MovedIn, Released, Renamed};
+            let is_asked_for =
+                matches!(change.kind, Created | Renamed | Forced | Released | MovedIn);
+            self.require(
+                !is_asked_for || change.namespace == *global || here.contains(&step),
+                || format!("the host has no part in {step:?}"),
+            );
         }
-    }
-    rewarded.sort_unstable();
-    found.require(delivered.iter().eq(by_position.keys()), || {
-        "the consumer missed a change".to_owned()
-    });
-    found.require(rewarded.iter().eq(by_position.keys()), || {
-        "an effect did not happen exactly once".to_owned()
-    });
-}
+        for step in here {
+            self.require(self.changes.contains_key(step), || format!("only the host has {step:?}"));
+        }
 
-/// Plays the outbox from the start, with one owner for each key at every step.
-fn replay(found: &mut Findings, events: &[Event]) -> Names {
-    let (mut names, mut versions, mut holders) = (Names::new(), HashMap::new(), HashMap::new());
-    for Event { position, change, .. } in events {
-        let version = versions.entry(&change.owner).or_insert(0);
-        *version += 1;
-        found.require(*version == i64::from(change.version), || {
-            format!("position {position} is out of order")
-        });
-
-        holders.retain(|_, holder| *holder != &change.owner);
-        names.remove(change.owner.as_str());
-        if let Some(name) = &change.new_name {
-            names.insert(change.owner.to_string(), name.clone());
-            for key in keys(name) {
-                let other = holders.insert(key, &change.owner);
-                found.require(other.is_none(), || {
-                    format!("at position {position}, {name} has two owners")
+        let (mut applied, mut results) = (HashSet::new(), HashMap::new());
+        for (request, is_replay, change, _) in self.acknowledgements() {
+            self.require(is_replay || applied.insert(request), || {
+                format!("{request} was applied twice")
+            });
+            self.require(*results.entry(request).or_insert(step(change)) == step(change), || {
+                format!("{request} had two results")
+            });
+            self.require(done.contains(request), || {
+                format!("the host's part of {request} was lost")
+            });
+        }
+        for entry in self.log {
+            if let Entry::RolledBack { request } = entry {
+                self.require(!done.contains(request), || {
+                    format!("{request} was rolled back and took effect")
                 });
             }
         }
     }
-    names
+
+    fn no_blocked_name_was_taken(&mut self) {
+        let mut taken = BTreeSet::new();
+        for (_, _, change, _) in self.acknowledgements() {
+            let at = SystemTime::from(change.changed_at);
+            taken.extend(
+                change.new_name.iter().map(|name| (&change.namespace, keys(name)[0].clone(), at)),
+            );
+        }
+        for entry in self.log {
+            if let Entry::Blocked { namespace, name, at, until } = entry
+                && at < until
+            {
+                let [key, _] = keys(name);
+                let mut meanwhile =
+                    taken.range((namespace, key.clone(), *at)..(namespace, key, *until));
+                self.require(meanwhile.next().is_none(), || {
+                    format!("{name} was taken while it was blocked")
+                });
+            }
+        }
+    }
+
+    fn readers_got_everything(&mut self, namespace: &Namespace, mut rewarded: Vec<i64>) {
+        let by_position: BTreeMap<_, _> = self.outboxes[namespace]
+            .iter()
+            .map(|event| (i64::from(event.position), step(&event.change)))
+            .collect();
+        let mut delivered = BTreeSet::new();
+        for entry in self.log {
+            let (Entry::Delivered(event) | Entry::Read { event, .. }) = entry else { continue };
+            let position = i64::from(event.position);
+            let is_as_read = by_position.get(&position) == Some(&step(&event.change))
+                && self.is_kept(&event.change);
+            self.require(is_as_read, || format!("position {position} changed"));
+            match entry {
+                Entry::Read { after, .. } => {
+                    self.require(position == after + 1, || {
+                        format!("a reader skipped to {position}")
+                    });
+                }
+                _ => drop(delivered.insert(position)),
+            }
+        }
+        rewarded.sort_unstable();
+        self.require(delivered.iter().eq(by_position.keys()), || {
+            "the consumer missed a change".to_owned()
+        });
+        self.require(rewarded.iter().eq(by_position.keys()), || {
+            "an effect did not happen exactly once".to_owned()
+        });
+    }
+
+    /// Plays the outbox from the start, with one owner for each key at every step.
+    fn replay(&mut self, namespace: &'a Namespace) -> Names {
+        let (mut bearers, mut versions) = (HashMap::<&Owner, (_, [Key; 2])>::new(), HashMap::new());
+        for Event { position, change, .. } in &self.outboxes[namespace] {
+            let last = versions.insert(&change.owner, change.version);
+            self.require(last < Some(change.version), || {
+                format!("position {position} is out of order")
+            });
+
+            bearers.remove(&change.owner);
+            let Some(name) = &change.new_name else { continue };
+            let wanted = keys(name);
+            for (other, (_, borne)) in &bearers {
+                let mut shared = wanted.iter().filter(|key| borne.contains(key));
+                let is_allowed =
+                    shared.all(|key| self.may_share(key, namespace, [other, &change.owner]));
+                self.require(is_allowed, || {
+                    format!("at position {position} of {namespace}, {name} has two owners")
+                });
+            }
+            bearers.insert(&change.owner, (name, wanted));
+        }
+        bearers.into_iter().map(|(owner, (name, _))| (owner.clone(), name.clone())).collect()
+    }
+
+    /// Returns how often each answer was given.
+    fn every_answer_was_proper(
+        &mut self,
+        outages: &[Range<SystemTime>],
+    ) -> BTreeMap<&'a String, u64> {
+        let mut answers = BTreeMap::new();
+        for entry in self.log {
+            match entry {
+                Entry::Call(code) => *answers.entry(code).or_insert(0) += 1,
+                Entry::Unexpected(what) => self.violations.push(format!("unexpected: {what}")),
+                Entry::Slow { from, took } => {
+                    let was_down =
+                        outages.iter().any(|down| down.start < *from + *took && *from < down.end);
+                    self.require(was_down, || format!("a player's call took {took:?}"));
+                }
+                _ => {}
+            }
+        }
+        answers
+    }
 }

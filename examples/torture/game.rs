@@ -6,12 +6,14 @@ use std::time::Duration;
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 use name_registry::outbox::{Consumer, ConsumerId, Start};
-use name_registry::{HoldLength, Namespace, PgNameRegistry, Rules, schema};
+use name_registry::{
+    HoldLength, InvalidInput, Namespace, Owner, PgNameRegistry, RequestId, Rules, schema,
+};
 
 use crate::Result;
 
 /// Few, and most of them the same as another or its twin.
-pub const NAMES: [&str; 24] = [
+const NAMES: [&str; 24] = [
     "BOB",
     "bob",
     "B0B",
@@ -38,14 +40,19 @@ pub const NAMES: [&str; 24] = [
     "Sol",
 ];
 
+pub const WAIT_LIMIT: Duration = Duration::from_secs(2);
+
 // The host's tables have no unique index on a name or a request, so that a fault shows as rows.
-diesel::table! { characters (owner) { owner -> Text, name -> Nullable<Text> } }
-diesel::table! { receipts (request) { request -> Text, owner -> Text, version -> BigInt } }
+diesel::table! { characters (owner) { owner -> Text, name -> Text } }
+diesel::table! {
+    receipts (request) { request -> Text, namespace -> Text, owner -> Text, version -> BigInt }
+}
 diesel::table! { rewards (position) { position -> BigInt } }
+diesel::table! { open_side (number) { number -> BigInt } }
 
 #[derive(Clone, Copy)]
 pub enum Database {
-    /// The registry, and the owners of the local namespace.
+    /// The registry, and the owners of the home world and the side worlds.
     Authority,
     /// The owners of the global namespace.
     World,
@@ -53,7 +60,8 @@ pub enum Database {
 
 pub struct Game {
     pub names: PgNameRegistry,
-    pub local: Namespace,
+    /// The world that one side world after another is merged into.
+    pub home: Namespace,
     pub global: Namespace,
     server: String,
 }
@@ -62,12 +70,13 @@ impl Game {
     pub fn at(socket_folder: &Path) -> Result<Self> {
         let moment = Duration::from_millis(40);
         let rules = Rules::default()
+            .with_wait_limit(WAIT_LIMIT)
             .with_reservation_lifetime(moment)
             .with_rename_hold(HoldLength::Between(moment / 8, moment))
             .with_release_hold(HoldLength::Exactly(moment / 4));
         Ok(Self {
             names: PgNameRegistry::new(rules)?,
-            local: Namespace::new("world-1", "character")?,
+            home: Namespace::new("home", "character")?,
             global: Namespace::new("global", "character")?,
             server: format!("host={} port=5432 user=postgres", socket_folder.display()),
         })
@@ -80,9 +89,10 @@ impl Game {
             let conn = &mut self.connect(database)?;
             schema::migrate(conn)?;
             conn.batch_execute(
-                "CREATE TABLE characters (owner text PRIMARY KEY, name text);
-                 CREATE TABLE receipts (request text NOT NULL, owner text NOT NULL, version bigint NOT NULL);
-                 CREATE TABLE rewards (position bigint NOT NULL);",
+                "CREATE TABLE characters (owner text PRIMARY KEY, name text NOT NULL);
+                 CREATE TABLE receipts (request text, namespace text, owner text, version bigint);
+                 CREATE TABLE rewards (position bigint NOT NULL);
+                 CREATE TABLE open_side AS SELECT 1::bigint AS number;",
             )?;
         }
         Ok(self.names.subscribe(
@@ -101,26 +111,39 @@ impl Game {
     }
 
     pub fn consumer(&self) -> name_registry::Result<Consumer> {
-        Ok(Consumer::new(&self.local, &ConsumerId::new("rewards")?)
+        Ok(Consumer::new(&self.home, &ConsumerId::new("rewards")?)
             .with_lease(Duration::from_millis(300)))
     }
 }
 
-/// The host's side of a change.
+pub fn side(number: i64) -> name_registry::Result<Namespace> {
+    Ok(Namespace::new(format!("side-{number}"), "character")?)
+}
+
+pub fn open_side(conn: &mut PgConnection) -> name_registry::Result<i64> {
+    Ok(open_side::table.select(open_side::number).first(conn)?)
+}
+
+/// The id that a merge gives an owner of this side world.
+pub fn id_at_home(owner: &Owner, side: i64) -> std::result::Result<Owner, InvalidInput> {
+    Owner::new(owner.kind(), format!("{}-{side}", owner.id()))
+}
+
+pub fn any_name(random: &mut fastrand::Rng) -> &'static str {
+    NAMES[random.usize(..NAMES.len())]
+}
+
+/// The host's side of a change, such as spending a ticket.
 pub fn record(
     conn: &mut PgConnection,
-    request: &str,
-    owner: &str,
-    version: i64,
-    name: Option<&str>,
+    request: &RequestId,
+    (namespace, owner, version): (&Namespace, &Owner, i64),
 ) -> QueryResult<()> {
-    diesel::insert_into(characters::table)
-        .values((characters::owner.eq(owner), characters::name.eq(name)))
-        .on_conflict(characters::owner)
-        .do_update()
-        .set(characters::name.eq(name))
-        .execute(conn)?;
-    let receipt =
-        (receipts::request.eq(request), receipts::owner.eq(owner), receipts::version.eq(version));
+    let receipt = (
+        receipts::request.eq(request.as_str()),
+        receipts::namespace.eq(namespace.as_str()),
+        receipts::owner.eq(owner.as_str()),
+        receipts::version.eq(version),
+    );
     diesel::insert_into(receipts::table).values(receipt).execute(conn).map(drop)
 }

@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::io::Write as _;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use name_registry::Change;
 use name_registry::outbox::Event;
+use name_registry::{Change, Namespace};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -21,6 +21,10 @@ pub enum Entry {
     Acknowledged { request: String, is_replay: bool, change: Change, at: SystemTime },
     /// It was rolled back and will never be sent again.
     RolledBack { request: String },
+    /// Staff had closed this name by then.
+    Blocked { namespace: Namespace, name: String, at: SystemTime, until: SystemTime },
+    /// A player's call outlasted the wait limit.
+    Slow { from: SystemTime, took: Duration },
     /// The outbox delivered this.
     Delivered(Event),
     /// A cache read this after the position before it.

@@ -56,7 +56,7 @@ impl Source<'_> {
                 page.iter().map(|row| (row.owner.clone(), row.version)).unzip();
             let call =
                 call!(import_unstaged(&import.target, job, &self.namespace, owners, versions));
-            let unstaged = import.step(conn, call)?;
+            let unstaged = import.step(conn, &call)?;
             for index in unstaged.number_list() {
                 has_changed = true;
                 self.stage(
@@ -124,7 +124,7 @@ impl Source<'_> {
         let (mut after, limit) = (None::<DateTime<Utc>>, import.slow_batch_size());
         loop {
             let call = call!(import_requests(&import.target, job, &self.namespace, after, limit));
-            after = import.step(conn, call)?.moment;
+            after = import.step(conn, &call)?.moment;
             if after.is_none() {
                 return Ok(());
             }
@@ -141,7 +141,7 @@ impl Source<'_> {
         loop {
             let call =
                 call!(import_departures(&import.target, job, &self.namespace, &*after, limit));
-            let batch = import.step(conn, call)?;
+            let batch = import.step(conn, &call)?;
             let Some(last) = batch.text_list().next() else { return Ok(()) };
             last.clone_into(&mut after);
         }
@@ -198,7 +198,7 @@ impl Source<'_> {
                 .collect();
             import.step(
                 conn,
-                call!(import_holds(
+                &call!(import_holds(
                     &import.target,
                     job,
                     &self.namespace,

@@ -187,7 +187,7 @@ impl<'a> Import<'a> {
             self.rules.key_scheme(),
             self.source_names()
         ));
-        let opened = self.step_outcome(conn, open)?;
+        let opened = self.step_outcome(conn, &open)?;
         let is_new = opened.is_applied();
         let fields = opened.into_inner();
         let job = fields.text()?;
@@ -203,7 +203,7 @@ impl<'a> Import<'a> {
                 "name_registry.import_rows",
                 stager.last_position().unsigned_abs(),
             )?;
-            self.step(conn, call!(import_analyse(&self.target, job)))?;
+            self.step(conn, &call!(import_analyse(&self.target, job)))?;
         }
         Ok(self.summary_of(conn, job)?)
     }
@@ -233,7 +233,7 @@ impl<'a> Import<'a> {
         let job = &*self.job(conn)?;
         let begin =
             call!(import_begin(&self.target, job, self.rules.key_scheme(), self.source_names()));
-        let started = self.step(conn, begin)?;
+        let started = self.step(conn, &begin)?;
         match Stage::from_label(started.text()?)? {
             Stage::Done => return self.see_off(conn, job),
             Stage::Planned => {
@@ -248,7 +248,7 @@ impl<'a> Import<'a> {
         let stem = Wanted::Placeholder(self.rules.placeholder_stem()?);
         let total = loop {
             let batch =
-                self.step(conn, call!(import_batch(&self.target, job, self.batch_size, &stem)))?;
+                self.step(conn, &call!(import_batch(&self.target, job, self.batch_size, &stem)))?;
             let [done, total, positions_left] = batch.numbers()?;
             on_progress(Progress { done, total });
             if positions_left == 0 {
@@ -258,7 +258,7 @@ impl<'a> Import<'a> {
 
         self.carry_holds(conn, job)?;
         refresh_statistics(conn, "name_registry.owners, name_registry.changes", total)?;
-        self.step(conn, call!(import_finish(&self.target, job)))?;
+        self.step(conn, &call!(import_finish(&self.target, job)))?;
         self.see_off(conn, job)
     }
 
@@ -283,7 +283,7 @@ impl<'a> Import<'a> {
         }
         stager.flush(conn)?;
         if has_changed {
-            self.step(conn, call!(import_analyse(&self.target, job)))?;
+            self.step(conn, &call!(import_analyse(&self.target, job)))?;
         }
         Ok(())
     }
@@ -309,7 +309,7 @@ impl<'a> Import<'a> {
         loop {
             let next = self.step(
                 conn,
-                call!(import_abandon(
+                &call!(import_abandon(
                     &self.target,
                     job,
                     source,
@@ -329,7 +329,7 @@ impl<'a> Import<'a> {
     /// [`ImportError`] when the job is unknown or unfinished.
     pub fn delete_report(&self, conn: &mut PgConnection) -> Result<()> {
         let job = &*self.job(conn)?;
-        self.step(conn, call!(import_delete(&self.target, job))).map(drop)
+        self.step(conn, &call!(import_delete(&self.target, job))).map(drop)
     }
 
     /// The id of the job's present plan.
@@ -352,13 +352,13 @@ impl<'a> Import<'a> {
         self.sources.iter().map(|source| source.namespace.to_string()).collect()
     }
 
-    fn step(&self, conn: &mut PgConnection, call: Call) -> Result<Fields> {
+    fn step(&self, conn: &mut PgConnection, call: &Call) -> Result<Fields> {
         self.step_outcome(conn, call).map(Outcome::into_inner)
     }
 
     /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
     /// what the writers that it waited for did, whatever the connection's own isolation level is.
-    fn step_outcome(&self, conn: &mut PgConnection, call: Call) -> Result<Outcome<Fields>> {
+    fn step_outcome(&self, conn: &mut PgConnection, call: &Call) -> Result<Outcome<Fields>> {
         if blocking::is_in_transaction(conn)? {
             return Err(Error::InTransaction);
         }

@@ -247,7 +247,7 @@ impl Import<'_> {
             let (positions, ranks): (Vec<i64>, Vec<i64>) = rivals
                 .map(|entry| Ok((entry.position.0, rank_of(conn, entry)?)))
                 .collect::<Result<_, E>>()?;
-            self.step(conn, call!(import_rank(&self.target, job, positions, ranks)))?;
+            self.step(conn, &call!(import_rank(&self.target, job, positions, ranks)))?;
             page = Page::after(last.position, MAX_LIST_LENGTH);
         }
         Ok(self.summary(conn)?)
@@ -274,7 +274,7 @@ impl Import<'_> {
             }
             Decision::Id(owner) => ("id", Wanted::Nothing, Some(owner.as_str())),
         };
-        self.step(conn, call!(import_decide(&self.target, job, position.0, label, &wanted, owner)))
+        self.step(conn, &call!(import_decide(&self.target, job, position.0, label, &wanted, owner)))
             .map(drop)
     }
 }

@@ -37,6 +37,7 @@ impl Row {
     }
 }
 
+#[allow(clippy::struct_excessive_bools, reason = "these are a table's columns")]
 #[derive(Default, Insertable)]
 #[diesel(table_name = import_rows, treat_none_as_default_value = false)]
 pub(super) struct Staged<'a> {

@@ -7,7 +7,8 @@ DECLARE
     v_twins      text[] := '{}';
     t            name_registry.owners;
 BEGIN
-    -- An owner that was given its name while it was released, as by a merge, has never borne it here.
+    -- An owner that was given its name while it was released, as by a merge, has never borne it here. It
+    -- may look only like those that were brought in too.
     PERFORM FROM name_registry.changes
     WHERE namespace = v_namespace AND owner = o.owner AND version = o.version AND kind <> 'released';
     v_never_bore := FOUND;
@@ -15,8 +16,8 @@ BEGIN
     FOR t IN
         SELECT * FROM name_registry.owners WHERE namespace = v_namespace AND look_key = o.look_key AND state = 'current'
     LOOP
-        IF t.changed_at < o.changed_at
-            AND (NOT v_never_bore OR helper.are_imported_twins(v_namespace, ARRAY[t.owner], ARRAY[t.name_key]))
+        IF (CASE WHEN v_never_bore THEN helper.are_imported_twins(v_namespace, ARRAY[t.owner], ARRAY[t.name_key])
+                 ELSE t.changed_at < o.changed_at END)
         THEN
             v_twins := v_twins || t.owner;
         END IF;

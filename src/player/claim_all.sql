@@ -18,6 +18,23 @@ BEGIN
     RETURN '{}';
 END $$;
 
+-- The digest of a request whose namespaces have been merged since, as it was first sent.
+CREATE OR REPLACE FUNCTION helper.digest_before_merges(p_bids name_registry.bid[])
+RETURNS bytea LANGUAGE plpgsql AS $$
+DECLARE
+    v_these text[] := '{}';
+    v_those text[] := '{}';
+    b       name_registry.bid;
+    r       name_registry.requests;
+BEGIN
+    FOREACH b IN ARRAY p_bids LOOP
+        r := helper.record_of(b.namespace, (b.subject).actor, b.request);
+        v_these := v_these || ARRAY[r.namespace, r.owner];
+        v_those := v_those || ARRAY[(r.carried).namespace, (r.carried).owner];
+    END LOOP;
+    RETURN helper.digest_with(b.request, v_these, v_those);
+END $$;
+
 -- Several claims, all or none: it locks everything, checks everything, and only then writes.
 -- The caller has made sure that the bids do not collide with each other. Returns a reply for
 -- each bid, or what `first_refusal` does.
@@ -53,6 +70,10 @@ BEGIN
 
     FOREACH b IN ARRAY p_bids LOOP
         v_reply := helper.replay(b.namespace, (b.subject).actor, b.request);
+        IF v_reply.outcome = 'request_mismatch' THEN
+            b.request.fingerprint := helper.digest_before_merges(p_bids);
+            v_reply := helper.replay(b.namespace, (b.subject).actor, b.request);
+        END IF;
         IF v_reply.outcome <> 'replayed' THEN
             RETURN ARRAY[v_reply];
         ELSIF v_reply.outcome = 'replayed' THEN

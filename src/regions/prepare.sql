@@ -5,9 +5,8 @@ DECLARE
     r      name_registry.requests;
     v_name text;
 BEGIN
-    SELECT * INTO r FROM name_registry.requests
-    WHERE namespace = p_namespace AND actor = p_actor AND request_id = p_request.id AND part = p_request.part;
-    IF NOT FOUND THEN
+    r := helper.record_of(p_namespace, p_actor, p_request);
+    IF r.ends_at IS NULL THEN
         -- Its lifetime was over, and the sweeper has just been.
         RETURN helper.answer('erased');
     END IF;

@@ -14,7 +14,7 @@ BEGIN
     IF p_rows IS NULL THEN
         RETURN 0;
     END IF;
-    EXECUTE format('DELETE FROM name_registry.%I WHERE namespace = $1 AND ctid = ANY ($2)', p_table)
+    EXECUTE format('DELETE FROM name_registry.%I WHERE namespace = $1 COLLATE "C" AND ctid = ANY ($2)', p_table)
     USING p_namespace, p_rows;
     RETURN cardinality(p_rows);
 END $$;

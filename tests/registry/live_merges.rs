@@ -383,3 +383,26 @@ fn an_owner_that_cannot_have_its_name_on_arrival_or_return_is_not_seen_to_leave_
     let history = names.name_history(conn, &game.world, "Arin", Page::first(9)).unwrap();
     assert_eq!(steps(&history), ["- > ARIN", "Arin > -", "- > Arin"]);
 }
+
+#[test]
+fn a_claim_in_two_namespaces_is_a_replay_after_both_are_merged() {
+    let game = Game::new();
+    let (conn, id) = (&mut game.connect(), &request());
+    let claim = |conn: &mut PgConnection, numbers: [i64; 2], owner, tag| {
+        let [name_here, tag_here] =
+            numbers.map(|number| Subject::existing(&world(number), &account(1), &character(owner)));
+        game.names.claim_all(conn, &[(&name_here, "Night Watch"), (&tag_here, tag)], id)
+    };
+    game.create_in(&world(2), 1, "Day Watch");
+    game.create_in(&world(4), 1, "DW");
+    assert!(claim(conn, [2, 4], 1, "NW").unwrap().is_applied());
+
+    for (target, source) in [(1, 2), (3, 4)] {
+        let merge = Import::new(&game.names, &world(target), "merge").unwrap();
+        let merge = merge.merging(&world(source), |_| Ok(character(101))).unwrap();
+        merge.plan_merge(conn).unwrap();
+        apply(&game, &merge).unwrap();
+    }
+    assert!(!claim(conn, [1, 3], 101, "NW").unwrap().is_applied());
+    assert_eq!(code(claim(conn, [1, 3], 101, "XX")), "request_mismatch");
+}

@@ -177,3 +177,22 @@ fn an_abandoned_merge_is_undone_and_the_next_brings_what_has_changed_since() {
     assert_eq!([900, 2, 3].map(|id| game.name_of(id)), ["ARIN", "Paid", "Luna"]);
     assert_eq!(game.names.audit(conn, &game.world).unwrap().names, 4);
 }
+
+#[test]
+fn an_abandoned_merge_gives_no_name_back_beside_a_new_look_alike() {
+    let game = Game::new();
+    let conn = &mut game.connect();
+    game.create(1, "BOB");
+    game.create_in(&world(2), 1, "BOB");
+    let merge = merge(&game, 100);
+    merge.plan_merge(conn).unwrap();
+    merge.decide(conn, 1.into(), Decision::Keep).unwrap();
+
+    let abandoned = merge.apply(conn, |_| {
+        game.rename(101, "Mira").unwrap();
+        game.create(2, "B0B");
+        merge.abandon(&mut game.connect()).unwrap();
+    });
+    assert_eq!(import_error(abandoned), ImportError::UnknownJob);
+    assert!(game.current(1).unwrap().needs_name);
+}

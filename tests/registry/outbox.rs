@@ -297,7 +297,7 @@ fn a_cache_ends_like_the_registry_whatever_happens_while_it_loads() {
     game.create(1, "Arin");
     game.release(1);
     game.create(2, "Arin");
-    cache.load(names, conn).unwrap();
+    cache.load(conn).unwrap();
     game.rename(3, "Nova").unwrap();
     names.erase_owner(conn, &game.world, &character(4)).unwrap();
 

@@ -55,6 +55,16 @@ BEGIN
     RETURN helper.as_change(v_change);
 END $$;
 
+CREATE OR REPLACE FUNCTION helper.record_of(p_namespace text, p_actor text, p_request name_registry.request)
+RETURNS name_registry.requests LANGUAGE plpgsql AS $$
+DECLARE
+    r name_registry.requests;
+BEGIN
+    SELECT * INTO r FROM name_registry.requests
+    WHERE namespace = p_namespace AND actor = p_actor AND request_id = p_request.id AND part = p_request.part;
+    RETURN r;
+END $$;
+
 -- The first answer to this request, if it has had one. Call it with the actor locked: otherwise
 -- a concurrent duplicate would be told "taken" by its own success.
 CREATE OR REPLACE FUNCTION helper.replay(
@@ -66,12 +76,8 @@ DECLARE
     r        name_registry.requests;
     v_change name_registry.change;
 BEGIN
-    SELECT * INTO r
-    FROM name_registry.requests
-    WHERE namespace = p_namespace AND actor = p_actor
-      AND request_id = p_request.id AND part = p_request.part;
-
-    IF NOT FOUND THEN
+    r := helper.record_of(p_namespace, p_actor, p_request);
+    IF r.ends_at IS NULL THEN
         RETURN NULL;
     ELSIF r.fingerprint IS NOT NULL AND NOT helper.is_same_request(r, p_request) THEN
         RETURN helper.answer('request_mismatch');

@@ -16,14 +16,20 @@ END $$;
 CREATE OR REPLACE FUNCTION helper.reinstate(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    o name_registry.owners := helper.owner_row(r.namespace, r.owner);
+    o        name_registry.owners := helper.owner_row(r.namespace, r.owner);
+    v_wanted name_registry.wanted := helper.name_of(helper.as_peer(r));
+    -- Those that looked like it before, unlike one that has taken a look-alike since the copy left.
+    v_twins  text[] := ARRAY(
+        SELECT owner FROM name_registry.owners
+        WHERE namespace = r.namespace AND look_key = r.look_key AND state = 'current' AND changed_at < o.changed_at
+    );
 BEGIN
-    IF helper.bearer(r.namespace, r.name_key) IS NULL AND o.version = r.version
-        AND NOT (helper.is_held(r) OR helper.is_pending(r.namespace, r.owner))
+    IF o.version = r.version AND NOT helper.is_pending(r.namespace, r.owner)
+        AND (helper.obstacle(r.namespace, NULL, r.owner, v_wanted, clock_timestamp(), 'import', v_twins)).outcome IS NULL
     THEN
         PERFORM helper.write_change(
             o, CASE o.state WHEN 'current' THEN 'restored'::name_registry.change_kind ELSE 'displaced' END,
-            helper.name_of(helper.as_peer(r)), NULL, p_state => o.state
+            v_wanted, NULL, p_state => o.state
         );
     END IF;
 END $$;

@@ -1,8 +1,8 @@
 //! The rules again, in memory and as plainly as they can be said. Time is in whole hours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use name_registry::{Name, NamePolicy};
+use name_registry::Name;
 
 pub const RESERVATION: u64 = 2;
 pub const HOLD: u64 = 3;
@@ -33,9 +33,13 @@ pub struct Owner {
     /// `None` is a placeholder.
     pub name: Option<Name>,
     pub version: i64,
-    renamed_at: Option<u64>,
+    pub renamed_at: Option<u64>,
     /// The same in every world that this character has been in.
-    identity: usize,
+    pub identity: usize,
+    /// The number of its latest change among all changes.
+    pub changed: usize,
+    /// It got the name that it keeps for a restore while it was released.
+    pub never_bore_it: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,14 +53,14 @@ pub enum Kind {
 }
 
 #[derive(Clone)]
-struct Claim {
-    world: i64,
-    kind: Kind,
-    name: Name,
-    actor: Option<i64>,
-    owner: Option<i64>,
+pub struct Claim {
+    pub world: i64,
+    pub kind: Kind,
+    pub name: Name,
+    pub actor: Option<i64>,
+    pub owner: Option<i64>,
     is_new: bool,
-    ends_at: u64,
+    pub ends_at: u64,
     tokens: Vec<usize>,
 }
 
@@ -64,27 +68,28 @@ struct Claim {
 pub struct Model {
     pub now: u64,
     pub owners: BTreeMap<(i64, i64), Owner>,
-    claims: Vec<Claim>,
-}
-
-pub fn parse(name: &str) -> Name {
-    NamePolicy::default().parse(name).unwrap()
+    pub claims: Vec<Claim>,
+    /// The world, owner and key of each name that an import or a merge gave.
+    pub imported: BTreeSet<(i64, i64, String)>,
+    /// Where each merged world went.
+    pub successors: BTreeMap<i64, i64>,
+    changes: usize,
 }
 
 fn collide(a: &Name, b: &Name) -> bool {
     a.name_key() == b.name_key() || a.look_key() == b.look_key()
 }
 
-fn refuse_if(condition: bool, code: &'static str) -> Answer {
+pub fn refuse_if(condition: bool, code: &'static str) -> Answer {
     if condition { Err(code) } else { Ok(()) }
 }
 
 impl Model {
-    fn live(&self, world: i64) -> impl Iterator<Item = &Claim> {
+    pub fn live(&self, world: i64) -> impl Iterator<Item = &Claim> {
         self.claims.iter().filter(move |claim| claim.world == world && claim.ends_at > self.now)
     }
 
-    fn bearers(&self, world: i64) -> impl Iterator<Item = (i64, &Name)> {
+    pub fn bearers(&self, world: i64) -> impl Iterator<Item = (i64, &Name)> {
         let current = self
             .owners
             .iter()
@@ -92,12 +97,18 @@ impl Model {
         current.filter_map(|(key, owner)| Some((key.1, owner.name.as_ref()?)))
     }
 
+    fn was_imported(&self, world: i64, owners: &[i64], names: &[&Name]) -> bool {
+        let gave = |owner, name: &Name| {
+            self.imported.contains(&(world, owner, name.name_key().to_owned()))
+        };
+        owners.iter().any(|&owner| names.iter().any(|name| gave(owner, name)))
+    }
+
     pub fn is_free(&self, who: Who, name: &Name, as_staff: bool) -> Answer {
-        refuse_if(
-            self.bearers(who.world)
-                .any(|(owner, other)| owner != who.owner && collide(name, other)),
-            "taken",
-        )?;
+        self.is_free_beside(who, name, as_staff, &[])
+    }
+
+    fn is_free_beside(&self, who: Who, name: &Name, as_staff: bool, twins: &[i64]) -> Answer {
         let is_own = |claim: &Claim| {
             (claim.actor == Some(who.actor) && claim.kind != Kind::Prepared)
                 || (claim.owner == Some(who.owner) && (claim.kind != Kind::Former || as_staff))
@@ -112,10 +123,18 @@ impl Model {
         refuse_if(!others.iter().all(is_hold), "taken")?;
         let has_own_hold =
             own.iter().any(|claim| is_hold(claim) && claim.name.name_key() == name.name_key());
+        let is_in_the_way = |(owner, other): (i64, &Name)| {
+            let may_stay = twins.contains(&owner)
+                || (has_own_hold
+                    && self.was_imported(who.world, &[owner, who.owner], &[name, other]));
+            owner != who.owner
+                && (name.name_key() == other.name_key() || (collide(name, other) && !may_stay))
+        };
+        refuse_if(self.bearers(who.world).any(is_in_the_way), "taken")?;
         refuse_if(!others.is_empty() && !has_own_hold, "held")
     }
 
-    fn is_pending(&self, world: i64, owner: i64) -> bool {
+    pub fn is_pending(&self, world: i64, owner: i64) -> bool {
         self.live(world).any(|claim| claim.kind == Kind::Prepared && claim.owner == Some(owner))
     }
 
@@ -178,11 +197,21 @@ impl Model {
     }
 
     /// Returns the name that the owner had.
-    fn change(&mut self, who: Who, state: State, name: Option<&Name>) -> Option<Name> {
+    pub fn change(&mut self, who: Who, state: State, name: Option<&Name>) -> Option<Name> {
         let identity = self.owners.len();
-        let blank = Owner { state, name: None, version: 0, renamed_at: None, identity };
+        let blank = Owner {
+            state,
+            name: None,
+            version: 0,
+            renamed_at: None,
+            identity,
+            changed: 0,
+            never_bore_it: false,
+        };
+        self.changes += 1;
         let owner = self.owners.entry((who.world, who.owner)).or_insert(blank);
         (owner.state, owner.version) = (state, owner.version + 1);
+        (owner.changed, owner.never_bore_it) = (self.changes, false);
 
         let taken = name.filter(|_| state == State::Current).map(Name::name_key);
         self.claims.retain(|claim| {
@@ -280,8 +309,14 @@ impl Model {
         Ok(before)
     }
 
-    fn arrive(&mut self, who: Who, name: Option<&Name>, or_placeholder: bool) -> Answer {
-        match name.map_or(Ok(()), |name| self.is_free(who, name, false)) {
+    fn arrive(
+        &mut self,
+        who: Who,
+        name: Option<&Name>,
+        or_placeholder: bool,
+        twins: &[i64],
+    ) -> Answer {
+        match name.map_or(Ok(()), |name| self.is_free_beside(who, name, false, twins)) {
             Ok(()) => self.change(who, State::Current, name),
             Err(_) if or_placeholder => self.change(who, State::Current, None),
             Err(code) => return Err(code),
@@ -291,8 +326,16 @@ impl Model {
 
     pub fn restore(&mut self, who: Who, or_placeholder: bool) -> Answer {
         self.fits(who, State::Released)?;
-        let name = self.owners[&(who.world, who.owner)].name.clone();
-        self.arrive(who, name.as_ref(), or_placeholder)
+        let me = self.owners[&(who.world, who.owner)].clone();
+        let is_old_twin = |&(other, name): &(i64, &Name)| {
+            if me.never_bore_it {
+                self.was_imported(who.world, &[other], &[name])
+            } else {
+                self.owners[&(who.world, other)].changed < me.changed
+            }
+        };
+        let twins: Vec<_> = self.bearers(who.world).filter(is_old_twin).map(|(id, _)| id).collect();
+        self.arrive(who, me.name.as_ref(), or_placeholder, &twins)
     }
 
     pub fn transfer(&mut self, who: Who, there: Who, or_placeholder: bool) -> Answer {
@@ -304,7 +347,7 @@ impl Model {
             "owner_exists",
         )?;
 
-        self.arrive(there, mover.name.as_ref(), or_placeholder)?;
+        self.arrive(there, mover.name.as_ref(), or_placeholder, &[])?;
         let arrived = self.owners.get_mut(&(there.world, there.owner)).unwrap();
         (arrived.version, arrived.renamed_at, arrived.identity) =
             (mover.version + 1, mover.renamed_at, mover.identity);
@@ -360,11 +403,23 @@ impl Model {
             self.owners.clone().into_iter().filter(|(_, owner)| owner.identity == identity)
         {
             refuse_if(self.is_pending(world, id), "pending")?;
-            self.claims.retain(|claim| (claim.world, claim.owner) != (world, Some(id)));
+            let is_its = |claim: &mut Claim| (claim.world, claim.owner) == (world, Some(id));
+            for hold in self.claims.extract_if(.., is_its).collect::<Vec<_>>() {
+                self.drop_unlinked_copies(&hold);
+            }
             if owner.state != State::Erased {
                 self.change(Who { world, owner: id, ..who }, State::Erased, None);
             }
         }
+        Ok(())
+    }
+
+    pub fn erase_account(&mut self, actor: i64, owner: Option<Who>) -> Answer {
+        let is_prepared =
+            |claim: &Claim| claim.kind == Kind::Prepared && claim.actor == Some(actor);
+        refuse_if(self.claims.iter().any(is_prepared), "pending")?;
+        owner.map_or(Ok(()), |owner| self.erase(owner))?;
+        self.claims.retain(|claim| claim.actor != Some(actor));
         Ok(())
     }
 

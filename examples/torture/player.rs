@@ -1,0 +1,318 @@
+//! One client, which does at random whatever players and staff can.
+
+use std::time::{Duration, SystemTime};
+
+use diesel::prelude::*;
+use name_registry::regions::{World, WorldId};
+use name_registry::retry::{Isolation, Retry};
+use name_registry::schema::current_names;
+use name_registry::staff::{Block, ForcedRename};
+use name_registry::{
+    Actor, Change, Error, IfTaken, NameRegistry, Namespace, Outcome, Owner, RequestId, Result,
+    Subject, Transfer,
+};
+
+use crate::game::{self, Database, Game, WAIT_LIMIT, any_name, characters, id_at_home, record};
+use crate::link::{Link, in_time};
+use crate::log::{Entry, Log};
+
+/// How many owners a world should have, so that about half the names are free.
+const OWNERS: usize = 10;
+const ACTORS: u32 = 24;
+const HOLD: Duration = Duration::from_millis(60);
+
+/// Gives the changes that it made, the one to acknowledge last.
+type Write<'a> = &'a (dyn Fn(&mut PgConnection, &RequestId) -> Result<Outcome<Vec<Change>>> + Sync);
+
+fn one(outcome: Result<Outcome<Change>>) -> Result<Outcome<Vec<Change>>> {
+    Ok(outcome?.map(|change| vec![change]))
+}
+
+/// A rename in a side world, to be sent again to the home world after the merge.
+struct Keepsake {
+    side: i64,
+    actor: Actor,
+    owner: Owner,
+    name: &'static str,
+    id: RequestId,
+}
+
+pub struct Player<'a> {
+    game: &'a Game,
+    log: &'a Log,
+    random: fastrand::Rng,
+    authority: Link<'a>,
+    second: Link<'a>,
+    world: Link<'a>,
+    released: Option<Subject>,
+    keepsake: Option<Keepsake>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(game: &'a Game, log: &'a Log, seed: u64) -> Self {
+        Self {
+            game,
+            log,
+            random: fastrand::Rng::with_seed(seed),
+            authority: Link::new(game, log, Database::Authority),
+            second: Link::new(game, log, Database::Authority),
+            world: Link::new(game, log, Database::World),
+            released: None,
+            keepsake: None,
+        }
+    }
+
+    /// Looks who is there, and then makes a few moves.
+    pub fn play(&mut self) -> Result<()> {
+        let side = self.authority.call(game::open_side)?;
+        let mut worlds = [self.game.home.clone(), game::side(side)?];
+        if self.random.u8(..3) == 0 {
+            worlds.reverse();
+        }
+        let [here, there] = &worlds;
+        let in_world = current_names::table.filter(current_names::namespace.eq(here.as_str()));
+        let owners: Vec<String> =
+            self.authority.call(|conn| Ok(in_world.select(current_names::owner).load(conn)?))?;
+
+        if let Some(keepsake) = self.keepsake.take_if(|keepsake| keepsake.side < side) {
+            self.send_again_at_home(&keepsake).ok();
+        }
+        for _ in 0..12 {
+            let (actor, known) =
+                (Actor::new(self.random.u32(..ACTORS))?, self.random.choice(&owners));
+            let known = known.filter(|_| owners.len() >= OWNERS || self.random.u8(..5) > 0);
+            let is_new = known.is_none();
+            let subject = match known {
+                Some(owner) => Subject::existing(here, &actor, &owner.parse()?),
+                None => Subject::creation(here, &actor, &self.new_owner()?),
+            };
+            // Errors are logged where they happen.
+            match self.random.u8(..100) {
+                0..12 => self.rename_globally(&actor),
+                12..76 => self.rename(&subject, is_new, side),
+                _ if is_new => Ok(()),
+                _ => self.change_a_life(&subject, there, owners.len()),
+            }
+            .ok();
+        }
+        Ok(())
+    }
+
+    fn new_owner(&mut self) -> Result<Owner> {
+        Ok(Owner::new("character", self.random.u32(..))?)
+    }
+
+    fn rename(&mut self, subject: &Subject, is_new: bool, side: i64) -> Result<()> {
+        let (names, name) = (&self.game.names, any_name(&mut self.random));
+        if self.random.bool() {
+            let id = self.write(&|conn, id| one(names.claim(conn, subject, name, id)))?;
+            if *subject.namespace() != self.game.home && !is_new {
+                let (actor, owner) = (subject.actor().clone(), subject.owner().cloned());
+                self.keepsake = owner.map(|owner| Keepsake { side, actor, owner, name, id });
+            }
+            return Ok(());
+        }
+
+        let token = &self.authority.call_in_time(|conn| names.reserve(conn, subject, name))?.token;
+        match self.random.u8(..10) {
+            0 => return self.authority.call_in_time(|conn| names.cancel(conn, subject, token)),
+            1 => std::thread::sleep(Duration::from_millis(self.random.u64(..60))),
+            _ => {}
+        }
+        self.write(&|conn, id| one(names.commit(conn, subject, token, id))).map(drop)
+    }
+
+    fn change_a_life(&mut self, subject: &Subject, there: &Namespace, owners: usize) -> Result<()> {
+        let (names, name) = (&self.game.names, any_name(&mut self.random));
+        let (here, actor, id) = (subject.namespace(), subject.actor(), &self.new_request()?);
+        let (owner, new_owner) = (subject.owner().expect("it exists"), &self.new_owner()?);
+
+        let choice = if owners > 2 * OWNERS { self.random.u8(..7) } else { self.random.u8(..24) };
+        match choice {
+            0..6 => {
+                self.released = Some(subject.clone());
+                self.write(&|conn, id| one(names.release(conn, subject, id))).map(drop)
+            }
+            6 if self.random.u8(..8) == 0 => self
+                .authority
+                .call_in_time(|conn| names.erase_account(conn, actor, &[(here, owner)]))
+                .map(drop),
+            6 => self.authority.call_in_time(|conn| names.erase_owner(conn, here, owner)).map(drop),
+            7..11 => {
+                let subject = &self.released.take().unwrap_or_else(|| subject.clone());
+                self.write(&|conn, id| one(names.restore(conn, subject, IfTaken::Placeholder, id)))
+                    .map(drop)
+            }
+            11..14 => {
+                let order = ForcedRename::to(name, "why");
+                self.write(&|conn, id| one(names.force_rename(conn, subject, order, id))).map(drop)
+            }
+            14..17 => {
+                let to = Transfer::to(there).with_owner(new_owner).if_taken(IfTaken::Placeholder);
+                let write: Write<'_> = &|conn, id| {
+                    let moved = names.transfer(conn, subject, to, id)?;
+                    Ok(moved.map(|moved| vec![moved.departure, moved.arrival]))
+                };
+                self.write(write).map(drop)
+            }
+            17..19 => self
+                .authority
+                .call_in_time(|conn| names.hold(conn, here, actor, name, HOLD, id))
+                .map(drop),
+            19..21 => {
+                let block = Block::new(name, "why").lasting(HOLD);
+                let placed = self
+                    .authority
+                    .call_in_time(|conn| names.block(conn, here, actor, block, id))?;
+                let (at, until) =
+                    (SystemTime::now(), placed.into_inner().ends_at.expect("it ends").into());
+                self.log.write(&Entry::Blocked {
+                    namespace: here.clone(),
+                    name: name.to_owned(),
+                    at,
+                    until,
+                });
+                Ok(())
+            }
+            _ => self.authority.call_in_time(|conn| names.lookup(conn, here, name)).map(drop),
+        }
+    }
+
+    fn send_again_at_home(&mut self, keepsake: &Keepsake) -> Result<()> {
+        let Keepsake { side, actor, owner, name, id } = keepsake;
+        let (names, home) = (&self.game.names, &self.game.home);
+        let subject = &Subject::existing(home, actor, &id_at_home(owner, *side)?);
+        let write: Write<'_> = &|conn, id| one(names.claim(conn, subject, name, id));
+
+        let answer = self
+            .authority
+            .call(|conn| conn.transaction(|conn| with_receipt(self.log, conn, write, id)));
+        match answer.map(|outcome| outcome.is_applied()).map_err(|error| error.code()) {
+            Ok(false) | Err("erased") => {
+                self.log.write(&Entry::Call("replayed_after_merge".to_owned()))
+            }
+            other => self.log.write(&Entry::Unexpected(format!("{id} after a merge: {other:?}"))),
+        }
+        Ok(())
+    }
+
+    fn new_request(&mut self) -> Result<RequestId> {
+        let id = RequestId::new(self.random.u64(..))?;
+        self.log.write(&Entry::Sent { request: id.to_string(), at: SystemTime::now() });
+        Ok(id)
+    }
+
+    /// Sends a write in a host's transaction: once, twice in turn, twice at once, or to be rolled
+    /// back, now and then only after hanging for longer than anyone waits.
+    fn write(&mut self, write: Write<'_>) -> Result<RequestId> {
+        let (id, log) = (&self.new_request()?, self.log);
+        let levels = [
+            Isolation::ReadCommitted,
+            Isolation::ReadCommitted,
+            Isolation::RepeatableRead,
+            Isolation::Serializable,
+        ];
+        let retry = Retry::default().with_isolation(levels[self.random.usize(..levels.len())]);
+        let send = |link: &mut Link<'_>| {
+            let sent = link
+                .call(|conn| retry.transaction(conn, |conn| with_receipt(log, conn, write, id)));
+            let outcome = match sent {
+                Err(Error::AlreadyCreated(first)) => Outcome::Replayed(*first),
+                other => {
+                    other?.map(|mut changes| changes.pop().expect("a write changes something"))
+                }
+            };
+            acknowledge(log, id, outcome);
+            Ok(id.clone())
+        };
+
+        match self.random.u8(..10) {
+            0 => send(&mut self.authority).and(send(&mut self.authority)),
+            1 => std::thread::scope(|scope| {
+                scope.spawn(|| send(&mut self.second));
+                send(&mut self.authority)
+            }),
+            2 => {
+                log.write(&Entry::RolledBack { request: id.to_string() });
+                let mut hang = (self.random.u16(..300) == 0).then_some(WAIT_LIMIT * 2);
+                self.authority.call(|conn| {
+                    retry.transaction(conn, |conn| {
+                        let _ = with_receipt(log, conn, write, id)?;
+                        std::thread::sleep(hang.take().unwrap_or_default());
+                        Err(name_registry::Refusal::Revoked.into())
+                    })
+                })
+            }
+            _ => send(&mut self.authority),
+        }
+    }
+
+    /// Prepare, admit and confirm, with a stall or a stop between any two.
+    fn rename_globally(&mut self, actor: &Actor) -> Result<()> {
+        let (names, name) = (&self.game.names, any_name(&mut self.random));
+        let subject = if self.random.u8(..10) == 0 { Subject::creation } else { Subject::existing };
+        let subject =
+            &subject(&self.game.global, actor, &Owner::new("character", self.random.u32(..12))?);
+
+        let token = self.authority.call_in_time(|conn| names.reserve(conn, subject, name))?.token;
+        let id = self.new_request()?;
+        let world = World::new(&WorldId::new("world")?).with_grace(Duration::from_millis(20));
+        let prepared = self
+            .authority
+            .call_in_time(|conn| names.prepare(conn, subject, &token, &world, &id))?
+            .into_inner();
+
+        match self.random.u8(..10) {
+            0 => return Ok(()),
+            1 | 2 => std::thread::sleep(Duration::from_millis(self.random.u64(..150))),
+            _ => {}
+        }
+        let admit = |conn: &mut PgConnection| {
+            let outcome = names.admit(conn, &prepared)?;
+            if outcome.is_applied() {
+                record(conn, &id, (&prepared.namespace, &prepared.owner, 0))?;
+                let name = characters::name.eq(&prepared.name);
+                diesel::insert_into(characters::table)
+                    .values((characters::owner.eq(prepared.owner.as_str()), name))
+                    .on_conflict(characters::owner)
+                    .do_update()
+                    .set(name)
+                    .execute(conn)?;
+            }
+            Ok(outcome.into_inner())
+        };
+        let admission = self.world.call(|conn| conn.transaction(admit))?;
+
+        if self.random.u8(..10) > 0 {
+            let confirmed = self.authority.call_in_time(|conn| names.confirm(conn, &admission))?;
+            acknowledge(self.log, &id, confirmed);
+        }
+        Ok(())
+    }
+}
+
+/// The write, and the host's part if it is applied now.
+fn with_receipt(
+    log: &Log,
+    conn: &mut PgConnection,
+    write: Write<'_>,
+    id: &RequestId,
+) -> Result<Outcome<Vec<Change>>> {
+    let outcome = in_time(log, || write(conn, id))?;
+    if let Outcome::Applied(changes) = &outcome {
+        for Change { namespace, owner, version, .. } in changes {
+            record(conn, id, (namespace, owner, (*version).into()))?;
+        }
+    }
+    Ok(outcome)
+}
+
+fn acknowledge(log: &Log, id: &RequestId, outcome: Outcome<Change>) {
+    let is_replay = !outcome.is_applied();
+    log.write(&Entry::Acknowledged {
+        request: id.to_string(),
+        is_replay,
+        change: outcome.into_inner(),
+        at: SystemTime::now(),
+    });
+}
