@@ -13,11 +13,13 @@ mod measure;
 mod proxy;
 mod size;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use diesel::PgConnection;
 use diesel::connection::SimpleConnection as _;
+use diesel::dsl::sql;
+use diesel::prelude::*;
+use diesel::sql_types::Integer;
 use name_registry::import::{Import, Row};
 use name_registry::{
     Actor, Error, Name, NameRegistry, Namespace, Owner, PgNameRegistry, Refusal, RequestId, Subject,
@@ -67,7 +69,10 @@ impl World {
 
     /// No two clients share an owner, and none renames owner 0, whose name the crowd wants.
     fn any_subject(&self, client: u64) -> Subject {
-        let id = fastrand::u64(1..self.size / MOST_CLIENTS) * MOST_CLIENTS + client;
+        self.subject(fastrand::u64(1..self.size / MOST_CLIENTS) * MOST_CLIENTS + client)
+    }
+
+    fn subject(&self, id: u64) -> Subject {
         Subject::existing(
             &self.namespace,
             &Actor::new(id).unwrap(),
@@ -220,12 +225,37 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             print_row(call, "ours", &figures, "8 clients");
         }
     }
+    if is_asked("multixacts") {
+        [8, 32, 128].into_iter().try_for_each(|clients| count_multixacts(&world, clients))?;
+    }
     if is_asked("scale") {
         compare_sizes(&World::new(&cluster, NAMES)?, &World::new(&cluster, MANY_NAMES)?)?;
     }
     if is_asked("size") {
         size::report(&cluster)?;
     }
+    Ok(())
+}
+
+/// Writers that share a gate at the same moment use up one of PostgreSQL's `MultiXact` ids.
+fn count_multixacts(world: &World, clients: u64) -> Result<(), Error> {
+    let (url, conn) = (&world.database.url(), &mut world.database.connect());
+    let mut used_so_far =
+        || diesel::select(sql::<Integer>("mxid_age('1')")).get_result::<i32>(conn);
+    let (before, renames) = (used_so_far()?, AtomicU32::new(0));
+    let work: Work<'_> = &|conn, client| {
+        let id = client + clients * fastrand::u64(1..world.size / clients);
+        let subject = world.subject(id);
+        let token = world.names.reserve(conn, &subject, &world.fresh_name()).unwrap().token;
+        let _ = conn
+            .transaction(|conn| world.names.commit(conn, &subject, &token, &request()))
+            .unwrap();
+        renames.fetch_add(1, Ordering::Relaxed);
+    };
+    alternate(clients, [Contender { url, work }]);
+
+    let each = f64::from(used_so_far()? - before) / f64::from(renames.into_inner());
+    println!("multixacts     {clients} clients: {each:.2} for each rename");
     Ok(())
 }
 

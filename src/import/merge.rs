@@ -131,22 +131,6 @@ impl Source<'_> {
         }
     }
 
-    pub(super) fn record_departures(
-        &self,
-        conn: &mut PgConnection,
-        import: &Import<'_>,
-        job: &str,
-    ) -> Result<()> {
-        let (mut after, limit) = (String::new(), import.slow_batch_size());
-        loop {
-            let call =
-                call!(import_departures(&import.target, job, &self.namespace, &*after, limit));
-            let batch = import.step(conn, &call)?;
-            let Some(last) = batch.text_list().next() else { return Ok(()) };
-            last.clone_into(&mut after);
-        }
-    }
-
     /// Reservations stay behind: their tokens are bound to the source.
     pub(super) fn carry_holds(
         &self,

@@ -235,7 +235,9 @@ impl<'a> Import<'a> {
             call!(import_begin(&self.target, job, self.rules.key_scheme(), self.source_names()));
         let started = self.step(conn, &begin)?;
         match Stage::from_label(started.text()?)? {
-            Stage::Done => return self.see_off(conn, job),
+            Stage::Done => {
+                return self.see_off(conn, job).and_then(|()| self.summary_of(conn, job));
+            }
             Stage::Planned => {
                 let [last_planned, last_staged] = started.numbers()?;
                 self.catch_up(conn, job, last_planned, last_staged)?;
@@ -259,13 +261,22 @@ impl<'a> Import<'a> {
         self.carry_holds(conn, job)?;
         refresh_statistics(conn, "name_registry.owners, name_registry.changes", total)?;
         self.step(conn, &call!(import_finish(&self.target, job)))?;
-        self.see_off(conn, job)
+        self.see_off(conn, job)?;
+        self.summary_of(conn, job)
     }
 
     /// Tells the sources' followers where their owners have gone.
-    fn see_off(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
-        self.sources.iter().try_for_each(|source| source.record_departures(conn, self, job))?;
-        self.summary_of(conn, job)
+    fn see_off(&self, conn: &mut PgConnection, job: &str) -> Result<()> {
+        let (mut cursor, limit) = ([String::new(), String::new()], self.slow_batch_size());
+        loop {
+            let [source, after] = cursor.each_ref().map(String::as_str);
+            let call = call!(import_departures(&self.target, job, source, after, limit));
+            let batch = self.step(conn, &call)?;
+            if batch.text_list().next().is_none() {
+                return Ok(());
+            }
+            cursor = batch.texts()?.map(str::to_owned);
+        }
     }
 
     /// Stages what has changed in the sources, now that they are paused.
@@ -329,6 +340,8 @@ impl<'a> Import<'a> {
     /// [`ImportError`] when the job is unknown or unfinished.
     pub fn delete_report(&self, conn: &mut PgConnection) -> Result<()> {
         let job = &*self.job(conn)?;
+        // `apply` may have been interrupted at the very end, and cannot be called after this.
+        self.see_off(conn, job)?;
         self.step(conn, &call!(import_delete(&self.target, job))).map(drop)
     }
 

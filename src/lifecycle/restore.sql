@@ -2,27 +2,15 @@
 -- since. Undoing the release takes nothing from them.
 CREATE OR REPLACE FUNCTION helper.old_twins(o name_registry.owners) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
-    v_namespace  text COLLATE "C" := o.namespace;
-    v_never_bore boolean;
-    v_twins      text[] := '{}';
-    t            name_registry.owners;
+    v_namespace text COLLATE "C" := o.namespace;
 BEGIN
-    -- An owner that was given its name while it was released, as by a merge, has never borne it here. It
-    -- may look only like those that were brought in too.
+    -- An owner that was given its name while it was released, as by a merge, has never borne it here.
     PERFORM FROM name_registry.changes
     WHERE namespace = v_namespace AND owner = o.owner AND version = o.version AND kind <> 'released';
-    v_never_bore := FOUND;
-
-    FOR t IN
-        SELECT * FROM name_registry.owners WHERE namespace = v_namespace AND look_key = o.look_key AND state = 'current'
-    LOOP
-        IF (CASE WHEN v_never_bore THEN helper.are_imported_twins(v_namespace, ARRAY[t.owner], ARRAY[t.name_key])
-                 ELSE t.changed_at < o.changed_at END)
-        THEN
-            v_twins := v_twins || t.owner;
-        END IF;
-    END LOOP;
-    RETURN v_twins;
+    IF FOUND THEN
+        RETURN '{}';
+    END IF;
+    RETURN helper.twins_before(v_namespace, o.look_key, o.changed_at);
 END $$;
 
 CREATE OR REPLACE FUNCTION name_registry.restore(

@@ -144,7 +144,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[0a, 58, c9, a7]".to_owned()),
+            (2, "[01, ed, 95, df]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -49,6 +49,12 @@ DECLARE
     v_kept    bigint[];
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
+    -- A merge has copied these requests, and erasure finds the copies by the actors in this history.
+    PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND ends_at > '-infinity' AND n.state <> 'open' LIMIT 1;
+    IF FOUND THEN
+        RETURN 0;
+    END IF;
+
     IF n.last_position - n.dropped_through < p_limit THEN
         -- Ten batches at once, because numbering passes over all that an open snapshot keeps.
         PERFORM helper.number_for_reader(p_namespace, n.dropped_through, 10 * p_limit);

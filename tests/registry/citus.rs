@@ -8,7 +8,10 @@ use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::SetupError;
 
 use crate::database::{TestDatabase, connect, with_parameter};
+use crate::first_release;
 use crate::game::*;
+
+const DELEGATED_ROUTINES: i64 = 32;
 
 /// Adding a node alters the role on it, which all databases share.
 static TURN: Mutex<()> = Mutex::new(());
@@ -67,11 +70,37 @@ fn a_live_registry_is_distributed_with_its_data_and_can_be_migrated_again() {
     schema::verify(&mut game.connect()).unwrap();
 
     assert_eq!(game.dump(), before);
-    assert_eq!(game.count("pg_dist_object WHERE force_delegation"), 32);
+    assert_eq!(game.count("pg_dist_object WHERE force_delegation"), DELEGATED_ROUTINES);
     game.commit(&game.player(1), &token).unwrap();
     let shards = "SELECT count(DISTINCT nodeport) FROM pg_dist_shard_placement WHERE shardid IN (SELECT \
         get_shard_id_for_distribution_column('name_registry.owners', 'world-' || n || ':character') FROM generate_series(1, 8) n)";
     assert_eq!(number(&mut game.conn(), shards), 2);
+}
+
+#[test]
+#[ignore = "needs CITUS_URL"]
+fn a_distributed_database_of_the_first_release_is_upgraded_and_gives_way_on_its_workers() {
+    let (coordinator, workers) = new_cluster().expect("CITUS_URL is set");
+    let game = Game::on(first_release::install(coordinator), workers, Rules::default());
+    first_release::distribute(&mut game.conn());
+    assert_eq!(first_release::reserve(&mut game.conn(), 1, "아린").unwrap(), "applied");
+
+    let hung = &mut game.connect();
+    hung.batch_execute("BEGIN").unwrap();
+    first_release::commit(hung, 1).unwrap();
+    std::thread::scope(|scope| {
+        let upgrade = scope.spawn(|| schema::migrate(&mut game.connect()));
+        game.wait_for_lock_waiters(1);
+        assert_eq!(first_release::reserve(&mut game.conn(), 2, "미라").unwrap(), "applied");
+        assert_eq!(first_release::commit(&mut game.conn(), 2).unwrap(), "applied");
+        hung.batch_execute("COMMIT").unwrap();
+        upgrade.join().unwrap().unwrap();
+    });
+
+    schema::verify(&mut game.connect()).unwrap();
+    assert_eq!(game.count("pg_dist_object WHERE force_delegation"), DELEGATED_ROUTINES);
+    assert_eq!(first_release::reserve(&mut game.conn(), 3, "아린").unwrap(), "taken");
+    game.rename(2, "Mira").unwrap();
 }
 
 #[test]

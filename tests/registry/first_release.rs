@@ -64,3 +64,10 @@ pub fn reserve(conn: &mut PgConnection, id: i64, name: &str) -> Result<String> {
 pub fn commit(conn: &mut PgConnection, id: i64) -> Result<String> {
     create_step(conn, "commit", id, "")
 }
+
+/// What 0.1.0's `schema::distribute` does.
+pub fn distribute(conn: &mut PgConnection) {
+    let tables = include_str!("../../src/schema/sql/distribute_tables.sql");
+    let routines = &INSTALL[INSTALL.find("CREATE OR REPLACE FUNCTION").unwrap()..];
+    conn.batch_execute(&format!("BEGIN; {tables} {routines}")).unwrap();
+}

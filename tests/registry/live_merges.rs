@@ -406,3 +406,31 @@ fn a_claim_in_two_namespaces_is_a_replay_after_both_are_merged() {
     assert!(!claim(conn, [1, 3], 101, "NW").unwrap().is_applied());
     assert_eq!(code(claim(conn, [1, 3], 101, "XX")), "request_mismatch");
 }
+
+#[test]
+fn an_imported_owners_holds_are_no_way_to_a_look_alike() {
+    let game = Game::with(with_holds());
+    apply(&game, &plan_rows(&game, "launch", &[(1, "BOB"), (3, "GOD")])).unwrap();
+    let create = |actor, name| {
+        game.claim(&Subject::creation(&game.world, &account(actor), &character(actor + 1)), name)
+    };
+
+    game.rename(1, "B0B").unwrap();
+    assert_eq!(refusal(create(1, "BOB")), Refusal::Taken);
+    game.rename(1, "BOB").unwrap();
+    assert_eq!(refusal(create(1, "B0B")), Refusal::Taken);
+
+    game.release(3);
+    create(3, "G0D").unwrap();
+    assert_eq!(refusal(restore(&game, &game.player(3))), Refusal::Taken);
+}
+
+#[test]
+fn a_merge_lets_no_released_owner_back_in_beside_a_look_alike() {
+    let game = Game::new();
+    game.create_in(&world(2), 1, "BOB");
+    let _ = game.names.release(&mut *game.conn(), &in_source(1), &request()).unwrap();
+    game.create_in(&world(2), 2, "B0B");
+    apply(&game, &plan(&game)).unwrap();
+    assert_eq!(refusal(restore(&game, &game.player(101))), Refusal::Taken);
+}

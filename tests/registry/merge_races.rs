@@ -196,3 +196,142 @@ fn an_abandoned_merge_gives_no_name_back_beside_a_new_look_alike() {
     assert_eq!(import_error(abandoned), ImportError::UnknownJob);
     assert!(game.current(1).unwrap().needs_name);
 }
+
+/// The source's character 2, named Secret, finds its id taken in the target.
+fn merge_with_a_late_clash(game: &Game) -> Import<'static> {
+    game.create(1, "Secret");
+    for (id, name) in [(1, "First"), (2, "Secret"), (3, "SECRET")] {
+        game.create_in(&world(2 + id / 3), id, name);
+    }
+    let (merge, conn) = (merge(game, 100), &mut game.connect());
+    let merge = merge.merging(&world(3), |_| Ok(character(300))).unwrap();
+    merge.plan_merge(conn).unwrap();
+    merge
+        .rank(conn, |_, entry| Ok::<_, Error>((entry.owner == Some(character(102))).into()))
+        .unwrap();
+    game.create(102, "Squatter");
+    assert_eq!(import_error(apply(game, &merge)), ImportError::IdClashes(1));
+    merge
+}
+
+fn carried_names(game: &Game) -> i64 {
+    game.count("name_registry.requests WHERE (carried).new_name = 'Secret'")
+}
+
+#[test]
+fn an_owner_that_waits_for_another_id_still_wins_its_name_and_can_be_erased() {
+    let game = Game::new();
+    let (merge, conn) = (merge_with_a_late_clash(&game), &mut game.connect());
+    game.rename(1, "Mira").unwrap();
+    assert_eq!(refusal(game.claim(&game.newcomer(7), "Secret")), Refusal::Taken);
+
+    merge.decide(conn, 2.into(), Decision::Id(&character(500))).unwrap();
+    assert_eq!(game.count("name_registry.requests WHERE owner = 'character:500'"), 1);
+    apply(&game, &merge).unwrap();
+    assert_eq!((game.holder("Secret"), carried_names(&game)), (Some(500), 1));
+    game.names.erase_owner(conn, &game.world, &character(500)).unwrap();
+    assert_eq!(carried_names(&game), 0);
+}
+
+#[test]
+fn an_abandoned_merge_keeps_no_request_of_an_owner_that_never_came() {
+    let game = Game::new();
+    let merge = merge_with_a_late_clash(&game);
+    assert_eq!(carried_names(&game), 1);
+
+    // The later steps wait for this, so the source is open by then, and erasures can come.
+    let mut once_open = None;
+    std::thread::scope(|scope| {
+        rolled_back(&mut game.connect(), |slow| {
+            game.names.reserve(slow, &game.newcomer(7), "Stuck").unwrap();
+            scope.spawn(|| merge.abandon(&mut game.connect()).unwrap());
+            game.wait_for_lock_waiters(1);
+            once_open = Some(carried_names(&game));
+        });
+    });
+    assert_eq!(once_open, Some(0));
+}
+
+#[test]
+fn retention_in_a_source_does_not_hide_a_carried_request_from_erasure() {
+    let mut game = Game::with(Rules::default().with_request_lifetime(30 * DAY));
+    let conn = &mut game.connect();
+    game.create_in(&world(2), 1, "Secret");
+    merge(&game, 100).plan_merge(conn).unwrap();
+    apply(&game, &merge(&game, 100)).unwrap();
+
+    game.names = PgNameRegistry::new(Rules::default().with_retention(DAY)).unwrap();
+    game.pass_time(10 * DAY);
+    game.names.sweep(conn).unwrap();
+    game.names.erase_owner(conn, &game.world, &character(101)).unwrap();
+    assert!(!game.dump().contains("Secret"));
+}
+
+#[test]
+fn an_abandoned_merge_leaves_the_targets_own_holds_and_blocks() {
+    let game = Game::with(Rules::default().with_release_hold(HoldLength::Exactly(DAY)));
+    let conn = &mut game.connect();
+    let block = |number| {
+        let rude = staff::Block::new("Rude", "why");
+        let _ = game
+            .names
+            .block(&mut *game.conn(), &world(number), &game_master(), rude, &request())
+            .unwrap();
+    };
+    game.create(1, "Arin");
+    game.create_in(&world(2), 1, "Arin");
+    block(2);
+    let merge = merge(&game, 100);
+    merge.plan_merge(conn).unwrap();
+    merge.decide(conn, 1.into(), Decision::Keep).unwrap();
+    game.release(1);
+
+    let abandoned = merge.apply(conn, |_| {
+        assert_eq!(game.holder("Arin"), Some(101));
+        block(1);
+        merge.abandon(&mut game.connect()).unwrap();
+    });
+    assert_eq!(import_error(abandoned), ImportError::UnknownJob);
+    assert_eq!(["Arin", "Rude"].map(|name| game.check(name).unwrap().code()), ["held", "taken"]);
+    let restored = game.names.restore(conn, &game.player(1), IfTaken::Refuse, &request()).unwrap();
+    assert_eq!(restored.into_inner().new_name.unwrap(), "Arin");
+}
+
+#[test]
+fn late_rows_that_another_operator_has_staged_are_planned_before_the_first_batch() {
+    let game = Game::new();
+    let conn = &mut game.connect();
+    game.create_in(&world(2), 1, "Arin");
+    merge(&game, 100).plan_merge(conn).unwrap();
+    game.create_in(&world(2), 2, "Mira");
+
+    // The other operator's rows land after this one's first step, and before it looks for changes.
+    let (_, applied) = game.overlap(
+        |other| {
+            other.batch_execute(
+                "LOCK name_registry.owners;
+                 INSERT INTO name_registry.import_rows (namespace, job, position, rank, origin, fate, is_late,
+                     is_reported, owner, name, name_key, look_key, peer_namespace, peer_owner, version)
+                 SELECT namespace, job, 2, 0, 'current', 'keep', true,
+                     true, 'character:102', 'Mira', 'mira', 'rnira', sources[1], 'character:2', 1
+                 FROM name_registry.imports",
+            )
+        },
+        |conn| merge(&game, 100).apply(conn, |_| {}),
+    );
+    assert_eq!((applied.unwrap().total, game.holder("Mira")), (2, Some(102)));
+}
+
+#[test]
+fn deleting_the_report_of_an_interrupted_merge_still_tells_the_sources_followers() {
+    let game = Game::new();
+    let conn = &mut game.connect();
+    game.create_in(&world(2), 1, "Arin");
+    merge(&game, 100).plan_merge(conn).unwrap();
+    game.execute("ALTER FUNCTION name_registry.import_departures RENAME TO out_of_reach");
+    assert_eq!(code(apply(&game, &merge(&game, 100))), "not_migrated");
+    game.execute("ALTER FUNCTION name_registry.out_of_reach RENAME TO import_departures");
+
+    Import::new(&game.names, &game.world, "merge").unwrap().delete_report(conn).unwrap();
+    assert_eq!(game.count("name_registry.current_names"), 1);
+}

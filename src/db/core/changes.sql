@@ -62,9 +62,12 @@ BEGIN
         p_actor, p_reason, p_peer.namespace, p_peer.owner, v_now, p_before.name_key, p_wanted.name_key, p_generation
     );
 
-    -- Any change voids the owner's reservation, and ends the hold that waited for its return.
-    DELETE FROM name_registry.claims
-    WHERE namespace = v_namespace AND owner = p_before.owner AND (kind <> 'former' OR name_key = p_wanted.name_key);
+    -- Any change voids the owner's reservation, and ends the hold that waited for its return. A
+    -- released owner that is displaced keeps that hold, in case the merge is abandoned.
+    IF (p_kind = 'displaced' AND p_state = 'released') IS NOT TRUE THEN
+        DELETE FROM name_registry.claims
+        WHERE namespace = v_namespace AND owner = p_before.owner AND (kind <> 'former' OR name_key = p_wanted.name_key);
+    END IF;
 
     RETURN helper.answer('applied', p_changes => ARRAY[v_change]);
 END $$;
@@ -109,7 +112,7 @@ BEGIN
     ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
     SET name = excluded.name, look_key = excluded.look_key, owner = excluded.owner,
         ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret,
-        placed_by = excluded.placed_by, reason = excluded.reason;
+        placed_by = excluded.placed_by, reason = excluded.reason, copied_by = NULL;
 END $$;
 
 -- Keeps the name that an owner has just left for the actor, if the rules say so.

@@ -37,3 +37,13 @@ BEGIN
     END LOOP;
     RETURN v;
 END $$;
+
+-- The owners with this look that have not changed since before a time.
+CREATE OR REPLACE FUNCTION helper.twins_before(p_namespace text, p_look_key text, p_time timestamptz)
+RETURNS text[] LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT owner FROM name_registry.owners
+        WHERE namespace = p_namespace AND look_key = p_look_key AND state = 'current' AND changed_at < p_time
+    );
+END $$;

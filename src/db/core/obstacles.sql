@@ -6,18 +6,31 @@ CREATE OR REPLACE FUNCTION helper.is_live(
     SELECT p_kind = 'prepared' OR p_ends_at IS NULL OR p_ends_at > p_now
 $$;
 
--- Whether an import or a merge gave one of two owners its name, and so let them look alike.
-CREATE OR REPLACE FUNCTION helper.are_imported_twins(
+-- Whether an import or a merge gave the owner this name, at that version if one is given.
+CREATE OR REPLACE FUNCTION helper.was_imported(
     p_namespace text,
-    p_owners    text[],
-    p_name_keys text[]
+    p_owner     text,
+    p_name_key  text,
+    p_version   bigint DEFAULT NULL
 ) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    -- IS TRUE hides these conditions from the planner, which could pick their index for the owners'.
+    -- IS TRUE hides these conditions from the planner, which could pick their index for the owner's.
     PERFORM FROM name_registry.changes
-    WHERE namespace = p_namespace AND owner = ANY (p_owners)
-      AND (kind IN ('imported', 'merged') AND new_key = ANY (p_name_keys)) IS TRUE;
+    WHERE namespace = p_namespace AND owner = p_owner
+      AND (kind IN ('imported', 'merged') AND new_key = p_name_key AND version = coalesce(p_version, version)) IS TRUE;
     RETURN FOUND;
+END $$;
+
+-- Whether a look-alike that stands beside a hold was put there by an import, and not by the very
+-- player whom the hold is for.
+CREATE OR REPLACE FUNCTION helper.is_imported_twin(p_namespace text, p_twin text, p_owner text, p_name_key text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    t name_registry.owners := helper.owner_row(p_namespace, p_twin);
+BEGIN
+    RETURN helper.was_imported(p_namespace, p_twin, t.name_key, t.version) OR (
+        helper.was_imported(p_namespace, p_twin, t.name_key) AND helper.was_imported(p_namespace, p_owner, p_name_key)
+    );
 END $$;
 
 -- Whether an import that is being applied is still to give another owner this name or a look-alike.
@@ -44,7 +57,7 @@ BEGIN
     ) AS planned
     WHERE owner IS DISTINCT FROM p_owner AND origin <> 'released' AND CASE
         WHEN decision = 'rename' THEN fate = 'replace' AND position > j.settled_through
-        ELSE fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL
+        ELSE 'keep' IN (fate, decision) AND origin <> 'incumbent' AND given_name IS NULL
     END;
     RETURN FOUND;
 END $$;
@@ -122,8 +135,7 @@ BEGIN
             v_has_own_hold := v_has_own_hold OR (v_is_hold AND v_is_same_name);
         ELSIF r.kind = 'borne' AND NOT v_is_same_name AND (r.owner = ANY (p_twins) OR (
             -- An import of a look-alike does not cancel a hold.
-            v_has_own_hold
-            AND helper.are_imported_twins(p_namespace, ARRAY[r.owner, p_owner], ARRAY[r.name_key, p_wanted.name_key])
+            v_has_own_hold AND helper.is_imported_twin(p_namespace, r.owner, p_owner, p_wanted.name_key)
         )) THEN
             CONTINUE;
         ELSIF r.kind IN ('borne', 'reserved', 'prepared') OR r.ends_at IS NULL THEN

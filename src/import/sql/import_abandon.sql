@@ -19,10 +19,7 @@ DECLARE
     o        name_registry.owners := helper.owner_row(r.namespace, r.owner);
     v_wanted name_registry.wanted := helper.name_of(helper.as_peer(r));
     -- Those that looked like it before, unlike one that has taken a look-alike since the copy left.
-    v_twins  text[] := ARRAY(
-        SELECT owner FROM name_registry.owners
-        WHERE namespace = r.namespace AND look_key = r.look_key AND state = 'current' AND changed_at < o.changed_at
-    );
+    v_twins  text[] := helper.twins_before(r.namespace, r.look_key, o.changed_at);
 BEGIN
     IF o.version = r.version AND NOT helper.is_pending(r.namespace, r.owner)
         AND (helper.obstacle(r.namespace, NULL, r.owner, v_wanted, clock_timestamp(), 'import', v_twins)).outcome IS NULL
@@ -34,24 +31,23 @@ BEGIN
     END IF;
 END $$;
 
--- Deletes the requests that came from the job's sources, or from the namespaces merged into those.
--- An owner that stays because it has been used here keeps its own.
+-- Deletes the requests that came from the job's sources, except those of owners that are here.
 CREATE OR REPLACE FUNCTION helper.forget_carried_requests(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := j.namespace;
-    v_origins   text[] := j.sources;
-    v_earlier   text[] := j.sources;
+    v_sources   text[] := j.sources;
+    v_origins   text[] := helper.with_predecessors(j.sources);
 BEGIN
-    WHILE v_earlier <> '{}' LOOP
-        v_earlier := ARRAY(SELECT namespace FROM name_registry.namespaces WHERE state = 'merged' AND successor = ANY (v_earlier));
-        v_origins := v_origins || v_earlier;
-    END LOOP;
-
     DELETE FROM name_registry.requests AS r
     WHERE r.namespace = v_namespace AND r.ends_at > '-infinity' AND (r.carried).namespace = ANY (v_origins)
-      AND (SELECT o.state = 'moved' FROM name_registry.owners AS o
-           WHERE o.namespace = v_namespace AND o.owner = r.owner) IS NOT FALSE;
+      AND (
+          SELECT o.state <> 'moved' FROM name_registry.owners AS o
+          JOIN name_registry.changes AS c ON c.namespace = o.namespace AND c.owner = o.owner
+          WHERE o.namespace = v_namespace AND o.owner = r.owner
+            AND (c.kind = 'merged' AND c.peer_namespace = ANY (v_sources)) IS TRUE
+          LIMIT 1
+      ) IS NOT TRUE;
 END $$;
 
 -- Lifts a job's pauses, and undoes a batch of what it has copied from its sources, which are the
@@ -75,6 +71,8 @@ BEGIN
     IF j.stage IS NULL OR j.stage = 'done' THEN
         RETURN helper.wrong_stage(j);
     ELSIF j.stage <> 'abandoning' THEN
+        -- Once a source is open, its owners can be erased, and nothing leads here from those not yet copied.
+        PERFORM helper.forget_carried_requests(j);
         PERFORM helper.end_pauses(j, 'open');
         UPDATE name_registry.imports SET stage = 'abandoning' WHERE namespace = p_namespace AND job = p_job;
         RETURN helper.answer('applied', NULL, ARRAY[p_after], ARRAY[p_source]);

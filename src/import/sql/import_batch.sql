@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION helper.save_row(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE name_registry.import_rows
-    SET fate = r.fate, given_name = r.given_name, version = r.version, is_late = r.is_late,
+    SET fate = r.fate, decision = r.decision, given_name = r.given_name, version = r.version, is_late = r.is_late,
         id_conflict = r.id_conflict, name_conflict = r.name_conflict, is_reported = true
     WHERE namespace = r.namespace AND job = r.job AND position = r.position;
 END $$;
@@ -17,9 +17,6 @@ DECLARE
     o        name_registry.owners := helper.owner_row(p_loser.namespace, p_loser.owner);
     v_wanted name_registry.wanted;
 BEGIN
-    DELETE FROM name_registry.claims
-    WHERE namespace = p_loser.namespace AND owner = p_loser.owner AND (name_key = p_loser.name_key) IS TRUE;
-
     IF o.name = p_loser.name THEN
         v_wanted := helper.complete(o.namespace, p_stem);
         p_loser.given_name := v_wanted.name;
@@ -47,7 +44,12 @@ BEGIN
         RETURN 'collision';
     END IF;
 
-    IF v_loser.owner IS NOT NULL THEN
+    PERFORM FROM name_registry.import_rows
+    WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND name_conflict = 'collision'
+      AND position <> r.position AND decision = 'keep' AND origin <> 'incumbent' AND fate = 'replace' AND given_name IS NULL;
+    IF FOUND THEN
+        RETURN 'collision';
+    ELSIF v_loser.owner IS NOT NULL THEN
         PERFORM helper.displace(v_loser, p_stem);
     END IF;
     RETURN NULL;
@@ -97,6 +99,8 @@ DECLARE
 BEGIN
     IF v_conflict IS NOT NULL THEN
         r.id_conflict := v_conflict;
+        -- A row that waits for another id is applied in the second pass, and has won its name all the same.
+        r.decision := CASE WHEN v_conflict = 'clash' AND r.fate = 'keep' THEN 'keep' ELSE r.decision END;
         r.fate := CASE v_conflict WHEN 'clash' THEN 'replace' ELSE 'skip' END;
         r.is_late := true;
         PERFORM helper.save_row(r);
@@ -213,6 +217,14 @@ DECLARE
     r         name_registry.import_rows;
 BEGIN
     j := helper.lock_job(p_namespace, p_job, p_wait);
+    -- Another operator has staged late rows, and has not planned them yet.
+    PERFORM FROM name_registry.import_rows
+    WHERE namespace = p_namespace AND job = p_job AND position > j.last_position AND j.stage = 'planned' LIMIT 1;
+    IF FOUND THEN
+        PERFORM name_registry.import_analyse(p_namespace, p_job, p_wait);
+        j := helper.lock_job(p_namespace, p_job, p_wait);
+    END IF;
+
     v_through := least(j.kept_through + p_limit, j.last_position);
     IF j.stage = 'done' THEN
         RETURN helper.answer('replayed', p_numbers => ARRAY[j.done, j.total, 0]);

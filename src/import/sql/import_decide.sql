@@ -4,6 +4,9 @@ CREATE OR REPLACE FUNCTION helper.give_other_id(
     r       name_registry.import_rows,
     p_owner text
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_old_id  text := r.owner;
+    v_origins text[];
 BEGIN
     IF r.id_conflict IS DISTINCT FROM 'clash' THEN
         RETURN helper.answer('impossible_decision');
@@ -18,6 +21,12 @@ BEGIN
 
     UPDATE name_registry.import_rows SET owner = p_owner, id_conflict = NULL
     WHERE namespace = j.namespace AND job = j.job AND position = r.position;
+    IF j.has_begun THEN
+        v_origins := helper.with_predecessors(ARRAY[r.peer_namespace]);
+        UPDATE name_registry.requests SET owner = p_owner
+        WHERE namespace = j.namespace AND ends_at > '-infinity' AND owner = v_old_id
+          AND (carried).namespace = ANY (v_origins);
+    END IF;
     UPDATE name_registry.imports SET settled_through = 0 WHERE namespace = j.namespace AND job = j.job;
     RETURN helper.answer('applied');
 END $$;

@@ -46,7 +46,7 @@ BEGIN
         ) VALUES (
             p_namespace, r.actor, r.request_id, r.part, r.fingerprint, v_owner, r.version, r.moment, r.ends_at, v_first
         )
-        -- The host can give an owner another id between two attempts.
+        -- A job that is planned again can give an owner another id.
         ON CONFLICT (actor, namespace, request_id, part) DO UPDATE SET owner = excluded.owner
         WHERE known.fingerprint = excluded.fingerprint AND known.ends_at = excluded.ends_at
           AND known.owner <> excluded.owner;

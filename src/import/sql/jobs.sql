@@ -109,3 +109,17 @@ BEGIN
         END IF;
     END LOOP;
 END $$;
+
+-- These namespaces and all that were merged into them, which is where their requests can come from.
+CREATE OR REPLACE FUNCTION helper.with_predecessors(p_namespaces text[]) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_earlier text[] := p_namespaces;
+BEGIN
+    WHILE v_earlier <> '{}' LOOP
+        v_earlier := ARRAY(
+            SELECT namespace FROM name_registry.namespaces WHERE state = 'merged' AND successor = ANY (v_earlier)
+        );
+        p_namespaces := p_namespaces || v_earlier;
+    END LOOP;
+    RETURN p_namespaces;
+END $$;

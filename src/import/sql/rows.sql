@@ -6,7 +6,7 @@ DECLARE
 BEGIN
     SELECT * INTO v FROM name_registry.import_rows
     WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND name_conflict = 'collision'
-      AND origin = 'incumbent' AND fate = 'replace' AND given_name IS NULL AND r.fate = 'keep';
+      AND origin = 'incumbent' AND fate = 'replace' AND given_name IS NULL AND 'keep' IN (r.fate, r.decision);
     RETURN v;
 END $$;
 

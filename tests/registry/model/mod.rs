@@ -198,11 +198,14 @@ impl Run {
                 model.hold(who, name),
                 request!([who] hold(&namespace(who.world), &actor, text, hours(HOLD))),
             ),
-            (52..55, _) => (
-                "lift_hold",
-                model.lift(who.world, Some(who.actor), name),
-                request!(lift_hold(&place, &actor, text)),
-            ),
+            (52..55, _) => {
+                let held = model
+                    .live(who.world)
+                    .find_map(|claim| claim.actor.zip(Some(claim.name.clone())));
+                let (id, name) = held.filter(|_| flag).unwrap_or((who.actor, name.clone()));
+                let expected = model.lift(who.world, Some(id), &name);
+                ("lift_hold", expected, request!(lift_hold(&place, &account(id), name.display())))
+            }
             (55, _) => (
                 "block",
                 model.block(who, name),

@@ -1,6 +1,6 @@
 //! The rules again, in memory and as plainly as they can be said. Time is in whole hours.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use name_registry::Name;
 
@@ -69,8 +69,8 @@ pub struct Model {
     pub now: u64,
     pub owners: BTreeMap<(i64, i64), Owner>,
     pub claims: Vec<Claim>,
-    /// The world, owner and key of each name that an import or a merge gave.
-    pub imported: BTreeSet<(i64, i64, String)>,
+    /// The world, owner and key of each name that an import or a merge gave, and the version.
+    pub imported: BTreeMap<(i64, i64, String), i64>,
     /// Where each merged world went.
     pub successors: BTreeMap<i64, i64>,
     changes: usize,
@@ -97,11 +97,13 @@ impl Model {
         current.filter_map(|(key, owner)| Some((key.1, owner.name.as_ref()?)))
     }
 
-    fn was_imported(&self, world: i64, owners: &[i64], names: &[&Name]) -> bool {
-        let gave = |owner, name: &Name| {
-            self.imported.contains(&(world, owner, name.name_key().to_owned()))
-        };
-        owners.iter().any(|&owner| names.iter().any(|name| gave(owner, name)))
+    fn is_imported_twin(&self, (twin, its_name): (i64, &Name), who: Who, name: &Name) -> bool {
+        let imported_at =
+            |owner, name: &Name| self.imported.get(&(who.world, owner, name.name_key().to_owned()));
+        imported_at(twin, its_name).is_some_and(|&version| {
+            version == self.owners[&(who.world, twin)].version
+                || imported_at(who.owner, name).is_some()
+        })
     }
 
     pub fn is_free(&self, who: Who, name: &Name, as_staff: bool) -> Answer {
@@ -125,8 +127,7 @@ impl Model {
             own.iter().any(|claim| is_hold(claim) && claim.name.name_key() == name.name_key());
         let is_in_the_way = |(owner, other): (i64, &Name)| {
             let may_stay = twins.contains(&owner)
-                || (has_own_hold
-                    && self.was_imported(who.world, &[owner, who.owner], &[name, other]));
+                || (has_own_hold && self.is_imported_twin((owner, other), who, name));
             owner != who.owner
                 && (name.name_key() == other.name_key() || (collide(name, other) && !may_stay))
         };
@@ -327,12 +328,8 @@ impl Model {
     pub fn restore(&mut self, who: Who, or_placeholder: bool) -> Answer {
         self.fits(who, State::Released)?;
         let me = self.owners[&(who.world, who.owner)].clone();
-        let is_old_twin = |&(other, name): &(i64, &Name)| {
-            if me.never_bore_it {
-                self.was_imported(who.world, &[other], &[name])
-            } else {
-                self.owners[&(who.world, other)].changed < me.changed
-            }
+        let is_old_twin = |&(other, _): &(i64, &Name)| {
+            !me.never_bore_it && self.owners[&(who.world, other)].changed < me.changed
         };
         let twins: Vec<_> = self.bearers(who.world).filter(is_old_twin).map(|(id, _)| id).collect();
         self.arrive(who, me.name.as_ref(), or_placeholder, &twins)

@@ -62,7 +62,8 @@ impl Model {
                 if is_held || !bearer.is_none_or(gives_way) {
                     name = None;
                 } else {
-                    self.imported.insert((world, id, wanted.name_key().to_owned()));
+                    self.imported
+                        .insert((world, id, wanted.name_key().to_owned()), before.version + 1);
                     bearer.map(|loser| self.change(nobodys(world, loser), State::Current, None));
                 }
             }
