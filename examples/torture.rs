@@ -86,6 +86,8 @@ fn main() -> Result<ExitCode> {
 
     let log = Log::create(cluster.folder(), 0)?;
     let (faults, mut caches) = torment(&cluster, &game, &log, seed, end)?;
+    // Whatever job the last kill interrupted must still be able to end.
+    Operator::new(&game, &log, seed).round()?;
     Upkeep::new(&game, &log).finish()?;
     let conn = &mut game.connect(Database::Authority)?;
     caches.iter_mut().try_for_each(|cache| cache.catch_up(&game.names, conn))?;

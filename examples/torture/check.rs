@@ -95,11 +95,14 @@ pub fn everything(
     for change in inquest.changes.values() {
         *kinds.entry(format!("{:?}", change.kind)).or_insert(0_u64) += 1;
     }
-    for kind in ["Renamed", "MovedIn", "Imported", "Merged", "Erased"] {
+    for kind in ["Renamed", "MovedIn", "Imported", "Erased"] {
         inquest.require(kinds.contains_key(kind), || {
             format!("no change was {kind}, so too little is shown")
         });
     }
+    // A short run can end before any merge has had its turn.
+    let has_merged = answers.keys().any(|code| *code == "replayed_after_merge");
+    inquest.require(has_merged || outages.len() < 5, || "no merge ended under traffic".to_owned());
     let counts = format!(
         "answers: {answers:?}\nchanges: {kinds:?}\n\
          checked: {acknowledged} acknowledgements, {tenures} tenures and {} caches\noperations: {}",

@@ -70,6 +70,8 @@ impl Game {
     pub fn at(socket_folder: &Path) -> Result<Self> {
         let moment = Duration::from_millis(40);
         let rules = Rules::default()
+            .with_cooldown(moment / 4)
+            .with_release_hold_quota(1)
             .with_wait_limit(WAIT_LIMIT)
             .with_reservation_lifetime(moment)
             .with_rename_hold(HoldLength::Between(moment / 8, moment))

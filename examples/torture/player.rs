@@ -86,6 +86,7 @@ impl<'a> Player<'a> {
                 Some(owner) => Subject::existing(here, &actor, &owner.parse()?),
                 None => Subject::creation(here, &actor, &self.new_owner()?),
             };
+            let subject = if self.random.bool() { subject.with_account(&actor) } else { subject };
             // Errors are logged where they happen.
             match self.random.u8(..100) {
                 0..12 => self.rename_globally(&actor),
@@ -144,11 +145,17 @@ impl<'a> Player<'a> {
                     .map(drop)
             }
             11..14 => {
+                let subject = &self
+                    .released
+                    .clone()
+                    .filter(|_| choice == 11)
+                    .unwrap_or_else(|| subject.clone());
                 let order = ForcedRename::to(name, "why");
                 self.write(&|conn, id| one(names.force_rename(conn, subject, order, id))).map(drop)
             }
             14..17 => {
                 let to = Transfer::to(there).with_owner(new_owner).if_taken(IfTaken::Placeholder);
+                let to = if self.random.bool() { to.with_name(name) } else { to };
                 let write: Write<'_> = &|conn, id| {
                     let moved = names.transfer(conn, subject, to, id)?;
                     Ok(moved.map(|moved| vec![moved.departure, moved.arrival]))
@@ -174,6 +181,10 @@ impl<'a> Player<'a> {
                 });
                 Ok(())
             }
+            21 => self
+                .authority
+                .call_in_time(|conn| names.lift_owners_hold(conn, subject, name, id))
+                .map(drop),
             _ => self.authority.call_in_time(|conn| names.lookup(conn, here, name)).map(drop),
         }
     }

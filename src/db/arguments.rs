@@ -4,7 +4,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::{Arg, composite};
 use crate::name::{Name, NameError};
-use crate::types::{Actor, HoldLength, Owner, RequestId, Result, Rules, Subject};
+use crate::types::{Actor, HoldLength, Owner, RequestId, Result, Rules, Stem, Subject};
 
 /// The rules as a routine needs them, with the length of its one possible hold drawn.
 pub(crate) fn rules_arg(rules: &Rules, hold: Option<HoldLength>) -> Result<Arg> {
@@ -26,6 +26,11 @@ impl From<&Subject> for Arg {
             subject.expected_version().map(i64::from),
         ))
     }
+}
+
+/// The account that the subject's holds are also kept for. The empty text is none.
+pub(crate) fn account_arg(subject: &Subject) -> &str {
+    subject.account().map_or("", Actor::as_str)
 }
 
 /// The subject of a write that concerns no owner.
@@ -82,8 +87,7 @@ impl Fingerprint {
 pub(crate) enum Wanted {
     Nothing,
     Exact(Name),
-    /// The stem of one.
-    Placeholder(Name),
+    Placeholder(Stem),
     /// Still sent, because the request may have succeeded before the policy changed.
     Invalid(Name, NameError),
 }
@@ -102,7 +106,9 @@ impl Wanted {
     pub(crate) fn name(&self) -> Option<&Name> {
         match self {
             Self::Nothing => None,
-            Self::Exact(name) | Self::Placeholder(name) | Self::Invalid(name, _) => Some(name),
+            Self::Exact(name) | Self::Placeholder(Stem { name, .. }) | Self::Invalid(name, _) => {
+                Some(name)
+            }
         }
     }
 
@@ -118,11 +124,11 @@ impl From<&Wanted> for Arg {
     fn from(wanted: &Wanted) -> Self {
         let form = match wanted {
             Wanted::Nothing => None,
-            Wanted::Exact(_) => Some("exact"),
-            Wanted::Placeholder(_) => Some("stem"),
-            Wanted::Invalid(..) => Some("invalid"),
+            Wanted::Exact(_) => Some("exact".to_owned()),
+            Wanted::Placeholder(stem) => Some(format!("stem {}", stem.random_characters)),
+            Wanted::Invalid(..) => Some("invalid".to_owned()),
         };
-        wanted_arg(wanted.name(), form)
+        wanted_arg(wanted.name(), form.as_deref())
     }
 }
 

@@ -38,7 +38,7 @@ pub(crate) use {call, composite};
 pub(crate) struct Call {
     select: &'static str,
     routine: &'static str,
-    args: Arc<[Arg]>,
+    args: Arc<Vec<Arg>>,
     wait: Option<Wait>,
 }
 
@@ -56,6 +56,11 @@ fn milliseconds(duration: Duration) -> i32 {
 impl Call {
     pub(crate) fn new(routine: &'static str, args: Vec<Arg>) -> Self {
         Self { select: "SELECT name_registry.", routine, args: args.into(), wait: None }
+    }
+
+    pub(super) fn and(mut self, arg: Arg) -> Self {
+        Arc::make_mut(&mut self.args).push(arg);
+        self
     }
 
     /// For a routine that can wait for a lock, and so takes `p_wait`.
@@ -119,6 +124,7 @@ impl QueryFragment<Pg> for Call {
 }
 
 /// A null is bound with its type, so that a routine has one SQL text and one prepared statement.
+#[derive(Clone)]
 pub(crate) enum Arg {
     Namespace(String),
     Text(Option<String>),
@@ -206,6 +212,7 @@ args_from! {
     TokenHash => |hash| Arg::Bytes(hash.0.to_vec()),
     bool => |flag| Arg::Bool(flag),
     i32 => |number| Arg::Integer(number),
+    usize => |count| Arg::Integer(count.try_into().unwrap_or(i32::MAX)),
     i64 => |number| Some(number).into(),
     Option<i64> => |number| Arg::BigInt(number),
     Vec<i64> => |numbers| Arg::BigInts(numbers),

@@ -11,9 +11,10 @@ mod exchange;
 mod op;
 mod reply;
 pub(crate) mod rows;
+mod screening;
 mod trace;
 
-pub(crate) use arguments::{Fingerprint, Wanted, actor_arg, rules_arg};
+pub(crate) use arguments::{Fingerprint, Wanted, account_arg, actor_arg, rules_arg};
 pub(crate) use call::{Arg, Call, call, composite};
 pub(crate) use op::{Op, Row, Statement};
 pub(crate) use reply::{Fields, Reply, ReplySql};

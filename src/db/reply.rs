@@ -35,7 +35,9 @@ pub(crate) enum Reply {
     /// The world has given the opposite verdict.
     Outvoted,
     /// The request is new, so the policy's refusal of its name stands.
-    InvalidName,
+    InvalidName(Option<NameError>),
+    /// The word lists must be asked about this name.
+    Unscreened(String),
     Failed(Error),
 }
 
@@ -51,7 +53,8 @@ impl Reply {
             "available" => Self::Available,
             "backlog" => Self::Backlog,
             "outvoted" => Self::Outvoted,
-            "invalid" => Self::InvalidName,
+            "invalid" => Self::InvalidName(None),
+            "unscreened" => Self::Unscreened(fields.text()?.to_owned()),
 
             "taken" => refused(Refusal::Taken),
             "held" => refused(Refusal::Held { until: fields.moment }),
@@ -117,9 +120,9 @@ impl Reply {
 
     /// Supplies what the policy said, which the database does not know.
     pub(crate) fn with_name_error(self, name_error: Option<NameError>) -> Self {
-        match (self, name_error) {
-            (Self::InvalidName, Some(error)) => Self::Failed(error.into()),
-            (reply, _) => reply,
+        match self {
+            Self::InvalidName(known) => Self::InvalidName(name_error.or(known)),
+            reply => reply,
         }
     }
 
@@ -139,6 +142,7 @@ impl Reply {
     pub(crate) fn into_error(self) -> Error {
         match self {
             Self::Failed(error) => error,
+            Self::InvalidName(Some(error)) => error.into(),
             _ => Error::UnexpectedReply("the outcome of another call".to_owned()),
         }
     }

@@ -193,6 +193,7 @@ fn claim_kind(label: &str) -> ClaimKind {
         "vacated" => ClaimKind::Vacated,
         "promised" => ClaimKind::Promised,
         "blocked" => ClaimKind::Blocked,
+        "barred" => ClaimKind::Barred,
         "released" => ClaimKind::Released,
         _ => ClaimKind::Unknown,
     }

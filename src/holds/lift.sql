@@ -1,4 +1,5 @@
--- Ends the holds on a name that are kept for `p_kept_for`; the empty text stands for a block.
+-- Ends the holds on a name that are kept for the account `p_kept_for`, or without one for the subject's
+-- owner. The empty text stands for its blocks and bars.
 CREATE OR REPLACE FUNCTION name_registry.lift(
     p_namespace text,
     p_rules     name_registry.rules,
@@ -19,8 +20,11 @@ BEGIN
 
     v_now := clock_timestamp();
     DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND name_key = p_name_key AND actor = p_kept_for
-      AND kind NOT IN ('reserved', 'prepared') AND (ends_at IS NULL OR ends_at > v_now);
+    WHERE namespace = p_namespace AND name_key = p_name_key AND (ends_at IS NULL OR ends_at > v_now) AND CASE
+        WHEN kind IN ('reserved', 'prepared') THEN false
+        WHEN kind = 'blocked' THEN p_kept_for = ''
+        ELSE (actor = nullif(p_kept_for, '') OR owner = p_subject.owner)
+    END;
     IF NOT FOUND THEN
         RETURN helper.answer('not_held');
     END IF;

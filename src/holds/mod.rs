@@ -1,10 +1,10 @@
-//! Holds for accounts.
+//! Holds for accounts, and ending any hold early.
 
 use std::time::Duration;
 
 use crate::db::{Fingerprint, Op, Reply, Wanted, actor_arg, call, rules_arg};
 use crate::registry::operations;
-use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
+use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules, Subject};
 
 operations! {
     /// Keeps a name for an account that has no character yet, as in a pre-launch event. The
@@ -40,8 +40,17 @@ operations! {
         name: &str,
         request_id: &RequestId,
     ) -> Outcome<()> {
-        in namespace =>
-            lift(self.rules(namespace), namespace, account, name, Some(account), request_id)
+        in namespace => lift(self.rules(namespace), namespace, name, Lift::ForAccount(account), request_id)
+    }
+
+    /// Ends the hold on a name that the subject's owner has left, by a rename, a release or a transfer.
+    ///
+    /// # Errors
+    ///
+    /// [`NotHeld`](crate::Refusal::NotHeld).
+    fn lift_owners_hold(&self, subject: &Subject, name: &str, request_id: &RequestId) -> Outcome<()> {
+        in subject.namespace() =>
+            lift(self.rules(subject.namespace()), subject.namespace(), name, Lift::ForOwner(subject), request_id)
     }
 }
 
@@ -65,7 +74,7 @@ fn hold(
         request,
         &wanted,
         Field::HoldLength.duration(length)?,
-        i32::try_from(rules.hold_quota).unwrap_or(i32::MAX),
+        rules.hold_quota,
     ));
     Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
         reply
@@ -74,24 +83,38 @@ fn hold(
     }))
 }
 
-/// A hold that is kept for nobody is a block.
+/// Which of the claims on a name to end.
+#[derive(Clone, Copy)]
+pub(crate) enum Lift<'a> {
+    ForAccount(&'a Actor),
+    ForOwner(&'a Subject),
+    Blocks { staff: &'a Actor },
+}
+
 pub(crate) fn lift(
     rules: &Rules,
     namespace: &Namespace,
-    actor: &Actor,
     name: &str,
-    kept_for: Option<&Actor>,
+    which: Lift<'_>,
     request_id: &RequestId,
 ) -> Result<Op<Reply, Outcome<()>>> {
     let name = rules.policy.adopt(name)?;
-    let kept_for = kept_for.map_or("", Actor::as_str);
-    let request =
-        Fingerprint::of("lift").and(name.name_key()).and(kept_for).request(request_id, rules);
+    let about = Fingerprint::of("lift").and(name.name_key());
+    let (subject, kept_for, fingerprint) = match which {
+        Lift::ForAccount(account) => {
+            (actor_arg(account), Some(account.as_str()), about.and(account.as_str()))
+        }
+        Lift::ForOwner(subject) => {
+            (subject.into(), None, about.and("").and(subject.existing_owner()?.as_str()))
+        }
+        Lift::Blocks { staff } => (actor_arg(staff), Some(""), about.and("")),
+    };
 
+    let request = fingerprint.request(request_id, rules);
     let call = call!(lift(
         namespace,
         rules_arg(rules, None)?,
-        actor_arg(actor),
+        subject,
         request,
         name.name_key(),
         kept_for

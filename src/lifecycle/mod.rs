@@ -3,11 +3,15 @@
 mod transfer;
 
 pub use self::transfer::{Transfer, Transferred};
-use crate::db::{Fingerprint, Op, Reply, Wanted, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, rules_arg};
+use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
 
-/// What to do when an owner that is restored or transferred cannot have its name.
+/// What to do when an owner that is restored or transferred cannot have its name: it is taken,
+/// held, blocked or banned.
+///
+/// The fallback is free of the cooldown, unless the actor has given the name to another owner itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IfTaken<'a> {
@@ -31,7 +35,7 @@ impl IfTaken<'_> {
 }
 
 operations! {
-    /// Deletes an owner softly. Its name is free at once, or held for the actor under
+    /// Deletes an owner softly. Its name is free at once, or held under
     /// [`Rules::with_release_hold`]. Its history stays, and its id cannot be created again.
     ///
     /// # Errors
@@ -41,7 +45,8 @@ operations! {
         in subject.namespace() => release(self.rules(subject.namespace()), subject, request_id)
     }
 
-    /// Undoes a release, under the old name if that is still free.
+    /// Undoes a release, under the old name if that is still free and has no banned word. With word
+    /// lists in force, it takes a second round trip.
     ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
@@ -60,7 +65,8 @@ operations! {
     /// # Errors
     ///
     /// [`Taken`](crate::Refusal::Taken) or [`Held`](crate::Refusal::Held) when neither the old name nor the
-    /// fallback is free; [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
+    /// fallback is free; [`Invalid`](crate::Refusal::Invalid) for a banned name with no fallback;
+    /// [`Cooldown`](crate::Refusal::Cooldown); [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
     fn restore(
         &self,
         subject: &Subject,
@@ -86,7 +92,9 @@ fn release(
         subject.namespace(),
         rules_arg(rules, rules.release_hold)?,
         subject,
-        request
+        request,
+        account_arg(subject),
+        rules.release_hold_quota,
     ));
     Ok(call.within(rules.wait_limit).decode(Reply::into_change))
 }
@@ -105,7 +113,7 @@ fn restore(
 
     let call =
         call!(restore(subject.namespace(), rules_arg(rules, None)?, subject, request, &fallback));
-    Ok(call
-        .within(rules.wait_limit)
-        .decode(move |reply: Reply| reply.with_name_error(fallback.into_error()).into_change()))
+    Ok(call.within(rules.wait_limit).screened(rules.policy.words(), Screen::Borne, move |reply| {
+        reply.with_name_error(fallback.into_error()).into_change()
+    }))
 }

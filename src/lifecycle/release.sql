@@ -3,6 +3,8 @@ CREATE OR REPLACE FUNCTION name_registry.release(
     p_rules     name_registry.rules,
     p_subject   name_registry.subject,
     p_request   name_registry.request,
+    p_account   text DEFAULT NULL,
+    p_quota     integer DEFAULT NULL,
     p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
@@ -19,6 +21,6 @@ BEGIN
     v_reply := helper.write_change(
         v_owner, 'released', helper.name_of(v_owner), p_subject.actor, p_state => 'released'
     );
-    PERFORM helper.hold_old_name(p_rules, p_subject.actor, v_owner, 'vacated');
+    PERFORM helper.leave_holds(p_rules, p_subject, p_account, v_owner, p_quota);
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

@@ -1,24 +1,10 @@
--- The owners that looked like a released owner while it bore its name, and that have not changed
--- since. Undoing the release takes nothing from them.
-CREATE OR REPLACE FUNCTION helper.old_twins(o name_registry.owners) RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_namespace text COLLATE "C" := o.namespace;
-BEGIN
-    -- An owner that was given its name while it was released, as by a merge, has never borne it here.
-    PERFORM FROM name_registry.changes
-    WHERE namespace = v_namespace AND owner = o.owner AND version = o.version AND kind <> 'released';
-    IF FOUND THEN
-        RETURN '{}';
-    END IF;
-    RETURN helper.twins_before(v_namespace, o.look_key, o.changed_at);
-END $$;
-
 CREATE OR REPLACE FUNCTION name_registry.restore(
     p_namespace text,
     p_rules     name_registry.rules,
     p_subject   name_registry.subject,
     p_request   name_registry.request,
     p_fallback  name_registry.wanted,
+    p_screening name_registry.screening DEFAULT NULL,
     p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
@@ -28,8 +14,7 @@ DECLARE
 BEGIN
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     v := helper.open_choices(
-        p_namespace, p_subject.actor, p_subject.owner, helper.name_of(v_owner), p_fallback,
-        helper.old_twins(v_owner)
+        p_namespace, p_subject.actor, p_subject.owner, v_owner, helper.name_of(v_owner), p_fallback, p_screening
     );
     IF (v.refusal).outcome IS NOT NULL
         AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
@@ -45,14 +30,13 @@ BEGIN
     END IF;
 
     v := helper.choose(
-        p_namespace, p_subject.actor, p_subject.owner, helper.name_of(v_owner), p_fallback,
-        helper.old_twins(v_owner)
+        p_namespace, p_rules, p_subject.actor, p_subject.owner, v_owner, helper.name_of(v_owner), p_fallback, p_screening
     );
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;
     END IF;
 
-    v_reply := helper.write_change(v_owner, 'restored', v.wanted, p_subject.actor);
+    v_reply := helper.write_change(v_owner, 'restored', v.wanted, p_subject.actor, p_is_chosen => v.is_chosen);
     PERFORM helper.use_up_claims(p_namespace, p_subject.actor, (v.wanted).name_key);
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

@@ -1,7 +1,8 @@
 //! Moving an owner to another namespace.
 
 use super::IfTaken;
-use crate::db::{Fingerprint, Op, Reply, Wanted, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, rules_arg};
+use crate::name::Screen;
 use crate::registry::{Rulebook, operations};
 use crate::types::{Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Subject};
 
@@ -27,7 +28,8 @@ impl<'a> Transfer<'a> {
         self
     }
 
-    /// The name to ask for in the target. A move into another class must give one.
+    /// The name to ask for in the target. A move into another class must give one. If it is
+    /// not the owner's name, it counts as a rename, so it obeys the cooldown and starts it.
     pub fn with_name(mut self, name: &'a str) -> Self {
         self.name = Some(name);
         self
@@ -53,7 +55,8 @@ pub struct Transferred {
 
 operations! {
     /// Moves an owner to another namespace of this database. It is never in both or in neither.
-    /// Its cooldown goes with it, and the name that it leaves is held as after a release.
+    /// Its cooldown goes with it, and the name that it leaves is held as after a release. With
+    /// word lists in force in the target, it takes a second round trip.
     ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
@@ -69,7 +72,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// Refused when the name is not free in the target, when another owner has or had the id
+    /// Refused when the name is not free or is banned in the target, when another owner has or had the id
     /// there, or when the owner is unknown, released, stale or pending.
     fn transfer(
         &self,
@@ -109,9 +112,12 @@ fn transfer(
         .and_name(&fallback)
         .request(request_id, source_rules);
 
+    let mut stricter = source_rules.clone();
+    stricter.cooldown = source_rules.cooldown.max(target_rules.cooldown);
+
     let call = call!(transfer(
         source,
-        rules_arg(source_rules, source_rules.release_hold)?,
+        rules_arg(&stricter, source_rules.release_hold)?,
         subject,
         request,
         target,
@@ -119,8 +125,11 @@ fn transfer(
         target_owner,
         &wanted,
         &fallback,
+        account_arg(subject),
+        source_rules.release_hold_quota,
     ));
-    Ok(call.within(source_rules.wait_limit).decode(move |reply: Reply| {
+    let words = target_rules.policy.words();
+    Ok(call.within(source_rules.wait_limit).screened(words, Screen::Borne, move |reply: Reply| {
         reply.with_name_error(wanted.into_error().or(fallback.into_error())).into_outcome(
             |fields| {
                 let [departure, arrival] = fields.into_changes()?;

@@ -45,6 +45,9 @@ CREATE OR REPLACE FUNCTION name_registry.transfer(
     p_target_owner  text,
     p_wanted        name_registry.wanted,
     p_fallback      name_registry.wanted,
+    p_account       text DEFAULT NULL,
+    p_quota         integer DEFAULT NULL,
+    p_screening     name_registry.screening DEFAULT NULL,
     p_wait          integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
@@ -54,11 +57,13 @@ DECLARE
     v_reply     name_registry.reply;
     v_from      name_registry.owners;
     v_to        name_registry.owners;
+    v_bar       name_registry.claims;
     v           record;
 BEGIN
     v_from := helper.owner_row(p_namespace, p_subject.owner);
     v := helper.open_choices(
-        p_target, p_subject.actor, p_target_owner, helper.name_on_arrival(p_wanted, v_from), p_fallback, '{}'
+        p_target, p_subject.actor, p_target_owner, v_from,
+        helper.name_on_arrival(p_wanted, v_from), p_fallback, p_screening
     );
     IF (v.refusal).outcome IS NOT NULL
         AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
@@ -92,20 +97,25 @@ BEGIN
     END IF;
 
     v := helper.choose(
-        p_target, p_subject.actor, p_target_owner, helper.name_on_arrival(p_wanted, v_from), p_fallback, '{}'
+        p_target, p_rules, p_subject.actor, p_target_owner, v_from,
+        helper.name_on_arrival(p_wanted, v_from), p_fallback, p_screening
     );
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;
     END IF;
+
+    FOREACH v_bar IN ARRAY helper.bars_on(p_namespace, p_subject.owner) LOOP
+        PERFORM helper.put_bar(p_target, p_target_owner, helper.name_of(v_bar), v_bar.placed_by, v_bar.reason);
+    END LOOP;
 
     -- Both changes get the same version, one past either side's.
     v_reply := helper.write_change(
         v_from, 'moved_out', NULL, p_subject.actor, p_peer => v_to, p_state => 'moved'
     );
     v_reply.changes := v_reply.changes || (
-        helper.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_peer => v_from)
+        helper.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_peer => v_from, p_is_chosen => v.is_chosen)
     ).changes;
-    PERFORM helper.hold_old_name(p_rules, p_subject.actor, v_from, 'vacated');
+    PERFORM helper.leave_holds(p_rules, p_subject, p_account, v_from, p_quota);
     PERFORM helper.use_up_claims(p_target, p_subject.actor, (v.wanted).name_key);
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

@@ -68,6 +68,12 @@ impl Length {
         }
     }
 
+    pub(super) fn room_after(&self, text: &str) -> Option<usize> {
+        let length =
+            text.chars().map(|character| self.measure(Tally::of(Properties::of(character))));
+        self.max.checked_sub(length.sum())
+    }
+
     #[inline]
     pub(super) fn takes(&self, tally: Tally) -> bool {
         let length = self.measure(tally);

@@ -41,6 +41,7 @@ pub use policy::NamePolicy;
 pub use scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 pub use script::Script;
 pub use validate::Permission;
+pub(crate) use words::Screen;
 pub use words::{Match, WordList, WordListError, WordRules, WordRulesBuilder};
 
 /// The longest input that any policy looks at, in bytes of UTF-8.

@@ -139,6 +139,16 @@ impl NamePolicy {
         self.0.words.set(words);
     }
 
+    /// The word lists that are in force now.
+    pub(crate) fn words(&self) -> WordRules {
+        self.0.words.get()
+    }
+
+    /// How much longer than this text a name may be, in narrow characters. `None` if it is too long.
+    pub(crate) fn room_after(&self, text: &str) -> Option<usize> {
+        self.0.options.validation.length.room_after(text)
+    }
+
     /// How this policy makes keys.
     pub fn key_scheme(&self) -> KeyScheme {
         self.0.options.scheme

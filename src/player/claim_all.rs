@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::naming_result;
-use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, call, composite, rules_arg};
+use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, account_arg, call, composite, rules_arg};
 use crate::registry::{Rulebook, operations};
 use crate::types::{
     Change, Error, Field, InvalidInput, Outcome, Refusal, RequestId, Result, Subject,
@@ -69,18 +69,23 @@ fn claim_all(
         readers.push((naming_result(subject), wanted.into_error()));
     }
 
-    Ok(call!(claim_all(Arg::Array(args))).within(wait_limit).decode(move |replies: Vec<Reply>| {
-        let mut outcome = Outcome::Applied(());
-        let mut changes = Vec::new();
-        for (index, (reply, (read, name_error))) in replies.into_iter().zip(readers).enumerate() {
-            if !matches!(reply, Reply::Available) {
-                let one = read(reply.with_name_error(name_error))
-                    .map_err(|error| one_of(index, error))?;
-                outcome = one.map(|change| changes.push(change));
+    let accounts: Vec<_> =
+        claims.iter().map(|(subject, _)| account_arg(subject).to_owned()).collect();
+    Ok(call!(claim_all(Arg::Array(args), accounts)).within(wait_limit).decode(
+        move |replies: Vec<Reply>| {
+            let mut outcome = Outcome::Applied(());
+            let mut changes = Vec::new();
+            for (index, (reply, (read, name_error))) in replies.into_iter().zip(readers).enumerate()
+            {
+                if !matches!(reply, Reply::Available) {
+                    let one = read(reply.with_name_error(name_error))
+                        .map_err(|error| one_of(index, error))?;
+                    outcome = one.map(|change| changes.push(change));
+                }
             }
-        }
-        Ok(outcome.map(|()| changes))
-    }))
+            Ok(outcome.map(|()| changes))
+        },
+    ))
 }
 
 /// The routine checks each bid against the database; this checks them against each other.

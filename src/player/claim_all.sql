@@ -39,8 +39,9 @@ END $$;
 -- The caller has made sure that the bids do not collide with each other. Returns a reply for
 -- each bid, or what `first_refusal` does.
 CREATE OR REPLACE FUNCTION name_registry.claim_all(
-    p_bids name_registry.bid[],
-    p_wait integer DEFAULT 5000
+    p_bids     name_registry.bid[],
+    p_accounts text[] DEFAULT NULL,
+    p_wait     integer DEFAULT 5000
 ) RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
 DECLARE
     v_replies  name_registry.reply[] := '{}';
@@ -96,9 +97,11 @@ BEGIN
         RETURN v_refusals;
     END IF;
 
-    FOREACH b IN ARRAY p_bids LOOP
+    FOR i IN 1 .. cardinality(p_bids) LOOP
+        b := p_bids[i];
         v_reply := helper.take_name(
-            b.rules, (b.subject).actor, helper.owner_row(b.namespace, (b.subject).owner), b.wanted
+            b.rules, (b.subject).actor, helper.account(p_accounts[i], b.subject),
+            helper.owner_row(b.namespace, (b.subject).owner), b.wanted
         );
         v_replies := v_replies || helper.remember(b.namespace, b.subject, b.request, v_reply);
     END LOOP;

@@ -4,6 +4,7 @@ CREATE OR REPLACE FUNCTION name_registry.claim_name(
     p_subject   name_registry.subject,
     p_request   name_registry.request,
     p_wanted    name_registry.wanted,
+    p_account   text DEFAULT NULL,
     p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,6 +27,6 @@ BEGIN
         RETURN v_reply;
     END IF;
 
-    v_reply := helper.take_name(p_rules, p_subject.actor, v_owner, p_wanted);
+    v_reply := helper.take_name(p_rules, p_subject.actor, helper.account(p_account, p_subject), v_owner, p_wanted);
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

@@ -8,8 +8,8 @@ use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 
 pub use self::throttle::RateLimit;
-use crate::db::{Fingerprint, Op, Reply, Trace, Wanted, blocking, call, rules_arg};
-use crate::name::Name;
+use crate::db::{Fingerprint, Op, Reply, Trace, Wanted, account_arg, blocking, call, rules_arg};
+use crate::name::{Name, Screen};
 use crate::reads;
 use crate::registry::{NameRegistry, PgNameRegistry, async_operations};
 use crate::types::{
@@ -90,6 +90,8 @@ fn check_names<T>(
 }
 
 fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Reservation>> {
+    // Before the name is parsed, so that a swap of the lists in between has it screened again.
+    let words = rules.policy.words();
     let name = rules.policy.parse(name)?;
     let token = Token::generate()?;
 
@@ -100,6 +102,7 @@ fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Res
         &name,
         token.hash(),
         rules.reservation_lifetime,
+        words.digest(),
     ));
     Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
         let fields = reply.into_fields()?;
@@ -123,9 +126,14 @@ fn commit(
         rules_arg(rules, rules.rename_hold)?,
         subject,
         request,
-        hash
+        hash,
+        account_arg(subject),
     ));
-    Ok(call.within(rules.wait_limit).decode(naming_result(subject)))
+    Ok(call.within(rules.wait_limit).screened(
+        rules.policy.words(),
+        Screen::New,
+        naming_result(subject),
+    ))
 }
 
 fn cancel(rules: &Rules, subject: &Subject, token: &Token) -> Result<Op<Reply, ()>> {
@@ -150,7 +158,8 @@ fn claim(
         rules_arg(rules, rules.rename_hold)?,
         subject,
         request,
-        &wanted
+        &wanted,
+        account_arg(subject),
     ));
     Ok(call
         .within(rules.wait_limit)

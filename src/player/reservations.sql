@@ -5,6 +5,7 @@ CREATE OR REPLACE FUNCTION helper.redeem(
     p_subject    name_registry.subject,
     p_owner      name_registry.owners,
     p_token_hash bytea,
+    p_screening  name_registry.screening,
     OUT wanted   name_registry.wanted,
     OUT refusal  name_registry.reply
 ) LANGUAGE plpgsql AS $$
@@ -15,6 +16,14 @@ BEGIN
     IF NOT helper.opens(v, p_subject, p_token_hash) THEN
         refusal := helper.answer('invalid_token');
         RETURN;
+    END IF;
+
+    -- Until it is prepared, `world` has the digest of the word lists that the name has passed.
+    IF v.world IS DISTINCT FROM p_screening.words THEN
+        refusal := helper.screening_refusal(p_screening, v.name);
+        IF refusal.outcome IS NOT NULL THEN
+            RETURN;
+        END IF;
     END IF;
 
     wanted := helper.name_of(v);

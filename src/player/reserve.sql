@@ -5,6 +5,7 @@ CREATE OR REPLACE FUNCTION name_registry.reserve(
     p_wanted     name_registry.wanted,
     p_token_hash bytea,
     p_lifetime   interval,
+    p_words      text DEFAULT NULL,
     p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
@@ -44,21 +45,21 @@ BEGIN
     RETURNING * INTO v_old;
 
     v_ends_at := v_now + p_lifetime;
-    IF v_old.name = p_wanted.name AND v_old.ends_at > v_now
-        AND v_old.owner IS NOT DISTINCT FROM p_subject.owner
-        AND v_old.new_kind IS NOT DISTINCT FROM p_subject.new_kind
-    THEN
-        -- A double click or a lost reply: the latest tokens all work, and buy no more time.
-        v_hashes := v_hashes || v_old.token_hashes[1:3];
+    -- Asking again, in any spelling and for any owner, buys no more time.
+    IF v_old.ends_at > v_now AND (v_old.name_key = p_wanted.name_key OR v_old.look_key = p_wanted.look_key) THEN
         v_ends_at := v_old.ends_at;
+        -- After a double click or a lost reply, the latest tokens all work.
+        IF (v_old.name, v_old.owner, v_old.new_kind) IS NOT DISTINCT FROM (p_wanted.name, p_subject.owner, p_subject.new_kind) THEN
+            v_hashes := v_hashes || v_old.token_hashes[1:3];
+        END IF;
     END IF;
 
     INSERT INTO name_registry.claims (
         namespace, kind, name, name_key, look_key,
-        actor, owner, new_kind, token_hashes, ends_at
+        actor, owner, new_kind, token_hashes, ends_at, world
     ) VALUES (
         p_namespace, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
-        p_subject.actor, p_subject.owner, p_subject.new_kind, v_hashes, v_ends_at
+        p_subject.actor, p_subject.owner, p_subject.new_kind, v_hashes, v_ends_at, p_words
     );
     RETURN helper.answer('applied', v_ends_at);
 END $$;

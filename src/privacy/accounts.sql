@@ -18,3 +18,17 @@ BEGIN
     END LOOP;
     RETURN v_found;
 END $$;
+
+-- The indexes, from 0, of the listed owners that the registry has never had.
+CREATE OR REPLACE FUNCTION helper.unknown_owners(p_namespaces text[], p_owners text[])
+RETURNS bigint[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_indexes bigint[] := '{}';
+BEGIN
+    FOR i IN 1 .. cardinality(p_owners) LOOP
+        IF (helper.owner_row(p_namespaces[i], p_owners[i])).version IS NULL THEN
+            v_indexes := v_indexes || (i - 1)::bigint;
+        END IF;
+    END LOOP;
+    RETURN v_indexes;
+END $$;

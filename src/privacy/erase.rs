@@ -1,10 +1,31 @@
 //! Erasing owners and accounts.
 
-use super::columns;
+use std::ops::Deref;
+
+use super::{at_indexes, columns, peers};
 use crate::db::rows::ChangeRow;
 use crate::db::{Op, Reply, call};
 use crate::registry::operations;
-use crate::types::{Actor, Change, Namespace, Owner, Result, Rules};
+use crate::types::{Actor, Change, Namespace, Owner, Peer, Result, Rules};
+
+/// What the erasure of an account did. It derefs to its changes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Erasure {
+    /// A change of kind [`Erased`](crate::ChangeKind::Erased) for each id of each listed owner.
+    pub changes: Vec<Change>,
+    /// The listed owners that the registry has never had.
+    pub unknown: Vec<Peer>,
+}
+
+impl Deref for Erasure {
+    type Target = [Change];
+
+    fn deref(&self) -> &[Change] {
+        &self.changes
+    }
+}
 
 operations! {
     /// Erases an owner's names for good, under every id that it has had, and frees them. Returns a
@@ -13,7 +34,7 @@ operations! {
     ///
     /// Its changes keep their positions and lose their names, actors and reasons. Its requests
     /// replay as [`Erased`](crate::Refusal::Erased). Its id stays, and cannot be created again. A staff
-    /// block on a name that it once had stays too, since nothing ties that to the owner.
+    /// block on a name that it once had stays too, without its reason.
     ///
     /// Erasing again changes nothing and returns no change, so it takes no request id.
     ///
@@ -22,11 +43,11 @@ operations! {
     /// [`UnknownOwner`](crate::Refusal::UnknownOwner), [`Pending`](crate::Refusal::Pending) or
     /// [`Paused`](crate::Refusal::Paused).
     fn erase_owner(&self, namespace: &Namespace, owner: &Owner) -> Vec<Change> {
-        in namespace => erase(self.rules(namespace), None, &[(namespace, owner)])
+        in namespace => erase_owner(self.rules(namespace), namespace, owner)
     }
 
     /// Erases the listed owners as [`erase_owner`](Self::erase_owner) does, and takes the account
-    /// out of every namespace: its reservations, holds and rate limits go, and other owners' changes
+    /// out of every namespace: its reservations, promises and rate limits go, and other owners' changes
     /// no longer name it. Only the keys of its requests stay, until they are swept.
     ///
     /// ```
@@ -42,20 +63,33 @@ operations! {
     ///
     /// # Errors
     ///
-    /// Those of `erase_owner`. Nothing is erased then.
-    fn erase_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Vec<Change> {
-        erase(&self.rulebook.others, Some(account), owners)
+    /// [`Pending`](crate::Refusal::Pending) or [`Paused`](crate::Refusal::Paused). Nothing is erased
+    /// then. An unknown owner is no error: the answer lists it.
+    fn erase_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Erasure {
+        erase_account(&self.rulebook.others, account, owners)
     }
 }
 
-fn erase(
+fn erase_owner(
     rules: &Rules,
-    account: Option<&Actor>,
-    owners: &[(&Namespace, &Owner)],
+    namespace: &Namespace,
+    owner: &Owner,
 ) -> Result<Op<Reply, Vec<Change>>> {
-    let (namespaces, owners) = columns(owners)?;
-    let call = call!(erase(account.map(Actor::as_str), namespaces, owners));
-    Ok(call
-        .within(rules.wait_limit)
-        .decode(|reply: Reply| Ok(ChangeRow::changes(reply.into_fields()?.changes))))
+    let (namespaces, owners) = columns(&[(namespace, owner)])?;
+    let call = call!(erase(None::<&str>, namespaces, owners, false)).within(rules.wait_limit);
+    Ok(call.decode(|reply: Reply| Ok(ChangeRow::changes(reply.into_fields()?.changes))))
+}
+
+fn erase_account(
+    rules: &Rules,
+    account: &Actor,
+    owners: &[(&Namespace, &Owner)],
+) -> Result<Op<Reply, Erasure>> {
+    let ((namespaces, ids), listed) = (columns(owners)?, peers(owners));
+    let call = call!(erase(account, namespaces, ids, true)).within(rules.wait_limit);
+    Ok(call.decode(move |reply: Reply| {
+        let fields = reply.into_fields()?;
+        let unknown = at_indexes(&listed, fields.number_list());
+        Ok(Erasure { changes: ChangeRow::changes(fields.changes), unknown })
+    }))
 }

@@ -1,15 +1,16 @@
 //! Everything that is kept about owners and accounts.
 
 use chrono::{DateTime, Utc};
-use diesel::sql_types::{Array, Bool, Record, Text, Timestamptz};
+use diesel::sql_types::{Array, BigInt, Bool, Record, Text, Timestamptz};
 
-use super::columns;
+use super::{at_indexes, columns, peers};
 use crate::db::rows::{ChangeRow, ChangeSql, ClaimRow, ClaimSql};
 use crate::db::{Op, Row, call};
 use crate::registry::operations;
-use crate::types::{Actor, Change, Claim, Namespace, Owner, Refusal, RequestId, Result};
+use crate::types::{Actor, Change, Claim, Namespace, Owner, Peer, Refusal, RequestId, Result};
 
-/// Everything kept about some owners, and about an account.
+/// Everything kept about some owners, and about an account. It is for a player, so it names no other
+/// account and gives no reason of the staff's.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -17,13 +18,14 @@ pub struct Export {
     /// Current and last names, reservations, holds, and blocks that the account placed. A hold's
     /// secret end is left out.
     pub claims: Vec<Claim>,
-    /// The owners' changes and those that the account made, oldest first. They can name other
-    /// actors, such as staff.
+    /// The owners' changes and those that the account made, oldest first.
     pub changes: Vec<Change>,
     /// The account's requests that are still on record.
     pub requests: Vec<KeptRequest>,
     /// The account's rate limits that are still on record.
     pub rates: Vec<KeptRate>,
+    /// The listed owners that the registry has never had.
+    pub unknown: Vec<Peer>,
 }
 
 /// The record of a request.
@@ -53,7 +55,8 @@ pub struct KeptRate {
 }
 
 operations! {
-    /// Everything kept about an owner, under every id that transfers and merges have given it.
+    /// Everything kept about an owner, under every id that transfers and merges have given it. It
+    /// names no actor, since the owner may have belonged to others before.
     ///
     /// # Errors
     ///
@@ -66,17 +69,18 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`UnknownOwner`](Refusal::UnknownOwner) when a listed owner is unknown.
+    /// Only those of the database. An unknown owner is no error: the export lists it.
     fn export_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Export {
         export(Some(account), owners)
     }
 }
 
-type ExportRow = (bool, Vec<ClaimRow>, Vec<ChangeRow>, Vec<(String, String, bool, DateTime<Utc>)>);
+type ExportRow =
+    (Vec<i64>, Vec<ClaimRow>, Vec<ChangeRow>, Vec<(String, String, bool, DateTime<Utc>)>);
 
 impl Row for ExportRow {
     type Sql = Record<(
-        Bool,
+        Array<BigInt>,
         Array<Record<ClaimSql>>,
         Array<Record<ChangeSql>>,
         Array<Record<(Text, Text, Bool, Timestamptz)>>,
@@ -87,19 +91,24 @@ fn export(
     account: Option<&Actor>,
     owners: &[(&Namespace, &Owner)],
 ) -> Result<Op<ExportRow, Export>> {
-    let (namespaces, owners) = columns(owners)?;
-    Ok(call!(export(account.map(Actor::as_str), namespaces, owners)).decode(read_export))
+    let ((namespaces, ids), listed) = (columns(owners)?, peers(owners));
+    let is_of_one_owner = account.is_none();
+    let call = call!(export_known(account.map(Actor::as_str), namespaces, ids));
+    Ok(call.decode(move |row| match read_export(row, &listed)? {
+        export if is_of_one_owner && !export.unknown.is_empty() => {
+            Err(Refusal::UnknownOwner.into())
+        }
+        export => Ok(export),
+    }))
 }
 
-fn read_export((has_unknown_owner, claims, changes, records): ExportRow) -> Result<Export> {
-    if has_unknown_owner {
-        return Err(Refusal::UnknownOwner.into());
-    }
+fn read_export((unknown, claims, changes, records): ExportRow, listed: &[Peer]) -> Result<Export> {
     let mut export = Export {
         claims: Vec::new(),
         changes: ChangeRow::changes(changes),
         requests: Vec::new(),
         rates: Vec::new(),
+        unknown: at_indexes(listed, unknown.into_iter().filter_map(|index| index.try_into().ok())),
     };
 
     // A row comes once for its owner and once for its actor.

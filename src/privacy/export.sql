@@ -1,3 +1,21 @@
+-- An export goes to a player, so it names no other account and has no note of the staff's.
+CREATE OR REPLACE FUNCTION helper.exported(c name_registry.claims, p_account text)
+RETURNS name_registry.claim LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    c.actor := CASE WHEN c.actor = p_account THEN p_account END;
+    c.placed_by := CASE WHEN c.placed_by = p_account THEN p_account END;
+    c.reason := NULL;
+    RETURN helper.as_claim(c);
+END $$;
+
+CREATE OR REPLACE FUNCTION helper.exported(c name_registry.changes, p_account text)
+RETURNS name_registry.change LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    c.actor := CASE WHEN c.actor = p_account THEN p_account END;
+    c.reason := NULL;
+    RETURN helper.as_change(c);
+END $$;
+
 -- Everything kept about the owners under all their ids, and about the account if one is given.
 -- A row can be returned twice, once for its owner and once for its actor.
 CREATE OR REPLACE FUNCTION name_registry.export(
@@ -27,10 +45,10 @@ BEGIN
             claims := claims || helper.as_claim(o);
         END IF;
         FOR v_claim IN SELECT * FROM name_registry.claims WHERE namespace = o.namespace AND owner = o.owner LOOP
-            claims := claims || helper.as_claim(v_claim);
+            claims := claims || helper.exported(v_claim, p_actor);
         END LOOP;
         FOR v_change IN SELECT * FROM name_registry.changes WHERE namespace = o.namespace AND owner = o.owner LOOP
-            changes := changes || helper.as_change(v_change);
+            changes := changes || helper.exported(v_change, p_actor);
         END LOOP;
     END LOOP;
 
@@ -40,10 +58,10 @@ BEGIN
             UNION ALL
             SELECT * FROM name_registry.claims WHERE namespace = v_namespace AND placed_by = p_actor
         LOOP
-            claims := claims || helper.as_claim(v_claim);
+            claims := claims || helper.exported(v_claim, p_actor);
         END LOOP;
         FOR v_change IN SELECT * FROM name_registry.changes WHERE namespace = v_namespace AND actor = p_actor LOOP
-            changes := changes || helper.as_change(v_change);
+            changes := changes || helper.exported(v_change, p_actor);
         END LOOP;
         FOR v_request IN
             SELECT namespace, request_id, false, ends_at FROM name_registry.requests

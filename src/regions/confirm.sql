@@ -30,7 +30,8 @@ BEGIN
     IF FOUND THEN
         PERFORM helper.lock_name(p_namespace, helper.name_of(v));
         RETURN helper.take_name(
-            p_rules, v.actor, helper.owner_row(p_namespace, v.owner), helper.name_of(v), p_generation
+            p_rules, v.actor, coalesce(v.placed_by, ''),
+            helper.owner_row(p_namespace, v.owner), helper.name_of(v), p_generation
         );
     END IF;
 

@@ -16,7 +16,7 @@
 //! exactly one wins: the claim is then confirmed or freed. While a world is down its claims wait.
 //!
 //! ```
-//! # include!("../tests/support/doctest.rs");
+//! # include!("../../tests/support/doctest.rs");
 //! # fn main() -> name_registry::Result<()> { doctest(|names, authority, global, account| {
 //! # let database = TestDatabase::migrated();
 //! # let seoul = &mut database.connect();
@@ -47,7 +47,8 @@ use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
 pub use self::reconcile::Reconciled;
-use crate::db::{Fingerprint, Op, Reply, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, account_arg, call, rules_arg};
+use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{
     Change, Field, Namespace, Outcome, Owner, Refusal, RequestId, Result, Rules, Subject, Token,
@@ -208,21 +209,26 @@ fn prepare(
         request,
         hash,
         world.id.as_str(),
-        grace
+        grace,
+        account_arg(subject),
     ));
-    let op = call.within(rules.wait_limit).decode(|reply: Reply| {
-        reply.into_outcome(|fields| {
-            let [owner, name] = fields.texts()?;
-            Ok(Prepared {
-                namespace,
-                owner: owner.parse()?,
-                name: name.to_owned(),
-                world: world_id,
-                due_at: fields.required(fields.moment)?,
-                generation: fields.required(fields.id)?,
+    let op = call.within(rules.wait_limit).screened(
+        rules.policy.words(),
+        Screen::New,
+        |reply: Reply| {
+            reply.into_outcome(|fields| {
+                let [owner, name] = fields.texts()?;
+                Ok(Prepared {
+                    namespace,
+                    owner: owner.parse()?,
+                    name: name.to_owned(),
+                    world: world_id,
+                    due_at: fields.required(fields.moment)?,
+                    generation: fields.required(fields.id)?,
+                })
             })
-        })
-    });
+        },
+    );
     Ok(op.alone())
 }
 

@@ -32,6 +32,8 @@ CREATE OR REPLACE FUNCTION name_registry.prepare(
     p_token_hash bytea,
     p_world      text,
     p_grace      interval,
+    p_account    text DEFAULT NULL,
+    p_screening  name_registry.screening DEFAULT NULL,
     p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
@@ -46,7 +48,7 @@ BEGIN
     END IF;
 
     v := helper.redeem(
-        p_namespace, p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_token_hash
+        p_namespace, p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_token_hash, p_screening
     );
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;
@@ -59,7 +61,9 @@ BEGIN
     );
     UPDATE name_registry.claims
     SET kind = 'prepared', owner = p_subject.owner, token_hashes = NULL,
-        generation = v_reply.id, world = p_world, ends_at = v_reply.moment
+        generation = v_reply.id, world = p_world, ends_at = v_reply.moment,
+        -- For `confirm`, which holds the old name.
+        placed_by = nullif(helper.account(p_account, p_subject), '')
     WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
     IF NOT FOUND THEN
         -- The deadline passed after the check, and the sweeper was quicker.

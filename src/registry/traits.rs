@@ -16,7 +16,7 @@ pub trait NameRegistry<C: ?Sized> {
     /// Whether a stranger could take the name just now. It works on a standby.
     ///
     /// ```
-    /// # include!("../tests/support/doctest.rs");
+    /// # include!("../../tests/support/doctest.rs");
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// assert!(names.check(conn, world, "Mira")?.is_available());
     /// assert_eq!(names.check(conn, world, "ARIN")?, Availability::Unavailable(Refusal::Taken));
@@ -31,8 +31,8 @@ pub trait NameRegistry<C: ?Sized> {
     /// Keeps a name for the subject until a deadline, five minutes by default.
     ///
     /// An actor has one reservation in a namespace, and a new one replaces it only if the new one
-    /// succeeds. Reserving the same name again gives another token and keeps the deadline; the
-    /// latest four tokens all work until one is used.
+    /// succeeds. Reserving the same name again gives another token, and the latest four all work
+    /// until one is used. That keeps the deadline, and so does another spelling or a look-alike.
     ///
     /// # Errors
     ///
@@ -43,7 +43,7 @@ pub trait NameRegistry<C: ?Sized> {
     /// updates the host's own rows, after locking them.
     ///
     /// ```
-    /// # include!("../tests/support/doctest.rs");
+    /// # include!("../../tests/support/doctest.rs");
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let subject = Subject::existing(world, account, &Owner::new("character", 1001)?);
     /// let token = names.reserve(conn, &subject, "아린")?.token;
@@ -57,7 +57,8 @@ pub trait NameRegistry<C: ?Sized> {
     /// # Errors
     ///
     /// [`InvalidToken`](crate::Refusal::InvalidToken), [`Expired`](crate::Refusal::Expired), and
-    /// the refusals of [`claim`](Self::claim), since blocks and cooldown are checked again. The
+    /// the refusals of [`claim`](Self::claim), since blocks, the cooldown and word lists that have
+    /// changed are checked again. Changed lists cost a second round trip. The
     /// replay of a creation is [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
     fn commit(
         &self,
@@ -79,7 +80,7 @@ pub trait NameRegistry<C: ?Sized> {
     /// name that is held for the actor.
     ///
     /// ```
-    /// # include!("../tests/support/doctest.rs");
+    /// # include!("../../tests/support/doctest.rs");
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let subject = Subject::creation(world, account, &Owner::new("character", 1002)?);
     /// let refused = names.claim(conn, &subject, "Ａｒｉｎ", &RequestId::new(1)?).unwrap_err();

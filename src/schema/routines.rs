@@ -16,7 +16,9 @@ macro_rules! files {
 
 /// A function in `LANGUAGE sql` must come after the helpers that it calls.
 const FILES: &[File] = files![
+    "db/core/holds" => Helpers,
     "db/core/replies" => Helpers,
+    "db/core/screening" => Helpers,
     "db/core/waits" => Helpers,
     "db/core/wait_limit" => Plain,
     "db/core/gates" => Helpers,
@@ -53,6 +55,7 @@ const FILES: &[File] = files![
     "import/sql/import_summary" => Anywhere,
     "import/sql/import_unstaged" => Anywhere,
     "lifecycle/fallbacks" => Helpers,
+    "lifecycle/left_holds" => Helpers,
     "lifecycle/release" => OneNamespace,
     "lifecycle/restore" => OneNamespace,
     "lifecycle/transfer" => Anywhere,
@@ -73,8 +76,10 @@ const FILES: &[File] = files![
     "player/reserve" => OneNamespace,
     "player/throttle" => OneNamespace,
     "privacy/accounts" => Helpers,
+    "privacy/blanking" => Helpers,
     "privacy/erase" => Anywhere,
     "privacy/export" => Anywhere,
+    "privacy/export_known" => Anywhere,
     "reads/name_history" => OneNamespace,
     "reads/search" => OneNamespace,
     "reads/search_names" => OneNamespace,
@@ -144,7 +149,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[01, ed, 95, df]".to_owned()),
+            (2, "[d8, c6, f1, 03]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::db::{Fingerprint, Op, Reply, actor_arg, call, rules_arg};
-use crate::holds::lift;
+use crate::holds::{Lift, lift};
 use crate::registry::operations;
 use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
 
@@ -31,7 +31,8 @@ impl<'a> Block<'a> {
 
 operations! {
     /// Closes a name and its look-alikes to everyone, also to whoever has reserved it or has it
-    /// held. Blocking it again replaces the block.
+    /// held. Blocking it again, in any spelling, never reopens or shortens what an earlier block closed.
+    /// The answer has the later end.
     ///
     /// # Errors
     ///
@@ -47,7 +48,8 @@ operations! {
         in namespace => self::block(self.rules(namespace), namespace, staff, block, request_id)
     }
 
-    /// Lifts a block.
+    /// Lifts every block on a name, in any spelling. It also lets the owners that staff took the name
+    /// from have it again.
     ///
     /// # Errors
     ///
@@ -59,7 +61,7 @@ operations! {
         name: &str,
         request_id: &RequestId,
     ) -> Outcome<()> {
-        in namespace => lift(self.rules(namespace), namespace, staff, name, None, request_id)
+        in namespace => lift(self.rules(namespace), namespace, name, Lift::Blocks { staff }, request_id)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::db::{Op, Reply, ReplySql, Row, call};
 use crate::registry::operations;
 use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 
-/// Every reason why a name is unavailable. Both lists are empty when it is available.
+/// Every reason why a name is unavailable. Both lists are empty when it is available to everyone.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]

@@ -4,7 +4,8 @@ use crate::db::{Fingerprint, Op, Reply, Wanted, call, rules_arg};
 use crate::registry::operations;
 use crate::types::{Change, Field, Outcome, RequestId, Result, Rules, Subject};
 
-/// A rename by staff. The old name is free at once unless it is blocked.
+/// A rename by staff. The owner cannot take its old name again, in any case or look-alike, until staff
+/// give it back or unblock it. For others the name is free at once, unless it is blocked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct ForcedRename<'a> {
@@ -35,6 +36,9 @@ operations! {
     /// Renames an owner as staff, the subject's actor. It passes over the policy and the cooldown,
     /// never uniqueness, and voids the owner's reservation.
     ///
+    /// A released owner stays released, and comes back under the new name. Its change has no
+    /// [`new_name`](Change::new_name), since it bears none yet.
+    ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -50,7 +54,7 @@ operations! {
     /// # Errors
     ///
     /// Refused when the name is taken, blocked or held after another owner, or when the owner is
-    /// unknown, released, stale or pending.
+    /// unknown, stale or pending.
     fn force_rename(
         &self,
         subject: &Subject,

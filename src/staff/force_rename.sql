@@ -1,3 +1,21 @@
+-- The hold that waits for a released owner passes to the name that it will come back with.
+CREATE OR REPLACE FUNCTION helper.move_release_hold(p_owner name_registry.owners, p_wanted name_registry.wanted)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_owner.namespace;
+    c           name_registry.claims;
+BEGIN
+    FOR c IN
+        DELETE FROM name_registry.claims
+        WHERE namespace = v_namespace AND owner = p_owner.owner AND kind = 'vacated' RETURNING *
+    LOOP
+        CONTINUE WHEN p_wanted.form <> 'exact';
+        PERFORM helper.put_hold(
+            v_namespace, c.kind, p_wanted, c.actor, c.ends_at, c.owner, c.end_is_secret, c.placed_by
+        );
+    END LOOP;
+END $$;
+
 CREATE OR REPLACE FUNCTION name_registry.force_rename(
     p_namespace text,
     p_rules     name_registry.rules,
@@ -23,19 +41,35 @@ BEGIN
 
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     p_wanted := helper.complete(p_namespace, p_wanted);
-    v_now := helper.lock_name(p_namespace, p_wanted);
+    -- Others can take a released owner's old name, so closing that needs its keys too.
+    v_now := helper.lock_names(
+        ARRAY[p_namespace, p_namespace],
+        ARRAY[p_wanted, CASE WHEN v_owner.state = 'released' THEN helper.name_of(v_owner) END]
+    );
     v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now, 'staff');
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;
 
-    v_reply := helper.write_change(v_owner, 'forced', p_wanted, p_subject.actor, p_reason);
+    v_reply := helper.write_change(v_owner, 'forced', p_wanted, p_subject.actor, p_reason, p_state => v_owner.state);
     PERFORM helper.use_up_claims(p_namespace, p_subject.actor, p_wanted.name_key);
-    IF p_block_old AND NOT v_owner.needs_name THEN
-        PERFORM helper.put_hold(
-            p_namespace, 'blocked', helper.name_of(v_owner), '', NULL,
-            p_placed_by => p_subject.actor, p_reason => p_reason
-        );
+    IF v_owner.state = 'released' THEN
+        PERFORM helper.move_release_hold(v_owner, p_wanted);
+    END IF;
+
+    -- The old name is barred, unless staff have given it back or have only respelt it.
+    IF NOT v_owner.needs_name THEN
+        PERFORM helper.put_bar(p_namespace, p_subject.owner, helper.name_of(v_owner), p_subject.actor, p_reason);
+    END IF;
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = p_subject.owner
+      AND (kind = 'blocked' AND (name_key = p_wanted.name_key OR look_key = p_wanted.look_key)) IS TRUE;
+
+    -- As in `block`, a name that another owner bears is left alone.
+    IF p_block_old AND NOT v_owner.needs_name
+        AND coalesce(helper.bearer(p_namespace, v_owner.name_key), p_subject.owner) = p_subject.owner
+    THEN
+        PERFORM helper.put_block(p_namespace, helper.name_of(v_owner), NULL, p_subject.actor, p_reason);
     END IF;
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

@@ -89,11 +89,12 @@ pub struct Claim {
     pub name: String,
     /// The account that it is kept for.
     pub actor: Option<Actor>,
-    /// The owner that bears, will bear or last bore the name.
+    /// The owner that bears, will bear or last bore the name. A hold is kept for it too.
     pub owner: Option<Owner>,
     /// When it ends; for a prepared claim, when it becomes overdue.
     pub ends_at: Option<DateTime<Utc>>,
-    /// The member of staff who placed a block.
+    /// The member of staff who placed a block, or the player whose
+    /// [quota](crate::Rules::with_release_hold_quota) a hold counts against.
     pub placed_by: Option<Actor>,
     /// Why they did.
     pub reason: Option<String>,
@@ -119,6 +120,8 @@ pub enum ClaimKind {
     Promised,
     /// Staff closed it to everyone.
     Blocked,
+    /// Staff took it from this owner, which cannot take it again. It stops nobody else.
+    Barred,
     /// A released owner's last name, kept for a restore. It stops nobody and appears only in an
     /// export.
     Released,

@@ -74,6 +74,9 @@ pub enum InvalidInput {
     /// A transfer into another class does not say the name, which that class's policy must check.
     #[error("a transfer into another class needs Transfer::with_name")]
     NameNeeded,
+    /// The policy's longest name has no room for `#` and one more character.
+    #[error("the policy's names are too short for a placeholder: allow a length of at least 2")]
+    NoRoomForPlaceholder,
 }
 
 /// The argument that an [`InvalidInput`] is about.

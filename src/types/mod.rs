@@ -27,7 +27,7 @@ pub(crate) use input::{check_limit, check_list};
 pub use isolation::Isolation;
 pub use position::Position;
 pub use refusal::Refusal;
-pub(crate) use rules::DEFAULT_WAIT_LIMIT;
+pub(crate) use rules::{DEFAULT_WAIT_LIMIT, Stem};
 pub use rules::{HoldLength, Rules};
 pub use subject::Subject;
 pub use token::Token;

@@ -35,6 +35,7 @@ pub struct Rules {
     pub(crate) release_hold: Option<HoldLength>,
     pub(crate) cooldown: Option<Duration>,
     pub(crate) hold_quota: usize,
+    pub(crate) release_hold_quota: usize,
     pub(crate) retention: Option<Duration>,
     pub(crate) wait_limit: Duration,
     placeholder_prefix: String,
@@ -50,6 +51,7 @@ impl Default for Rules {
             release_hold: None,
             cooldown: None,
             hold_quota: 1,
+            release_hold_quota: 10,
             retention: None,
             wait_limit: DEFAULT_WAIT_LIMIT,
             placeholder_prefix: "Player".to_owned(),
@@ -76,21 +78,33 @@ impl Rules {
         self
     }
 
-    /// After a player's rename, keeps the former name for that actor. Only an owner's latest
-    /// former name is held.
+    /// After a player's rename, keeps the former name for that owner, and for the subject's
+    /// [account](crate::Subject::with_account) if it names one. Only the latest is held.
     pub fn with_rename_hold(mut self, length: HoldLength) -> Self {
         self.rename_hold = Some(length);
         self
     }
 
-    /// After a release or a transfer, keeps the name for that actor and for the owner's return.
+    /// After a release or a transfer, keeps the name for the owner's return, and for the subject's
+    /// [account](crate::Subject::with_account) if it names one.
     pub fn with_release_hold(mut self, length: HoldLength) -> Self {
         self.release_hold = Some(length);
         self
     }
 
+    /// How many names stay held in a namespace for the owners that one player has deleted or moved
+    /// away. The oldest holds end first. Ten by default.
+    ///
+    /// An actor counts as an owner's player if it created or renamed that owner, or is the subject's
+    /// [account](crate::Subject::with_account). So deletions by staff or by a job lose no hold.
+    pub fn with_release_hold_quota(mut self, quota: usize) -> Self {
+        self.release_hold_quota = quota;
+        self
+    }
+
     /// The least time between a player's renames of one owner. A creation does not start it, and
-    /// it never stops the replacement of a placeholder.
+    /// it never stops the replacement of a placeholder. A new name that a player chooses in a transfer
+    /// or a restore counts as a rename.
     pub fn with_cooldown(mut self, cooldown: Duration) -> Self {
         self.cooldown = Some(cooldown);
         self
@@ -118,8 +132,11 @@ impl Rules {
         self
     }
 
-    /// What placeholders start with. The default gives `Player#k7x2q9fdb`: the prefix and ten
-    /// more characters.
+    /// What placeholders start with. The default gives `Player#k7x2q9fdb`: the prefix, `#` and
+    /// nine random characters.
+    ///
+    /// A placeholder is never longer than the policy's longest name. It gives up four of the random
+    /// characters first, and then the end of the prefix, so at 12 it is `Player#k7x2q`.
     pub fn with_placeholder_prefix(mut self, prefix: impl Into<String>) -> Self {
         self.placeholder_prefix = prefix.into();
         self
@@ -134,9 +151,18 @@ impl Rules {
         self.policy.key_scheme().as_str()
     }
 
-    /// A placeholder without its random part, which the database adds.
-    pub(crate) fn placeholder_stem(&self) -> Result<Name> {
-        Ok(self.policy.adopt(&format!("{}{PLACEHOLDER_MARK}", self.placeholder_prefix))?)
+    /// As much of the prefix as leaves room for five random characters, and then as many of those as
+    /// fit, up to nine.
+    pub(crate) fn placeholder_stem(&self) -> Result<Stem> {
+        let prefix = &self.placeholder_prefix;
+        let ends = prefix.char_indices().map(|(end, _)| end).chain([prefix.len()]);
+        let stems = ends.rev().map(|end| format!("{}{PLACEHOLDER_MARK}", &prefix[..end]));
+        let (stem, room) = stems
+            .filter_map(|stem| Some((self.policy.room_after(&stem)?, stem)))
+            .find(|(room, stem)| *room >= 5 || (*room > 0 && stem.len() == 1))
+            .map(|(room, stem)| (stem, room))
+            .ok_or(InvalidInput::NoRoomForPlaceholder)?;
+        Ok(Stem { name: self.policy.adopt(&stem)?, random_characters: room.min(9) })
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
@@ -147,10 +173,17 @@ impl Rules {
         self.retention.map(|age| Field::Retention.duration(age)).transpose()?;
         self.rename_hold.into_iter().chain(self.release_hold).try_for_each(HoldLength::check)?;
         Field::HoldQuota.count(self.hold_quota, MAX_LIST_LENGTH)?;
+        Field::HoldQuota.count(self.release_hold_quota, MAX_LIST_LENGTH)?;
         Field::PlaceholderPrefix.text(&self.placeholder_prefix)?;
         self.placeholder_stem()?;
         Ok(self)
     }
+}
+
+/// A placeholder without its random part, which the database adds.
+pub(crate) struct Stem {
+    pub(crate) name: Name,
+    pub(crate) random_characters: usize,
 }
 
 /// How long an old name is held.

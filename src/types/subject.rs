@@ -27,6 +27,7 @@ pub struct Subject {
     actor: Actor,
     target: Target,
     expected_version: Option<Version>,
+    account: Option<Actor>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -61,7 +62,13 @@ impl Subject {
     }
 
     fn new(namespace: &Namespace, actor: &Actor, target: Target) -> Self {
-        Self { namespace: namespace.clone(), actor: actor.clone(), target, expected_version: None }
+        Self {
+            namespace: namespace.clone(),
+            actor: actor.clone(),
+            target,
+            expected_version: None,
+            account: None,
+        }
     }
 
     /// Has a write refused as [stale](crate::Refusal::StaleVersion) unless the owner is still at
@@ -69,6 +76,17 @@ impl Subject {
     #[must_use]
     pub fn expecting(mut self, version: Version) -> Self {
         self.expected_version = Some(version);
+        self
+    }
+
+    /// Names the account that the owner belongs to. A name that the owner leaves is then held for
+    /// this account too, so its player can give that name to another character.
+    ///
+    /// Without it, the name is held for the owner alone. Acting for an owner gives no right to its
+    /// names, so leave it out for a guild, and name the player's account when staff act.
+    #[must_use]
+    pub fn with_account(mut self, account: &Actor) -> Self {
+        self.account = Some(account.clone());
         self
     }
 
@@ -102,6 +120,11 @@ impl Subject {
     /// What [`expecting`](Self::expecting) set.
     pub fn expected_version(&self) -> Option<Version> {
         self.expected_version
+    }
+
+    /// What [`with_account`](Self::with_account) set.
+    pub fn account(&self) -> Option<&Actor> {
+        self.account.as_ref()
     }
 
     pub(crate) fn identified_owner(&self) -> Result<&Owner, InvalidInput> {

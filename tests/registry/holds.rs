@@ -55,8 +55,10 @@ fn a_lapsed_reservation_of_a_held_name_leaves_the_hold_as_it_was() {
 }
 
 #[test]
-fn a_hold_is_used_up_by_another_character_of_its_actor() {
-    let game = with_rename_hold();
+fn a_hold_is_used_up_by_another_character_of_the_account_that_the_host_named() {
+    let game = Game::with(Rules::default().with_rename_hold(HoldLength::Exactly(DAY)));
+    game.create(1, "BOB");
+    game.claim(&game.player(1).with_account(&account(1)), "Mira").unwrap();
     let second = Subject::creation(&game.world, &account(1), &character(2));
     game.claim(&second, "BOB").unwrap();
     let _ = game.names.release(&mut *game.conn(), &game.as_staff(2), &request()).unwrap();

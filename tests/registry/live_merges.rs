@@ -415,12 +415,13 @@ fn an_imported_owners_holds_are_no_way_to_a_look_alike() {
         game.claim(&Subject::creation(&game.world, &account(actor), &character(actor + 1)), name)
     };
 
-    game.rename(1, "B0B").unwrap();
+    let own = |id| game.player(id).with_account(&account(id));
+    game.claim(&own(1), "B0B").unwrap();
     assert_eq!(refusal(create(1, "BOB")), Refusal::Taken);
-    game.rename(1, "BOB").unwrap();
+    game.claim(&own(1), "BOB").unwrap();
     assert_eq!(refusal(create(1, "B0B")), Refusal::Taken);
 
-    game.release(3);
+    let _ = game.names.release(&mut *game.conn(), &own(3), &request()).unwrap();
     create(3, "G0D").unwrap();
     assert_eq!(refusal(restore(&game, &game.player(3))), Refusal::Taken);
 }

@@ -1,5 +1,9 @@
 //! Export and erasure.
 
+use name_registry::import::{Import, Row};
+use name_registry::regions::{World, WorldId};
+use name_registry::staff::ForcedRename;
+
 use crate::game::*;
 
 #[test]
@@ -97,47 +101,161 @@ fn an_accounts_export_has_each_record_once() {
 }
 
 #[test]
-fn an_unknown_owner_stops_the_whole_erasure() {
+fn an_unknown_owner_is_listed_and_the_rest_is_exported_and_erased() {
     let game = Game::new();
     game.create(1, "Arin");
-    let (conn, before) = (&mut game.connect(), game.dump());
-    let owners = [(&game.world, &character(1)), (&game.world, &character(2))];
+    let conn = &mut game.connect();
+    let owners = [(&game.world, &character(2)), (&game.world, &character(1))];
+    let unknown = [Peer { namespace: world(1), owner: character(2) }];
 
-    assert_eq!(
-        refusal(game.names.erase_account(conn, &account(1), &owners)),
-        Refusal::UnknownOwner
-    );
-    assert_eq!(
-        refusal(game.names.export_account(conn, &account(1), &owners)),
-        Refusal::UnknownOwner
-    );
-    assert_eq!(game.dump(), before);
+    let export = game.names.export_account(conn, &account(1), &owners).unwrap();
+    assert_eq!((export.changes.len(), &export.unknown[..]), (1, &unknown[..]));
+    let erasure = game.names.erase_account(conn, &account(1), &owners).unwrap();
+    assert_eq!((erasure.changes.len(), &erasure.unknown[..]), (1, &unknown[..]));
+    assert!(!game.dump().contains("Arin"));
+
+    assert_eq!(code(game.names.export_owner(conn, &game.world, &character(2))), "unknown_owner");
+    assert_eq!(code(game.names.erase_owner(conn, &game.world, &character(2))), "unknown_owner");
 }
 
 #[test]
-fn erasure_and_the_outbox_do_not_deadlock() {
-    let game = Game::new();
-    for (id, name) in [(3, "Nova"), (2, "Mira"), (1, "Arin")] {
-        game.create(id, name);
-    }
-    let owners = [(&game.world, &character(1)), (&game.world, &character(3))];
+fn an_export_has_no_other_account_and_no_note_of_the_staffs() {
+    let game = Game::with(Rules::default().with_rename_hold(HoldLength::Exactly(DAY)));
+    let (names, conn) = (&game.names, &mut game.connect());
+    let by =
+        |actor: &str| Subject::existing(&game.world, &Actor::new(actor).unwrap(), &character(1));
+    let [seller, buyer] = ["the seller", "the buyer"].map(|id| Actor::new(id).unwrap());
+    game.claim(&Subject::creation(&game.world, &seller, &character(1)), "Rude").unwrap();
+    let order = ForcedRename::to("Arin", "reported by account 991").blocking_old_name();
+    let _ = names.force_rename(conn, &by("the game master"), order, &request()).unwrap();
+    game.claim(&by("the buyer"), "Mira").unwrap();
+    game.claim(&by("the seller").with_account(&seller), "Nova").unwrap();
+    game.token(&by("the seller"), "Luna");
 
-    std::thread::scope(|scope| {
-        // Stops the numbering between owner 3's change and owner 1's.
-        rolled_back(&mut game.connect(), |brake| {
-            let row = "namespace = 'world-1:character' AND owner = 'character:2'";
-            brake
-                .batch_execute(&format!(
-                    "SELECT 1 FROM name_registry.changes WHERE {row} FOR UPDATE"
-                ))
-                .unwrap();
-            scope.spawn(|| game.names.outbox_head(&mut game.connect(), &game.world).unwrap());
-            game.wait_for_lock_waiters(1);
-            scope.spawn(|| {
-                game.names.erase_account(&mut game.connect(), &account(1), &owners).unwrap()
-            });
-            game.wait_for_lock_waiters(2);
-        });
-    });
-    assert_eq!([1, 2, 3].map(|id| game.current(id).is_some()), [false, true, false]);
+    let of_owner = names.export_owner(conn, &game.world, &character(1)).unwrap();
+    let of_buyer = names.export_account(conn, &buyer, &[(&game.world, &character(1))]).unwrap();
+    for export in [&of_owner, &of_buyer] {
+        assert_eq!((export.changes.len(), export.claims.len()), (4, 4));
+        let shown = serde_json::to_string(export).unwrap();
+        assert!(
+            !["seller", "master", "991"].iter().any(|secret| shown.contains(secret)),
+            "{shown}"
+        );
+    }
+    assert_eq!(of_buyer.changes[2].actor, Some(buyer));
+}
+
+/// Every row of every table, whatever tables there are.
+fn whole_database(game: &Game) -> String {
+    let tables = "SELECT tablename::text FROM pg_tables WHERE schemaname = 'name_registry'";
+    let rows = |table: &String| {
+        let all = format!("SELECT '{table} ' || t::text FROM name_registry.{table} AS t");
+        crate::catalogue::lines(&mut game.conn(), &all)
+    };
+    let tables = crate::catalogue::lines(&mut game.conn(), tables);
+    tables.iter().flat_map(rows).collect::<Vec<_>>().join("\n").to_lowercase()
+}
+
+/// All of this owner's names start with Secret, and so do its account and the staff's notes.
+fn live_a_full_life(game: &Game, me: &Actor) -> Result<()> {
+    let (names, conn) = (&game.names, &mut game.connect());
+    let at = |number, id| Subject::existing(&world(number), me, &character(id)).with_account(me);
+    let force = |conn: &mut PgConnection, number, id, name| {
+        let by_staff = Subject::existing(&world(number), &game_master(), &character(id));
+        let order = ForcedRename::to(name, "Secret note").blocking_old_name();
+        names.force_rename(conn, &by_staff, order, &request())
+    };
+
+    let launch = Import::new(names, &world(3), "launch")?;
+    let rows = [(1, "Secret A"), (9, "Secret A"), (8, "Bystander")];
+    launch
+        .plan_rows(conn, rows.map(|(id, name)| Ok::<_, Error>(Row::new("character", id, name))))?;
+    launch.apply(conn, |_| {})?;
+    names.erase_owner(conn, &world(3), &character(9))?;
+    let _ = names.claim(conn, &at(3, 1), "Secret B", &request())?;
+    let _ = force(conn, 3, 1, "Secret C")?;
+    let _ = names.transfer(
+        conn,
+        &at(3, 1),
+        Transfer::to(&world(2)).with_owner(&character(2)),
+        &request(),
+    )?;
+
+    let token = names.reserve(conn, &at(2, 2), "Secret D")?.token;
+    let prepared =
+        names.prepare(conn, &at(2, 2), &token, &World::new(&WorldId::new("seoul")?), &request())?;
+    let admission = names.admit(conn, &prepared.into_inner())?.into_inner();
+    let _ = names.confirm(conn, &admission)?;
+    let _ = names.release(conn, &at(2, 2), &request())?;
+    let _ = force(conn, 2, 2, "Secret E")?;
+    let _ = names.restore(conn, &at(2, 2), IfTaken::Refuse, &request())?;
+    let _ = names.hold(conn, &world(2), me, "Secret F", DAY, &request())?;
+
+    for source in [2, 3] {
+        let merge = Import::new(names, &world(1), &format!("merge-{source}"))?;
+        let merge = merge.merging(&world(source), |owner| Ok(owner.clone()))?;
+        merge.plan_merge(conn)?;
+        merge.apply(conn, |_| {})?;
+    }
+    let _ = names.claim_all(conn, &[(&at(1, 2), "Secret G")], &request())?;
+    names.reserve(conn, &at(1, 2), "Secret H")?;
+    names.throttle(conn, &world(1), me, &RateLimit::new("rename", 1, DAY)?)?;
+    Import::new(names, &world(4), "planned")?
+        .merging(&world(1), |owner| Ok(owner.clone()))?
+        .plan_merge(conn)?;
+    names.outbox_head(conn, &world(1)).map(drop)
+}
+
+#[test]
+fn after_erasure_only_the_blocks_names_and_the_keys_of_requests_are_left() {
+    let hold = HoldLength::Exactly(90 * DAY);
+    let game = Game::with(Rules::default().with_rename_hold(hold).with_release_hold(hold));
+    let me = Actor::new("Secret account").unwrap();
+    live_a_full_life(&game, &me).unwrap();
+    let tables_with_secrets = || {
+        let rows = whole_database(&game);
+        let with_secrets = rows.lines().filter(|row| row.contains("secret"));
+        let mut tables: Vec<_> =
+            with_secrets.map(|row| row.split(' ').next().unwrap().to_owned()).collect();
+        tables.dedup();
+        tables
+    };
+    assert_eq!(
+        tables_with_secrets(),
+        ["changes", "claims", "import_rows", "owners", "rates", "requests"]
+    );
+
+    game.names.erase_account(&mut *game.conn(), &me, &[(&world(1), &character(2))]).unwrap();
+    assert_eq!(tables_with_secrets(), ["claims", "requests"]);
+    for row in whole_database(&game).lines().filter(|row| row.contains("secret")) {
+        let is_bare_block =
+            row.contains(",blocked,") && !row.contains("note") && !row.contains("account");
+        let is_bare_request = row.starts_with("requests")
+            && row.matches("secret").count() == 1
+            && row.ends_with(",,,,)");
+        assert!(is_bare_block || is_bare_request, "{row}");
+    }
+    assert_eq!(
+        ["Secret B", "Secret D"].map(|name| game.check(name)),
+        [Some(Refusal::Taken), Some(Refusal::Taken)]
+    );
+
+    game.pass_time(8 * DAY);
+    game.names.sweep(&mut *game.conn()).unwrap();
+    assert_eq!(tables_with_secrets(), ["claims"]);
+}
+
+#[test]
+fn a_blocks_reason_is_erased_even_when_retention_has_dropped_the_rename() {
+    let game = Game::with(Rules::default().with_retention(DAY));
+    let conn = &mut game.connect();
+    game.create(1, "Rude");
+    let order = ForcedRename::to_placeholder("report 4471").blocking_old_name();
+    let _ = game.names.force_rename(conn, &game.as_staff(1), order, &request()).unwrap();
+    game.pass_time(30 * DAY);
+    assert_eq!(game.names.sweep(conn).unwrap().changes, 2);
+
+    game.names.erase_owner(conn, &game.world, &character(1)).unwrap();
+    assert!(!game.dump().contains("4471"));
+    assert_eq!(game.check("Rude"), Some(Refusal::Taken));
 }

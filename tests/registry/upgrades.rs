@@ -180,3 +180,32 @@ fn a_function_that_the_host_depends_on_stays() {
     conn.batch_execute("DROP FUNCTION name_registry.gate_count CASCADE").unwrap();
     catalogue::assert_is_fresh(conn);
 }
+
+#[test]
+fn its_holds_stay_with_their_actors() {
+    let hold = HoldLength::Exactly(DAY);
+    let game = Game::on(
+        first_release::with_rows().migrate(),
+        Vec::new(),
+        Rules::default().with_rename_hold(hold),
+    );
+    let subject = |make: fn(&Namespace, &Actor, &Owner) -> Subject, actor, owner| {
+        make(&game.world, &account(actor), &character(owner))
+    };
+
+    // Account 1 renamed character 1 from Arin, and account 3 deleted character 3, named Gone.
+    assert_eq!(code(game.claim(&subject(Subject::existing, 50, 1), "Arin")), "held");
+    game.claim(&subject(Subject::creation, 1, 51), "Arin").unwrap();
+    game.claim(&subject(Subject::creation, 3, 53), "Gone").unwrap();
+
+    game.rename(1, "Mira").unwrap();
+    assert_eq!(code(game.claim(&subject(Subject::creation, 1, 52), "검은기사")), "held");
+}
+
+#[test]
+fn the_reason_of_its_block_goes_with_the_owner() {
+    let game = upgraded();
+    game.names.erase_owner(&mut *game.conn(), &game.world, &character(4)).unwrap();
+    assert!(!game.dump().contains("report 1"));
+    assert_eq!(game.check("Rude"), Some(Refusal::Taken));
+}

@@ -8,7 +8,9 @@ CREATE OR REPLACE FUNCTION helper.write_change(
     p_reason     text DEFAULT NULL,
     p_peer       name_registry.owners DEFAULT NULL,
     p_generation uuid DEFAULT NULL,
-    p_state      name_registry.owner_state DEFAULT 'current'
+    p_state      name_registry.owner_state DEFAULT 'current',
+    -- The player chose the name, which starts the cooldown.
+    p_is_chosen  boolean DEFAULT false
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     -- On Citus, an INSERT must give the namespace as a plain variable with this collation.
@@ -17,8 +19,9 @@ DECLARE
     -- Read after every check, so that whoever freed this name has an earlier time.
     v_now        timestamptz := greatest(clock_timestamp(), p_before.changed_at + interval '1 microsecond');
     v_renamed_at timestamptz :=
-        CASE p_kind WHEN 'renamed' THEN v_now ELSE greatest(p_before.renamed_at, p_peer.renamed_at) END;
+        CASE WHEN p_kind = 'renamed' OR p_is_chosen THEN v_now ELSE greatest(p_before.renamed_at, p_peer.renamed_at) END;
     v_needs_name boolean := p_wanted.form IS NOT DISTINCT FROM 'placeholder';
+    v_stays_released boolean := p_state = 'released' AND p_before.state IS NOT DISTINCT FROM 'released';
     v_change     name_registry.change;
 BEGIN
     IF p_before.version IS NULL THEN
@@ -62,87 +65,24 @@ BEGIN
         p_actor, p_reason, p_peer.namespace, p_peer.owner, v_now, p_before.name_key, p_wanted.name_key, p_generation
     );
 
-    -- Any change voids the owner's reservation, and ends the hold that waited for its return. A
-    -- released owner that is displaced keeps that hold, in case the merge is abandoned.
-    IF (p_kind = 'displaced' AND p_state = 'released') IS NOT TRUE THEN
-        DELETE FROM name_registry.claims
-        WHERE namespace = v_namespace AND owner = p_before.owner AND (kind <> 'former' OR name_key = p_wanted.name_key);
-    END IF;
+    -- Any change voids the owner's reservation, and ends the hold on the name that it takes. The hold
+    -- that waits for a released owner lasts while that stays released, and bars last while it is here.
+    DELETE FROM name_registry.claims
+    WHERE namespace = v_namespace AND owner = p_before.owner AND CASE kind
+        WHEN 'former' THEN name_key = p_wanted.name_key
+        WHEN 'vacated' THEN NOT v_stays_released
+        WHEN 'blocked' THEN p_state = 'moved'
+        ELSE true
+    END;
 
     RETURN helper.answer('applied', p_changes => ARRAY[v_change]);
-END $$;
-
--- Uses up the actor's own reservation and holds on a name that it has just taken. A locked row
--- is being deleted already, and waiting for it could deadlock.
-CREATE OR REPLACE FUNCTION helper.use_up_claims(p_namespace text, p_actor text, p_name_key text)
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    v_kind name_registry.claim_kind;
-BEGIN
-    LOOP
-        SELECT kind INTO v_kind FROM name_registry.claims
-        WHERE namespace = p_namespace AND name_key = p_name_key AND actor = p_actor
-        FOR UPDATE SKIP LOCKED;
-        EXIT WHEN NOT FOUND;
-
-        DELETE FROM name_registry.claims
-        WHERE namespace = p_namespace AND name_key = p_name_key AND kind = v_kind AND actor = p_actor;
-    END LOOP;
-END $$;
-
-CREATE OR REPLACE FUNCTION helper.put_hold(
-    p_namespace text,
-    p_kind      name_registry.claim_kind,
-    p_wanted    name_registry.wanted,
-    p_actor     text,
-    p_ends_at   timestamptz,
-    p_owner     text DEFAULT NULL,
-    p_secret    boolean DEFAULT false,
-    p_placed_by text DEFAULT NULL,
-    p_reason    text DEFAULT NULL
-) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    INSERT INTO name_registry.claims (
-        namespace, kind, name, name_key, look_key,
-        actor, owner, ends_at, end_is_secret, placed_by, reason
-    ) VALUES (
-        p_namespace, p_kind, p_wanted.name, p_wanted.name_key, p_wanted.look_key,
-        p_actor, p_owner, p_ends_at, p_secret, p_placed_by, p_reason
-    )
-    ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
-    SET name = excluded.name, look_key = excluded.look_key, owner = excluded.owner,
-        ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret,
-        placed_by = excluded.placed_by, reason = excluded.reason, copied_by = NULL;
-END $$;
-
--- Keeps the name that an owner has just left for the actor, if the rules say so.
-CREATE OR REPLACE FUNCTION helper.hold_old_name(
-    p_rules  name_registry.rules,
-    p_actor  text,
-    p_before name_registry.owners,
-    p_kind   name_registry.claim_kind
-) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    v_namespace text COLLATE "C" := p_before.namespace;
-BEGIN
-    IF p_rules.hold IS NULL OR p_before.needs_name THEN
-        RETURN;
-    END IF;
-
-    -- Only the latest, or renaming again and again would hoard names.
-    DELETE FROM name_registry.claims
-    WHERE namespace = v_namespace AND owner = p_before.owner AND kind = p_kind;
-
-    PERFORM helper.put_hold(
-        v_namespace, p_kind, helper.name_of(p_before), p_actor,
-        clock_timestamp() + p_rules.hold, p_before.owner, p_rules.hold_is_secret
-    );
 END $$;
 
 -- A player's creation or rename, after every check has passed.
 CREATE OR REPLACE FUNCTION helper.take_name(
     p_rules      name_registry.rules,
     p_actor      text,
+    p_account    text,
     p_before     name_registry.owners,
     p_wanted     name_registry.wanted,
     p_generation uuid DEFAULT NULL
@@ -157,7 +97,7 @@ BEGIN
     );
     PERFORM helper.use_up_claims(p_before.namespace, p_actor, p_wanted.name_key);
     IF p_rules.hold IS NOT NULL AND p_before.name_key <> p_wanted.name_key THEN
-        PERFORM helper.hold_old_name(p_rules, p_actor, p_before, 'former');
+        PERFORM helper.hold_old_name(p_rules, p_account, p_before, 'former');
     END IF;
     RETURN v_reply;
 END $$;

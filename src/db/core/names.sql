@@ -11,7 +11,7 @@ RETURNS name_registry.wanted LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- Completes a stem to a placeholder that nobody has; returns any other name as it is. No player
--- can want a placeholder, so it needs no lock.
+-- can want a placeholder, so it needs no lock. The form 'stem 5' asks for five random characters.
 CREATE OR REPLACE FUNCTION helper.complete(p_namespace text, p_wanted name_registry.wanted)
 RETURNS name_registry.wanted LANGUAGE plpgsql AS $$
 DECLARE
@@ -20,22 +20,24 @@ DECLARE
     v_suffix   text;
     v          name_registry.wanted;
 BEGIN
-    IF p_wanted.form IS DISTINCT FROM 'stem' THEN
+    IF starts_with(p_wanted.form, 'stem') IS NOT TRUE THEN
         RETURN p_wanted;
     END IF;
 
-    LOOP
+    FOR v_attempt IN 1 .. 10000 LOOP
         v_suffix := '';
-        FOR i IN 1 .. 9 LOOP
+        FOR i IN 1 .. coalesce(nullif(substr(p_wanted.form, 6), '')::integer, 9) LOOP
             v_suffix := v_suffix || substr(c_alphabet, 1 + floor(random() * 24)::integer, 1);
         END LOOP;
         v := ROW(
             p_wanted.name || v_suffix, p_wanted.name_key || v_suffix, p_wanted.look_key || v_suffix,
             'placeholder'
         );
-        EXIT WHEN (helper.obstacle(p_namespace, NULL, NULL, v, clock_timestamp())).outcome IS NULL;
+        IF (helper.obstacle(p_namespace, NULL, NULL, v, clock_timestamp())).outcome IS NULL THEN
+            RETURN v;
+        END IF;
     END LOOP;
-    RETURN v;
+    RAISE program_limit_exceeded USING MESSAGE = 'no placeholder is free: let the policy take longer names';
 END $$;
 
 -- The owners with this look that have not changed since before a time.

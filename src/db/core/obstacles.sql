@@ -107,19 +107,20 @@ BEGIN
 
     -- The claims come first, because the subject's own hold decides what a look-alike counts for.
     FOR r IN
-        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret, 1 AS turn
+        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret,
+               helper.is_for_its_owner(kind, world) AS is_for_its_owner, 1 AS turn
         FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND helper.is_live(kind, ends_at, p_now)
         UNION ALL
-        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret, 1
+        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret, helper.is_for_its_owner(kind, world), 1
         FROM name_registry.claims
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND helper.is_live(kind, ends_at, p_now)
         UNION ALL
-        SELECT 'borne', owner, NULL, name_key, NULL, false, 2
+        SELECT 'borne', owner, NULL, name_key, NULL, false, true, 2
         FROM name_registry.owners
         WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
         UNION ALL
-        SELECT 'borne', owner, NULL, name_key, NULL, false, 2
+        SELECT 'borne', owner, NULL, name_key, NULL, false, true, 2
         FROM name_registry.owners
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
         ORDER BY turn
@@ -128,10 +129,13 @@ BEGIN
         v_is_hold := r.kind IN ('former', 'vacated', 'promised');
         -- A prepared claim is promised to its owner alone, so not even its actor may reuse the name.
         v_is_for_actor := coalesce(r.actor = p_actor, false) AND r.kind <> 'prepared';
-        -- A former name is held for the actor who renamed the owner, but staff may give it back.
-        v_is_for_owner := coalesce(r.owner = p_owner, false) AND (r.kind <> 'former' OR p_seeker = 'staff');
+        v_is_for_owner := coalesce(r.owner = p_owner, false) AND (r.is_for_its_owner OR p_seeker = 'staff');
 
-        IF v_is_for_actor OR v_is_for_owner THEN
+        IF r.kind = 'blocked' AND r.owner IS NOT NULL THEN
+            -- A bar stops its owner alone, and staff can give the name back.
+            CONTINUE WHEN NOT v_is_for_owner OR p_seeker = 'staff';
+            RETURN helper.answer('taken');
+        ELSIF v_is_for_actor OR v_is_for_owner THEN
             v_has_own_hold := v_has_own_hold OR (v_is_hold AND v_is_same_name);
         ELSIF r.kind = 'borne' AND NOT v_is_same_name AND (r.owner = ANY (p_twins) OR (
             -- An import of a look-alike does not cancel a hold.
@@ -153,4 +157,39 @@ BEGIN
         RETURN NULL;
     END IF;
     RETURN helper.answer('held', CASE WHEN NOT v_end_is_secret THEN v_until END);
+END $$;
+
+-- Every live claim on either key of a name.
+CREATE OR REPLACE FUNCTION helper.claims_on(
+    p_namespace text,
+    p_wanted    name_registry.wanted,
+    OUT claims  name_registry.claim[]
+) LANGUAGE plpgsql AS $$
+DECLARE
+    v_now   timestamptz := clock_timestamp();
+    v_owner name_registry.owners;
+    v_claim name_registry.claims;
+BEGIN
+    claims := '{}';
+    FOR v_owner IN
+        SELECT * FROM name_registry.owners
+        WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
+        UNION
+        SELECT * FROM name_registry.owners
+        WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
+        ORDER BY name_key
+    LOOP
+        claims := claims || helper.as_claim(v_owner);
+    END LOOP;
+
+    FOR v_claim IN
+        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_wanted.name_key
+        UNION
+        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND look_key = p_wanted.look_key
+        ORDER BY name_key, kind
+    LOOP
+        IF helper.is_live(v_claim.kind, v_claim.ends_at, v_now) THEN
+            claims := claims || helper.as_claim(v_claim);
+        END IF;
+    END LOOP;
 END $$;

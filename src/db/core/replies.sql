@@ -21,7 +21,8 @@ $$;
 CREATE OR REPLACE FUNCTION helper.as_claim(c name_registry.claims)
 RETURNS name_registry.claim LANGUAGE sql STABLE AS $$
     SELECT ROW(
-        c.namespace, c.kind::text, c.name, c.name_key, c.look_key, nullif(c.actor, ''), c.owner,
+        c.namespace, CASE WHEN helper.is_bar(c.kind, c.owner) THEN 'barred' ELSE c.kind::text END,
+        c.name, c.name_key, c.look_key, CASE WHEN helper.is_account(c.actor) THEN c.actor END, c.owner,
         c.ends_at, c.end_is_secret, c.placed_by, c.reason
     )::name_registry.claim
 $$;

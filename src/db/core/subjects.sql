@@ -43,6 +43,16 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- For every name that a player chooses in place of another.
+CREATE OR REPLACE FUNCTION helper.cooldown_refusal(
+    p_rules name_registry.rules,
+    p_owner name_registry.owners,
+    p_now   timestamptz
+) RETURNS name_registry.reply LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN p_owner.renamed_at + p_rules.cooldown > p_now AND NOT p_owner.needs_name
+                THEN helper.answer('cooldown', p_owner.renamed_at + p_rules.cooldown) END
+$$;
+
 -- Everything that can stop a creation or a rename. Only with the name locked does a null mean yes.
 CREATE OR REPLACE FUNCTION helper.naming_refusal(
     p_rules    name_registry.rules,
@@ -53,7 +63,10 @@ CREATE OR REPLACE FUNCTION helper.naming_refusal(
     p_seeker   text DEFAULT 'player'
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply := helper.subject_refusal(p_subject, p_owner);
+    -- Staff can also change the name that a released owner would come back with.
+    v_state name_registry.owner_state :=
+        CASE WHEN p_seeker = 'staff' AND p_owner.state = 'released' THEN p_owner.state ELSE 'current' END;
+    v_reply name_registry.reply := helper.subject_refusal(p_subject, p_owner, v_state);
 BEGIN
     IF p_wanted.form = 'invalid' THEN
         RETURN helper.answer('invalid');
@@ -61,11 +74,14 @@ BEGIN
         RETURN v_reply;
     ELSIF p_owner.name = p_wanted.name THEN
         RETURN helper.answer('unchanged');
-    ELSIF p_owner.renamed_at + p_rules.cooldown > p_now AND NOT p_owner.needs_name AND p_seeker = 'player' THEN
-        RETURN helper.answer('cooldown', p_owner.renamed_at + p_rules.cooldown);
-    ELSIF p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key THEN
-        -- Keeping both keys takes nothing from anyone, not even from an imported twin.
-        RETURN NULL;
+    END IF;
+
+    v_reply := CASE WHEN p_seeker = 'player' THEN helper.cooldown_refusal(p_rules, p_owner, p_now) END;
+    -- Keeping both keys takes nothing from anyone, not even from an imported twin.
+    IF v_reply.outcome IS NOT NULL
+        OR (p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key AND v_state = 'current')
+    THEN
+        RETURN v_reply;
     END IF;
     RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_seeker);
 END $$;

@@ -144,7 +144,8 @@ BEGIN
             WHERE namespace = j.namespace AND state = 'current'
             UNION ALL
             SELECT NULL, name_key, look_key FROM name_registry.claims
-            WHERE namespace = j.namespace AND name_key > '' AND kind <> 'reserved' AND helper.is_live(kind, ends_at, v_now)
+            WHERE namespace = j.namespace AND name_key > ''
+              AND kind <> 'reserved' AND NOT helper.is_bar(kind, owner) AND helper.is_live(kind, ends_at, v_now)
         ) AS everyone
         GROUP BY look_key HAVING min(name_key) <> max(name_key)
     LOOP

@@ -21,7 +21,7 @@ DECLARE
 BEGIN
     PERFORM FROM name_registry.claims
     WHERE namespace = r.namespace AND name_key = r.name_key
-      AND kind <> 'reserved' AND helper.is_live(kind, ends_at, v_now)
+      AND kind <> 'reserved' AND NOT helper.is_bar(kind, owner) AND helper.is_live(kind, ends_at, v_now)
       AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job
       AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE;
     RETURN FOUND;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::ArcSwapOption;
+use sha2::{Digest as _, Sha256};
 
 use super::error::NameError;
 use super::{MAX_NAME_BYTES, plain};
@@ -57,6 +58,15 @@ impl WordRules {
     pub fn builder() -> WordRulesBuilder {
         WordRulesBuilder::default()
     }
+
+    /// The same on every server that has the same lists. `None` when they refuse nothing.
+    pub(crate) fn digest(&self) -> Option<&str> {
+        self.0.as_ref().map(|search| search.digest.as_str())
+    }
+
+    pub(crate) fn check(&self, display: &str, screen: Screen) -> Result<(), NameError> {
+        self.0.as_ref().map_or(Ok(()), |search| search.check(&Reading::of(display), screen))
+    }
 }
 
 /// Leaves the words out: there may be thousands, and they are not for logs.
@@ -64,6 +74,15 @@ impl fmt::Debug for WordRules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("WordRules").finish_non_exhaustive()
     }
+}
+
+/// Which lists a name is held against.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Screen {
+    /// A name that a player chooses.
+    New,
+    /// One that an owner has borne. It may be a reserved word that staff gave it.
+    Borne,
 }
 
 /// Which list a word is on.
@@ -115,6 +134,7 @@ impl WordRulesBuilder {
     /// large to compile.
     pub fn build(self) -> Result<WordRules, WordListError> {
         let (mut rules, mut allowed) = (Vec::new(), Vec::new());
+        let digest = format!("{:02x?}", &Sha256::digest(format!("{:?}", self.entries))[..8]);
         for (list, entry, word) in self.entries {
             let name = list.name();
             if word.len() > MAX_NAME_BYTES {
@@ -145,7 +165,7 @@ impl WordRulesBuilder {
         if rules.is_empty() {
             return Ok(WordRules(None));
         }
-        let search = Search::new(rules, &allowed).map_err(|_| WordListError::TooLarge)?;
+        let search = Search::new(rules, &allowed, digest).map_err(|_| WordListError::TooLarge)?;
         Ok(WordRules(Some(Arc::new(search))))
     }
 }
@@ -232,7 +252,7 @@ impl CurrentWords {
 
     pub(super) fn check(&self, display: &str) -> Result<(), NameError> {
         match &*self.search.load() {
-            Some(search) => search.check(&Reading::of(display)),
+            Some(search) => search.check(&Reading::of(display), Screen::New),
             None => Ok(()),
         }
     }

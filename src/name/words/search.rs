@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, BuildError};
 
-use super::Match;
 use super::reading::{Form, Reading, Skip, Span};
+use super::{Match, Screen};
 use crate::name::error::NameError;
 
 pub(super) struct Rule {
@@ -45,6 +45,7 @@ impl Rule {
 }
 
 pub(super) struct Search {
+    pub(super) digest: String,
     rules: Vec<Rule>,
     /// One pattern for each rule.
     spellings: AhoCorasick,
@@ -55,7 +56,11 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn new(rules: Vec<Rule>, allowed: &[Reading]) -> Result<Self, BuildError> {
+    pub(super) fn new(
+        rules: Vec<Rule>,
+        allowed: &[Reading],
+        digest: String,
+    ) -> Result<Self, BuildError> {
         let mut look_rules = Vec::new();
         for (index, Rule { looks, .. }) in rules.iter().enumerate() {
             look_rules.extend((0..looks.len()).map(|look| (index, look)));
@@ -66,12 +71,13 @@ impl Search {
             spellings: AhoCorasick::new(rules.iter().map(|rule| &rule.spelling))?,
             looks: AhoCorasick::new(looks)?,
             allowed: AhoCorasick::new(allowed)?,
+            digest,
             look_rules,
             rules,
         })
     }
 
-    pub(super) fn check(&self, name: &Reading) -> Result<(), NameError> {
+    pub(super) fn check(&self, name: &Reading, screen: Screen) -> Result<(), NameError> {
         const VIEWS: [(Form, Skip); 5] = [
             (Form::Spelling, Skip::Separators),
             (Form::Look, Skip::Separators),
@@ -89,7 +95,9 @@ impl Search {
                 };
                 // A number alone is a number, whatever its digits look like.
                 let is_word = form == Form::Spelling || name.has_letter(span.units.clone());
-                if is_word && rule.applies(name, &span) {
+                let counts =
+                    screen == Screen::New || matches!(rule.refusal, NameError::BannedWord { .. });
+                if counts && is_word && rule.applies(name, &span) {
                     let allowed = allowed.get_or_insert_with(|| self.allowed_spans(name));
                     let Range { start, end } = span.units;
                     if !allowed.iter().any(|cover| cover.start <= start && end <= cover.end) {

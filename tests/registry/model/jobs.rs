@@ -2,9 +2,9 @@
 
 use name_registry::import::{Import, Origin, Row};
 
-use super::rules::Answer;
+use super::Run;
+use super::state::Answer;
 use super::worlds::{REKEYED, Winner, namespace};
-use super::{NAMES, Run};
 use crate::game::*;
 
 impl Run {
@@ -34,7 +34,7 @@ impl Run {
                 ("rekey", Ok(()), actual)
             }
             _ => {
-                let rows = [1, 2].map(|id| (offset + id, NAMES[self.random.usize(..NAMES.len())]));
+                let rows = [1, 2].map(|id| (offset + id, self.any_name()));
                 self.model.import(target, &rows, winner);
                 let (import, conn) = (self.job(target), &mut self.game.connect());
                 let rows = rows.map(|(id, name)| Ok::<_, Error>(Row::new("character", id, name)));

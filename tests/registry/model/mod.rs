@@ -1,19 +1,24 @@
 //! Seeded random sequences of every write, on PostgreSQL and on a model of the rules at once.
 
 mod jobs;
+mod lives;
+mod requests;
 mod rules;
+mod state;
 mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use name_registry::name::{Match, WordRules};
 use name_registry::regions::{Prepared, Verdict, World, WorldId};
-use name_registry::staff::{Block, ForcedRename};
 
-use self::rules::{Answer, COOLDOWN, HOLD, Model, RESERVATION, State, Who};
-use self::worlds::{namespace, parse, strict_policy};
+use self::lives::RELEASE_HOLD_QUOTA;
+use self::rules::{COOLDOWN, HOLD, RESERVATION, Seeker};
+use self::state::{Answer, Model, State, Who};
+use self::worlds::{REKEYED, namespace, parse, strict_policy};
 use crate::game::*;
 
-const SEEDS: u64 = 6;
+const SEEDS: u64 = 12;
 const STEPS: usize = 500;
 const OWNERS: i64 = 6;
 
@@ -54,18 +59,8 @@ fn hours(count: u64) -> std::time::Duration {
 
 fn subject(who: Who) -> Subject {
     let subject = if who.is_new { Subject::creation } else { Subject::existing };
-    subject(&namespace(who.world), &account(who.actor), &character(who.owner))
-}
-
-/// Builds a [`Request`] that owns what it needs. A subject that is named in brackets follows merges.
-macro_rules! request {
-    ($([$who:ident])? $method:ident($($argument:expr),*)) => {{
-        let id = request();
-        Box::new(move |names: &PgNameRegistry, conn: &mut PgConnection, _merges: &Merges| {
-            $(let $who = follow($who, _merges);)?
-            names.$method(conn, $($argument,)* &id).map(|outcome| outcome.is_applied())
-        }) as Request
-    }};
+    let subject = subject(&namespace(who.world), &account(who.actor), &character(who.owner));
+    who.account.map_or(subject.clone(), |id| subject.with_account(&account(id)))
 }
 
 impl Run {
@@ -76,7 +71,8 @@ impl Run {
             .with_request_lifetime(365 * DAY)
             .with_cooldown(hours(COOLDOWN))
             .with_rename_hold(hold)
-            .with_release_hold(hold);
+            .with_release_hold(hold)
+            .with_release_hold_quota(RELEASE_HOLD_QUOTA);
         let (mut game, random) = (Game::with(rules.clone()), fastrand::Rng::with_seed(seed));
         game.names =
             game.names.clone().with_class("strict", rules.with_policy(strict_policy())).unwrap();
@@ -98,7 +94,25 @@ impl Run {
         let ids: Vec<_> = known.chain(1..=OWNERS).collect();
         let owner = ids[self.random.usize(..ids.len())];
         let is_new = self.model.owners.contains_key(&(world, owner)) == (self.random.u8(..10) == 0);
-        Who { world, actor: self.random.i64(1..=3), owner, is_new }
+        // The actor is often not the owner's account, and the host often names none.
+        let account = Some(owner % 3 + 1).filter(|_| self.random.bool());
+        Who { world, actor: self.random.i64(1..=4), owner, is_new, account }
+    }
+
+    fn any_name(&mut self) -> &'static str {
+        NAMES[self.random.usize(..NAMES.len())]
+    }
+
+    fn other_world(&self, who: Who) -> i64 {
+        self.worlds[0] + self.worlds[1] - who.world
+    }
+
+    fn swap_word_lists(&mut self) {
+        self.model.banned = [None, Some("mira"), Some("arin")][self.random.usize(..3)];
+        let words = WordRules::builder().ban(Match::Substring, self.model.banned).build().unwrap();
+        for world in [1, 1 + REKEYED] {
+            self.game.names.rules(&namespace(world)).policy().set_words(words.clone());
+        }
     }
 
     /// One of the latest tokens, mostly with the subject that it was issued to.
@@ -112,14 +126,18 @@ impl Run {
     /// Does one thing to both, and returns what it was with the answer that both gave.
     fn step(&mut self) -> (&'static str, Answer) {
         let before = self.model.clone();
-        let (what, expected, actual) = match self.random.u8(..102) {
+        let (what, expected, actual) = match self.random.u8(..104) {
             choice @ 0..60 => {
                 let (what, expected, request) = self.any_request(choice);
                 let actual = request(&self.game.names, &mut self.game.conn(), &self.merges);
                 self.applied.extend(actual.is_ok().then_some(request));
                 (what, expected, actual.map(|is_applied| assert!(is_applied)))
             }
-            100.. => self.any_job(),
+            100..102 => self.any_job(),
+            102.. => {
+                self.swap_word_lists();
+                ("ban", Ok(()), Ok(()))
+            }
             choice => self.any_other(choice),
         };
         assert_eq!(actual.map_err(|error| error.code()), expected, "{what}");
@@ -127,96 +145,6 @@ impl Run {
             self.model = before;
         }
         (what, expected)
-    }
-
-    fn any_request(&mut self, choice: u8) -> (&'static str, Answer, Request) {
-        let (who, second, token) = (self.anyone(), self.anyone(), self.any_token());
-        let (text, flag) = (NAMES[self.random.usize(..NAMES.len())], self.random.bool());
-        let (name, model, old) =
-            (&parse(who.world, text), &mut self.model, Who { is_new: false, ..who });
-        let (place, actor) = (namespace(who.world), account(who.actor));
-        let other_world = self.worlds[0] + self.worlds[1] - who.world;
-        let fallback = if flag { IfTaken::Placeholder } else { IfTaken::Refuse };
-
-        match (choice, token) {
-            (0..14, Some((who, index, token))) => (
-                "commit",
-                model.commit(who, index, false),
-                request!([who] commit(&subject(who), &token)),
-            ),
-            (..24, _) => {
-                let expected = model.plainly_free(who, name).and(model.may_take(who, name, false));
-                (
-                    "claim",
-                    expected.map(|()| model.take(who, name)),
-                    request!([who] claim(&subject(who), text)),
-                )
-            }
-            (24..27, _) => {
-                let second = Who { world: other_world, ..second };
-                let expected =
-                    model.may_take(who, name, false).and(model.may_take(second, name, false));
-                let expected = expected
-                    .map(|()| [who, second].into_iter().for_each(|who| model.take(who, name)));
-                (
-                    "claim_all",
-                    expected,
-                    request!(claim_all(&[(&subject(who), text), (&subject(second), text)])),
-                )
-            }
-            (27..32, _) => (
-                "release",
-                model.release(old, State::Released).map(drop),
-                request!([old] release(&subject(old))),
-            ),
-            (32..40, _) => (
-                "restore",
-                model.restore(old, flag),
-                request!([old] restore(&subject(old), fallback)),
-            ),
-            (40..44, _) => {
-                let there = Who { world: other_world, owner: second.owner, ..old };
-                let (target, owner) = (namespace(there.world), character(there.owner));
-                let send = request!(transfer(
-                    &subject(old),
-                    Transfer::to(&target).with_owner(&owner).if_taken(fallback)
-                ));
-                ("transfer", model.transfer(old, there, flag), send)
-            }
-            (44..49, _) => {
-                let order = if flag {
-                    ForcedRename::to(text, "why")
-                } else {
-                    ForcedRename::to_placeholder("why")
-                };
-                let order = if choice == 44 { order.blocking_old_name() } else { order };
-                let expected = model.force(old, flag.then_some(name), choice == 44);
-                ("force_rename", expected, request!([old] force_rename(&subject(old), order)))
-            }
-            (49..52, _) => (
-                "hold",
-                model.hold(who, name),
-                request!([who] hold(&namespace(who.world), &actor, text, hours(HOLD))),
-            ),
-            (52..55, _) => {
-                let held = model
-                    .live(who.world)
-                    .find_map(|claim| claim.actor.zip(Some(claim.name.clone())));
-                let (id, name) = held.filter(|_| flag).unwrap_or((who.actor, name.clone()));
-                let expected = model.lift(who.world, Some(id), &name);
-                ("lift_hold", expected, request!(lift_hold(&place, &account(id), name.display())))
-            }
-            (55, _) => (
-                "block",
-                model.block(who, name),
-                request!([who] block(&namespace(who.world), &actor, Block::new(text, "why"))),
-            ),
-            _ => (
-                "unblock",
-                model.lift(who.world, None, name),
-                request!(unblock(&place, &actor, text)),
-            ),
-        }
     }
 
     fn any_other(&mut self, choice: u8) -> (&'static str, Answer, Result<()>) {
@@ -322,12 +250,19 @@ impl Run {
             found.map(|now| (now.owner, (now.version, (!now.needs_name).then_some(now.name))));
         assert_eq!(found.collect::<BTreeMap<_, _>>(), self.expected_names(number));
 
-        let stranger = Who { world: number, actor: 0, owner: 0, is_new: true };
+        let stranger = Who { world: number, ..Who::default() };
         let answer = match names.check(conn, &namespace(number), text).unwrap() {
             Availability::Available(_) => Ok(()),
             Availability::Unavailable(refusal) => Err(refusal.code()),
         };
-        assert_eq!(answer, self.model.is_free(stranger, &parse(number, text), false), "{text}");
+        let name = &parse(number, text);
+        let expected = self.model.is_allowed(name).and(self.model.is_free(
+            stranger,
+            name,
+            Seeker::Player,
+            &[],
+        ));
+        assert_eq!(answer, expected, "{text}");
     }
 
     fn compare_outbox(&self, number: i64) {
@@ -372,7 +307,7 @@ fn the_registry_does_what_its_model_does() {
     }
     assert_eq!(
         (succeeded.len(), refusals.len()),
-        (24, 14),
+        (26, 15),
         "the seeds must reach every path: {succeeded:?} {refusals:?}"
     );
 }

@@ -3,7 +3,7 @@
 use name_registry::name::Separators;
 use name_registry::{Name, NamePolicy, Namespace};
 
-use super::rules::{Answer, Claim, Kind, Model, Owner, State, Who, refuse_if};
+use super::state::{Answer, Claim, Kind, Model, Owner, State, Who, is_same, refuse_if};
 
 /// A world's number rises by this when it gets the other key options.
 pub const REKEYED: i64 = 1000;
@@ -32,7 +32,15 @@ pub enum Winner {
 }
 
 fn nobodys(world: i64, owner: i64) -> Who {
-    Who { world, actor: 0, owner, is_new: true }
+    Who { world, owner, ..Who::default() }
+}
+
+/// A merge gives a hold for no account a slot of its own.
+fn copy_of(mut hold: Claim, target: i64) -> Claim {
+    if hold.actor.is_none() && hold.kind != Kind::Blocked {
+        hold.slot = format!("{} {}", hold.world, hold.slot);
+    }
+    Claim { world: target, name: parse(target, hold.name.display()), placed_by: None, ..hold }
 }
 
 impl Model {
@@ -48,33 +56,35 @@ impl Model {
         for (id, before) in arrivals {
             let mut name = before.name.map(|name| parse(world, name.display()));
             if let Some(wanted) = name.as_ref().filter(|_| before.state == State::Current) {
-                let is_same = |other: &Name| other.name_key() == wanted.name_key();
-                let is_held = holds.iter().any(|hold| {
-                    hold.kind != Kind::Reserved && hold.ends_at > self.now && is_same(&hold.name)
-                });
-                let bearer =
-                    self.bearers(world).find(|(_, other)| is_same(other)).map(|(id, _)| id);
-                let gives_way = |bearer| {
+                let bearer = self.bearer(world, wanted);
+                let loser = bearer.filter(|&bearer| {
                     winner == Winner::Newcomer
                         && bearer < first_id
                         && !self.is_pending(world, bearer)
-                };
-                if is_held || !bearer.is_none_or(gives_way) {
+                });
+                let is_held = holds.iter().any(|hold| {
+                    !matches!(hold.kind, Kind::Reserved | Kind::Barred)
+                        && hold.ends_at > self.now
+                        && is_same(&hold.name, wanted)
+                });
+                if is_held || bearer != loser {
                     name = None;
-                } else {
-                    self.imported
-                        .insert((world, id, wanted.name_key().to_owned()), before.version + 1);
-                    bearer.map(|loser| self.change(nobodys(world, loser), State::Current, None));
+                } else if let Some(loser) = loser {
+                    self.change(nobodys(world, loser), State::Current, None);
                 }
             }
 
             self.change(nobodys(world, id), before.state, name.as_ref());
-            let arrived = self.owners.get_mut(&(world, id)).unwrap();
+            let arrived = self.owner_mut(nobodys(world, id));
             arrived.never_bore_it = before.state == State::Released;
             if before.version > 0 {
                 (arrived.version, arrived.renamed_at, arrived.identity) =
                     (before.version + 1, before.renamed_at, before.identity);
             }
+            let borne = name.filter(|_| before.state == State::Current);
+            arrived
+                .imported
+                .extend(borne.map(|name| (name.name_key().to_owned(), before.version + 1)));
         }
     }
 
@@ -84,21 +94,9 @@ impl Model {
 
     /// The ids are higher than any in the world.
     pub fn import(&mut self, world: i64, rows: &[(i64, &str)], winner: Winner) {
-        let arrivals = rows.iter().map(|&(id, name)| {
-            let (state, name) = (State::Current, Some(parse(world, name)));
-            (
-                id,
-                Owner {
-                    state,
-                    name,
-                    version: 0,
-                    renamed_at: None,
-                    identity: 0,
-                    changed: 0,
-                    never_bore_it: false,
-                },
-            )
-        });
+        let arrivals = rows
+            .iter()
+            .map(|&(id, name)| (id, Owner { name: Some(parse(world, name)), ..Owner::default() }));
         self.bring_in(world, arrivals.collect(), &self.claims_in(world), winner);
     }
 
@@ -115,15 +113,14 @@ impl Model {
             .collect();
         leavers.sort_by_key(|(id, _)| id.to_string());
 
-        let (mut own, mut holds) = (self.claims_in(target), self.claims_in(source));
+        let (mut own, mut holds) =
+            (self.remove(|claim| claim.world == target), self.claims_in(source));
         let own_count = own.len();
         holds.sort_by(|a, b| a.name.name_key().cmp(b.name.name_key()));
-        for mut hold in holds.into_iter().filter(|hold| hold.kind != Kind::Reserved) {
-            hold.owner = hold.owner.filter(|id| leavers.iter().any(|(leaver, _)| leaver == id));
-            (hold.world, hold.name) = (target, parse(target, hold.name.display()));
-            hold.owner = hold.owner.map(|id| id + offset);
-            let key = |claim: &Claim| (claim.kind, claim.actor, claim.name.name_key().to_owned());
-            match own.iter().position(|known| key(known) == key(&hold)) {
+        for hold in holds.into_iter().filter(|hold| hold.kind != Kind::Reserved) {
+            let owner = hold.owner.filter(|id| leavers.iter().any(|(leaver, _)| leaver == id));
+            let hold = Claim { owner: owner.map(|id| id + offset), ..copy_of(hold, target) };
+            match own.iter().position(|known| known.key() == hold.key()) {
                 Some(index) => {
                     own[index].ends_at = own[index].ends_at.max(hold.ends_at);
                     if index >= own_count {
@@ -134,7 +131,6 @@ impl Model {
             }
         }
         let copies = own.split_off(own_count);
-        self.claims.retain(|claim| claim.world != target);
         self.claims.extend(own.clone());
 
         let arrivals = leavers.iter().map(|(id, owner)| (id + offset, owner.clone()));
@@ -147,14 +143,12 @@ impl Model {
     }
 
     /// For a hold whose owner had moved away before its world was merged.
-    pub fn drop_unlinked_copies(&mut self, hold: &Claim) {
-        let mut world = hold.world;
-        while let Some(&next) = self.successors.get(&world) {
-            self.claims.retain(|copy| {
-                (copy.world, copy.kind, copy.actor, copy.owner, copy.name.display())
-                    != (next, hold.kind, hold.actor, None, hold.name.display())
+    pub fn drop_unlinked_copies(&mut self, mut hold: Claim) {
+        while let Some(&next) = self.successors.get(&hold.world) {
+            hold = copy_of(hold, next);
+            self.remove(|copy| {
+                copy.key() == hold.key() && copy.name == hold.name && copy.owner.is_none()
             });
-            world = next;
         }
     }
 }
