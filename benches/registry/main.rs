@@ -11,6 +11,7 @@ mod sample;
 mod baselines;
 mod measure;
 mod proxy;
+mod search;
 mod size;
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
@@ -227,6 +228,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     if is_asked("multixacts") {
         [8, 32, 128].into_iter().try_for_each(|clients| count_multixacts(&world, clients))?;
+    }
+    if is_asked("search") {
+        search::report(&World::new(&cluster, 1_000_000)?)?;
     }
     if is_asked("scale") {
         compare_sizes(&World::new(&cluster, NAMES)?, &World::new(&cluster, MANY_NAMES)?)?;

@@ -12,8 +12,8 @@ use name_registry::{
 
 use crate::Result;
 
-/// Few, and most of them the same as another or its twin.
-const NAMES: [&str; 24] = [
+/// Few, and most of them the same as another, its twin or its disguise.
+const NAMES: [&str; 25] = [
     "BOB",
     "bob",
     "B0B",
@@ -28,6 +28,7 @@ const NAMES: [&str; 24] = [
     "сосо",
     "Arin",
     "ARIN",
+    "M1ra",
     "용사l",
     "용사ㅣ",
     "별",

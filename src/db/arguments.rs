@@ -3,7 +3,7 @@
 use sha2::{Digest as _, Sha256};
 
 use super::{Arg, composite};
-use crate::name::{Name, NameError};
+use crate::name::{Name, NameError, Readings};
 use crate::types::{Actor, HoldLength, Owner, RequestId, Result, Rules, Stem, Subject};
 
 /// The rules as a routine needs them, with the length of its one possible hold drawn.
@@ -68,7 +68,9 @@ impl Fingerprint {
         match wanted {
             Wanted::Nothing => self.and([0]),
             Wanted::Placeholder(_) => self.and([0, 0]),
-            Wanted::Exact(name) | Wanted::Invalid(name, _) => self.and(name.display()),
+            Wanted::Chosen(name, _) | Wanted::Exact(name) | Wanted::Invalid(name, _) => {
+                self.and(name.display())
+            }
         }
     }
 
@@ -86,6 +88,9 @@ impl Fingerprint {
 /// The name that a write asks for.
 pub(crate) enum Wanted {
     Nothing,
+    /// By a player, so it must not be a disguise.
+    Chosen(Name, Readings),
+    /// By staff or an import.
     Exact(Name),
     Placeholder(Stem),
     /// Still sent, because the request may have succeeded before the policy changed.
@@ -95,7 +100,7 @@ pub(crate) enum Wanted {
 impl Wanted {
     pub(crate) fn parse(rules: &Rules, input: &str) -> Result<Self> {
         match rules.policy.parse(input) {
-            Ok(name) => Ok(Self::Exact(name)),
+            Ok(name) => Ok(Self::chosen(rules, name)),
             Err(error) => match rules.policy.adopt(input) {
                 Ok(name) => Ok(Self::Invalid(name, error)),
                 Err(_) => Err(error.into()),
@@ -103,12 +108,31 @@ impl Wanted {
         }
     }
 
+    pub(crate) fn chosen(rules: &Rules, name: Name) -> Self {
+        let readings = rules.policy.readings(&name);
+        Self::Chosen(name, readings)
+    }
+
+    /// `db/core/readings.sql` says how readings are written into it.
+    pub(crate) fn form(&self) -> Option<String> {
+        Some(match self {
+            Self::Nothing => return None,
+            Self::Chosen(_, Readings { keys, pattern }) if !keys.is_empty() => {
+                format!("exact\n{}\n{}", pattern.as_deref().unwrap_or_default(), keys.join("\n"))
+            }
+            Self::Chosen(..) | Self::Exact(_) => "exact".to_owned(),
+            Self::Placeholder(stem) => format!("stem {}", stem.random_characters),
+            Self::Invalid(..) => "invalid".to_owned(),
+        })
+    }
+
     pub(crate) fn name(&self) -> Option<&Name> {
         match self {
             Self::Nothing => None,
-            Self::Exact(name) | Self::Placeholder(Stem { name, .. }) | Self::Invalid(name, _) => {
-                Some(name)
-            }
+            Self::Chosen(name, _)
+            | Self::Exact(name)
+            | Self::Placeholder(Stem { name, .. })
+            | Self::Invalid(name, _) => Some(name),
         }
     }
 
@@ -122,13 +146,7 @@ impl Wanted {
 
 impl From<&Wanted> for Arg {
     fn from(wanted: &Wanted) -> Self {
-        let form = match wanted {
-            Wanted::Nothing => None,
-            Wanted::Exact(_) => Some("exact".to_owned()),
-            Wanted::Placeholder(stem) => Some(format!("stem {}", stem.random_characters)),
-            Wanted::Invalid(..) => Some("invalid".to_owned()),
-        };
-        wanted_arg(wanted.name(), form.as_deref())
+        wanted_arg(wanted.name(), wanted.form().as_deref())
     }
 }
 

@@ -15,7 +15,7 @@ DECLARE
     v_others bigint;
 BEGIN
     v_reply := helper.obstacle(p_namespace, p_subject.actor, NULL, p_wanted, clock_timestamp());
-    IF v_reply.outcome IS NOT NULL AND p_wanted.form = 'exact'
+    IF v_reply.outcome IS NOT NULL AND helper.is_exact(p_wanted.form)
         AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
     THEN
         RETURN v_reply;

@@ -26,11 +26,18 @@ CREATE OR REPLACE FUNCTION helper.arrival_refusal(
     p_screening name_registry.screening
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_is_own_name boolean := p_wanted.name = p_self.name AND p_wanted.form = 'exact';
+    v_is_own_name boolean := p_wanted.name = p_self.name AND helper.is_exact(p_wanted.form);
     v_bars        name_registry.claims[] := helper.bars_on(p_self.namespace, p_self.owner);
 BEGIN
+    IF v_is_own_name THEN
+        -- An owner that keeps its name has chosen no disguise.
+        p_wanted.form := 'exact';
+    END IF;
+
     -- Bars move with their owner.
-    PERFORM FROM unnest(v_bars) WHERE name_key = p_wanted.name_key OR look_key = p_wanted.look_key;
+    PERFORM FROM unnest(v_bars)
+    WHERE name_key = p_wanted.name_key OR look_key = p_wanted.look_key
+       OR name_key IN (SELECT name_key FROM unnest(helper.readings_in_use(p_self.namespace, p_wanted)));
     RETURN coalesce(
         CASE WHEN FOUND THEN helper.answer('taken') END,
         CASE WHEN v_is_own_name THEN helper.screening_refusal(p_screening, p_wanted.name) END,
@@ -84,7 +91,7 @@ BEGIN
         first := CASE WHEN refusal.outcome IS NULL THEN first END;
     END IF;
     -- The server has parsed a fallback, and so has screened it.
-    IF fallback.form = 'exact' THEN
+    IF helper.is_exact(fallback.form) THEN
         refusal := helper.arrival_refusal(p_namespace, p_actor, p_owner, p_self, fallback, NULL);
         fallback := CASE WHEN refusal.outcome IS NULL THEN fallback END;
     END IF;
@@ -124,6 +131,6 @@ BEGIN
         AND (p_first.name <> p_self.name OR helper.is_own_doing(p_namespace, p_actor, p_owner, p_first))
     THEN
         refusal := helper.cooldown_refusal(p_rules, p_self, clock_timestamp());
-        is_chosen := wanted.form = 'exact';
+        is_chosen := helper.is_exact(wanted.form);
     END IF;
 END $$;

@@ -11,7 +11,7 @@ use super::scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 use super::script::Script;
 use super::unicode::{Kind, Properties};
 use super::validate::{Permission, Validation};
-use super::words::WordRules;
+use super::words::{WordRules, WordSource};
 use super::{MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 
 /// Builds a [`NamePolicy`], starting from the defaults or, through [`NamePolicy::to_builder`],
@@ -40,7 +40,7 @@ use super::{MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 pub struct NamePolicyBuilder {
     pub(super) validation: Validation,
     pub(super) scheme: KeyScheme,
-    pub(super) words: WordRules,
+    pub(super) words: WordSource,
     pub(super) checks: Vec<HostCheck>,
 }
 
@@ -96,7 +96,7 @@ impl NamePolicyBuilder {
 
     /// Sets the first word lists. Default: none. [`NamePolicy::set_words`] swaps them later.
     pub fn words(mut self, words: WordRules) -> Self {
-        self.words = words;
+        self.words = WordSource::Own(words);
         self
     }
 

@@ -245,11 +245,6 @@ pub(super) fn keys_of(character: char, buffer: &mut [u8; 4]) -> Option<[&str; 2]
     }
 }
 
-/// Whether a character can change the name key of the one before it.
-pub(super) fn may_join_previous(character: char) -> bool {
-    Entry::of(character).1 & (Entry::JOINS_PREVIOUS | Entry::UNKNOWN) != 0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

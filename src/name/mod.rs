@@ -20,10 +20,14 @@
 //! ```
 
 mod builder;
+mod disguise;
 mod error;
 mod fast;
+mod hangul;
+pub(crate) mod keyboard;
 mod keyed;
 mod length;
+mod pattern;
 mod plain;
 mod policy;
 mod scheme;
@@ -34,6 +38,7 @@ mod validate;
 mod words;
 
 pub use builder::{NamePolicyBuilder, PolicyError};
+pub(crate) use disguise::Readings;
 pub use error::{CharacterAt, NameError};
 pub use keyed::Name;
 pub use length::{Length, LengthUnit};

@@ -48,6 +48,22 @@ pub(super) fn look_key(display: &str, scheme: KeyScheme) -> String {
     tidy_spaces(&look)
 }
 
+/// The character that a full-width or half-width one, or a loose Hangul letter, stands for.
+pub(super) fn usual_width(character: char) -> char {
+    if !matches!(character, '\u{3131}'..='\u{3163}' | '\u{FF01}'..='\u{FFDC}') {
+        return character;
+    }
+    once(character).nfkc().next().unwrap_or(character)
+}
+
+/// Whether the character can merge with the one before it in a name key.
+pub(super) fn may_compose(character: char) -> bool {
+    let character = usual_width(character);
+    Properties::of(character).kind == Kind::Mark
+        || ('\u{1161}'..='\u{11C2}').contains(&character)
+        || is_ignorable(character)
+}
+
 fn is_space(character: char) -> bool {
     matches!(character, ' ' | '\u{A0}' | '\u{3000}')
 }

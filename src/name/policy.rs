@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::{fmt, mem};
 
 use super::builder::NamePolicyBuilder;
+use super::disguise::Readings;
 use super::error::{CharacterAt, NameError};
 use super::fast::FastPath;
 use super::keyed::Name;
@@ -11,7 +12,7 @@ use super::length::Length;
 use super::scheme::{KeyScheme, LookAlikes};
 use super::script::Script;
 use super::validate::Permission;
-use super::words::{CurrentWords, WordRules};
+use super::words::{CurrentWords, WordRules, WordSource};
 use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, plain};
 
 /// Decides which names are acceptable and which of them are the same. Build one at start-up;
@@ -37,9 +38,9 @@ use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, plain};
 pub struct NamePolicy(Arc<Shared>);
 
 struct Shared {
-    /// Its `words` are empty: they have moved to the field below.
+    /// Its `words` have moved to the field below.
     options: NamePolicyBuilder,
-    words: CurrentWords,
+    words: Arc<CurrentWords>,
     /// Only for the default keys.
     fast: Option<FastPath>,
 }
@@ -67,8 +68,7 @@ impl NamePolicy {
     }
 
     fn with_fast_path(mut options: NamePolicyBuilder, fast: Option<FastPath>) -> Self {
-        let words = CurrentWords::default();
-        words.set(mem::take(&mut options.words));
+        let words = Arc::new(CurrentWords::new(mem::take(&mut options.words)));
         Self(Arc::new(Shared { options, words, fast }))
     }
 
@@ -108,7 +108,8 @@ impl NamePolicy {
         )
     }
 
-    /// Starts a separate policy from this one, to adjust a preset.
+    /// Starts another policy from this one, to adjust a preset. It follows this policy's word lists,
+    /// until it is given lists of its own.
     ///
     /// ```
     /// use name_registry::name::NamePolicy;
@@ -118,10 +119,13 @@ impl NamePolicy {
     /// # Ok::<(), name_registry::name::PolicyError>(())
     /// ```
     pub fn to_builder(&self) -> NamePolicyBuilder {
-        self.0.options.clone().words(self.0.words.get())
+        NamePolicyBuilder {
+            words: WordSource::Following(self.0.words.clone()),
+            ..self.0.options.clone()
+        }
     }
 
-    /// Swaps the word lists of this policy and of all its clones, without blocking any of them.
+    /// Swaps the word lists of this policy and of all that follow it, without blocking any of them.
     /// Each [`parse`](Self::parse) sees the old lists or the new, never a mix.
     ///
     /// ```
@@ -142,6 +146,11 @@ impl NamePolicy {
     /// The word lists that are in force now.
     pub(crate) fn words(&self) -> WordRules {
         self.0.words.get()
+    }
+
+    /// The plain names that this one could pass for.
+    pub(crate) fn readings(&self, name: &Name) -> Readings {
+        Readings::of(name, self.key_scheme())
     }
 
     /// How much longer than this text a name may be, in narrow characters. `None` if it is too long.

@@ -62,6 +62,11 @@ impl ScriptSet {
         self.0 == 0
     }
 
+    /// ASCII letters are Latin too, and still of one script.
+    pub(super) const fn is_one_script(self) -> bool {
+        (self.0 & !Self::of(Script::Ascii).0).is_power_of_two()
+    }
+
     pub(super) const fn contains(self, script: Script) -> bool {
         !self.and(Self::of(script)).is_empty()
     }

@@ -1,6 +1,8 @@
 //! What Unicode 16 says about a character. The standard library's answers change with the
 //! compiler, so nothing in this module's parent asks it.
 
+use caseless::Caseless as _;
+
 use super::script::ScriptSet;
 use super::tables::{confusables, properties};
 
@@ -76,3 +78,39 @@ pub(super) fn prototype(character: char) -> Option<&'static str> {
     let found = table.binary_search_by_key(&character, |&(source, _)| source);
     found.ok().map(|index| table[index].1)
 }
+
+pub(super) fn is_capital(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_uppercase();
+    }
+    // Letters such as ß and ς fold too, but only ever end or continue a word.
+    !matches!(character, 'ß' | 'ς' | 'և')
+        && [character].into_iter().default_case_fold().ne([character])
+}
+
+/// The accents of the Latin, Greek and Cyrillic alphabets.
+pub(super) const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36F}';
+
+/// Letters that have no decomposition, each after the plain one that is typed for it.
+pub(super) const STROKED_AND_HOOKED: [(char, char); 20] = [
+    ('b', 'ɓ'),
+    ('d', 'đ'),
+    ('d', 'ð'),
+    ('d', 'ɖ'),
+    ('d', 'ɗ'),
+    ('e', 'ɛ'),
+    ('e', 'ə'),
+    ('e', 'ǝ'),
+    ('f', 'ƒ'),
+    ('h', 'ħ'),
+    ('i', 'ɨ'),
+    ('k', 'ƙ'),
+    ('l', 'ł'),
+    ('n', 'ŋ'),
+    ('n', 'ɲ'),
+    ('o', 'ø'),
+    ('o', 'ɔ'),
+    ('t', 'ŧ'),
+    ('u', 'ʉ'),
+    ('y', 'ƴ'),
+];

@@ -63,7 +63,7 @@ impl Validation {
                 if !before.needs_joiner(character, next) {
                     return Err(here(NameError::MisplacedJoiner));
                 }
-            } else if !self.extra.contains(&character) {
+            } else if !(self.extra.contains(&character) || before.has_variant(character)) {
                 writings = writings.and(self.admit(character, properties).map_err(here)?);
             }
             before.advance(character, properties).map_err(here)?;
@@ -132,7 +132,7 @@ impl Before {
             if self.marks > MAX_MARKS_IN_A_ROW || self.ends_with(character) {
                 return Err(NameError::StackedMarks);
             }
-        } else {
+        } else if !matches!(character, JOINER | NON_JOINER) || self.marks > 0 {
             self.marks = 0;
             self.letter = (properties.kind == Kind::Letter).then_some(properties.scripts);
         }
@@ -149,12 +149,25 @@ impl Before {
         })
     }
 
+    /// Whether this selects the form of the Han character before it that a family writes its name in.
+    fn has_variant(&self, selector: char) -> bool {
+        matches!(selector, '\u{FE00}'..='\u{FE02}' | '\u{E0100}'..='\u{E01EF}')
+            && self.marks == 0
+            && self.letter.is_some_and(|scripts| scripts.contains(Script::Han))
+    }
+
     fn needs_joiner(&self, joiner: char, next: Option<char>) -> bool {
         let after_virama = self.previous.map(canonical_combining_class) == Some(CLASS_VIRAMA);
-        let after_arabic = self.letter.is_some_and(|it| it.contains(Script::Arabic));
+        let after_arabic = self.previous != Some(NON_JOINER)
+            && self.letter.is_some_and(|it| it.contains(Script::Arabic));
         let before_arabic = next
             .map(Properties::of)
             .is_some_and(|next| next.kind == Kind::Letter && next.scripts.contains(Script::Arabic));
-        after_virama || joiner == NON_JOINER && after_arabic && before_arabic
+        // As in Bengali, where it keeps র from turning into a hook above the next letter.
+        let on_letter = self.letter.is_some()
+            && self.marks == 0
+            && !matches!(self.previous, Some(JOINER | NON_JOINER));
+        let before_virama = on_letter && next.map(canonical_combining_class) == Some(CLASS_VIRAMA);
+        after_virama || before_virama || joiner == NON_JOINER && after_arabic && before_arabic
     }
 }

@@ -3,7 +3,8 @@ CREATE OR REPLACE FUNCTION name_registry.check_names(
     p_namespace  text,
     p_key_scheme text,
     p_name_keys  text[],
-    p_look_keys  text[]
+    p_look_keys  text[],
+    p_forms      text[] DEFAULT NULL
 ) RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
 DECLARE
     v_refusal name_registry.reply := helper.namespace_refusal(p_namespace, p_key_scheme);
@@ -11,7 +12,7 @@ DECLARE
     v_wanted  name_registry.wanted;
 BEGIN
     FOR i IN 1 .. cardinality(p_name_keys) LOOP
-        v_wanted := ROW(NULL::text, p_name_keys[i], p_look_keys[i], 'exact'::text);
+        v_wanted := ROW(NULL::text, p_name_keys[i], p_look_keys[i], coalesce(p_forms[i], 'exact'));
         v_replies := v_replies || coalesce(
             v_refusal,
             helper.obstacle(p_namespace, NULL, NULL, v_wanted, clock_timestamp()),

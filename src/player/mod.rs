@@ -77,7 +77,10 @@ fn check_names<T>(
         |key: fn(&Name) -> &str| names.iter().map(|name| key(name).to_owned()).collect::<Vec<_>>();
     let scheme = rules.key_scheme();
 
-    call!(check_names(namespace, scheme, keys(Name::name_key), keys(Name::look_key))).decode(
+    let forms: Vec<_> =
+        names.iter().filter_map(|name| Wanted::chosen(rules, name.clone()).form()).collect();
+
+    call!(check_names(namespace, scheme, keys(Name::name_key), keys(Name::look_key), forms)).decode(
         move |replies: Vec<Reply>| {
             let answers = names.into_iter().zip(replies).map(|(name, reply)| match reply {
                 Reply::Available => Ok(Availability::Available(name)),
@@ -99,7 +102,7 @@ fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Res
         subject.namespace(),
         rules_arg(rules, None)?,
         subject,
-        &name,
+        &Wanted::chosen(rules, name.clone()),
         token.hash(),
         rules.reservation_lifetime,
         words.digest(),

@@ -9,7 +9,7 @@ use super::tables::namespaces;
 use super::view::current_names;
 use crate::db::rows::{MaybeText, NameRow, NameSql, check_key_scheme, check_not_merged};
 use crate::db::{Op, Row};
-use crate::name::MAX_NAME_BYTES;
+use crate::name::{MAX_NAME_BYTES, keyboard};
 use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Owner, Result, Rules, check_list};
 
@@ -82,8 +82,22 @@ pub(crate) fn lookup(
     let Some(key) = lookup_key(rules, name)? else { return Ok(Op::Ready(None)) };
     let scheme = rules.key_scheme();
 
-    let query = find!(namespace, current_names::name_key.eq(key));
-    Ok(Op::query(query, move |rows| Ok(by_key(rows, Some(scheme))?.into_values().next())))
+    let others = keyboard::other_spellings(&key);
+    let decode = |key: String, others: Vec<String>| {
+        move |rows| Ok(pick(&by_key(rows, Some(scheme))?, &key, &others))
+    };
+    Ok(if others.is_empty() {
+        Op::query(find!(namespace, current_names::name_key.eq(key.clone())), decode(key, others))
+    } else {
+        let wanted: Vec<_> = others.iter().chain([&key]).cloned().collect();
+        Op::query(find!(namespace, current_names::name_key.eq_any(wanted)), decode(key, others))
+    })
+}
+
+/// The name as it was typed or, failing that, the one name that another keyboard would have typed.
+fn pick(found: &HashMap<String, CurrentName>, key: &str, others: &[String]) -> Option<CurrentName> {
+    let mut near = others.iter().filter_map(|other| found.get(other));
+    found.get(key).or_else(|| near.next().filter(|_| near.next().is_none())).cloned()
 }
 
 fn lookup_many(
@@ -95,11 +109,21 @@ fn lookup_many(
     let keys = names.iter().map(|name| lookup_key(rules, name)).collect::<Result<Vec<_>>>()?;
     let scheme = rules.key_scheme();
 
-    let wanted: Vec<_> = keys.iter().flatten().cloned().collect();
+    let keys: Vec<_> =
+        keys.into_iter().map(|key| key.map(|key| (keyboard::other_spellings(&key), key))).collect();
+    let wanted: Vec<_> = keys
+        .iter()
+        .flatten()
+        .flat_map(|(others, key)| others.iter().chain([key]))
+        .cloned()
+        .collect();
     let query = find!(namespace, current_names::name_key.eq_any(wanted));
     Ok(Op::query(query, move |rows| {
         let found = by_key(rows, Some(scheme))?;
-        Ok(keys.iter().map(|key| found.get(key.as_ref()?).cloned()).collect())
+        Ok(keys
+            .iter()
+            .map(|key| key.as_ref().and_then(|(others, key)| pick(&found, key, others)))
+            .collect())
     }))
 }
 

@@ -4,14 +4,21 @@ use diesel::sql_types::{Array, Nullable, Record};
 
 use crate::db::rows::{NameRow, NameSql};
 use crate::db::{Op, Reply, ReplySql, Row, call};
-use crate::name::MAX_NAME_BYTES;
-use crate::name::Name;
+use crate::name::PLACEHOLDER_MARK;
+use crate::name::keyboard::{Completions, keys_starting_with, without};
 use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Page, Result, Rules, check_limit};
 
 operations! {
-    /// The current names that start with a prefix, in any case or width, in the order of their
-    /// keys. Every character of the prefix stands for itself, and Hangul matches by whole syllables.
+    /// The current names that a player may be typing, for a friend list or a whisper. Those that start
+    /// exactly as typed come first, in any case or width, and then the others. Each group is in the order
+    /// of its keys.
+    ///
+    /// A plain letter also stands for its accented forms, and an apostrophe for any other. A Hangul
+    /// consonant stands for the syllables that start with it, so `ㄱㅊㅅ` finds `김철수`. The last syllable
+    /// stands for all that a two-set keyboard could still make of it, so `받` finds `바다`.
+    ///
+    /// Placeholders are not offered. An empty prefix lists every name, placeholders too.
     ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
@@ -43,19 +50,38 @@ fn search(
     page: Page<&str>,
 ) -> Result<Op<SearchRow, Vec<CurrentName>>> {
     let scheme = rules.key_scheme();
-    let from = rules.policy.prefix_key(prefix)?;
-    let after = page.after.map(|name| rules.policy.adopt(name)).transpose()?;
-    // Past every key with this prefix: no name is long enough to go on in that way.
-    let below = from.chars().chain([char::MAX; MAX_NAME_BYTES / 4 + 1]).collect::<String>();
+    let typed = rules.policy.prefix_key(prefix)?;
+    let (as_typed, mut completions) = (keys_starting_with(&typed), Completions::of(&typed));
+    let mut exact = vec![as_typed];
 
-    let after = after.as_ref().map(Name::name_key);
+    if let Some(last) = page.after {
+        let last = rules.policy.adopt(last)?;
+        // No key has a NUL, so this is the first that can follow the last.
+        let seen = String::new()..format!("{}\u{1}", last.name_key());
+        if last.name_key().starts_with(&typed) {
+            exact = without(exact, &seen);
+        } else {
+            (exact, completions.ranges) = (Vec::new(), without(completions.ranges, &seen));
+        }
+    }
+    // There can be a great many placeholders, so their keys are not even read.
+    let placeholders = keys_starting_with(rules.placeholder_stem()?.name.name_key());
+    if !typed.is_empty() && !typed.contains(PLACEHOLDER_MARK) {
+        exact = without(exact, &placeholders);
+    }
+
+    let exact_count = exact.len();
+    let (starts, ends): (Vec<_>, Vec<_>) =
+        exact.into_iter().chain(completions.ranges).map(|range| (range.start, range.end)).unzip();
     let call = call!(search_names(
         namespace,
         scheme,
-        from.as_str(),
-        below.as_str(),
-        after,
-        check_limit(page.limit)?
+        starts,
+        ends,
+        exact_count,
+        completions.pattern.as_str(),
+        typed.is_empty(),
+        check_limit(page.limit)?,
     ));
     Ok(call.decode(|(refusal, rows): SearchRow| match refusal {
         Some(refusal) => Err(refusal.into_error()),

@@ -1,5 +1,4 @@
--- Current names whose keys lie in a range, after a key. It is a routine so that an empty page
--- still brings the key scheme to check.
+-- The search of 0.1.0's servers: current names whose keys lie in a range, after a key.
 CREATE OR REPLACE FUNCTION name_registry.search(
     p_namespace text,
     p_from      text,

@@ -109,6 +109,9 @@ pub trait NameRegistry<C: ?Sized> {
     /// look-alike. It does not validate, so it finds imported names that today's policy refuses.
     /// It works on a standby.
     ///
+    /// It also finds a name as another keyboard types it, such as `O’Hara` for `O'Hara`. An exact match
+    /// wins, and of two other spellings it picks neither.
+    ///
     /// # Errors
     ///
     /// [`Invalid`](crate::Refusal::Invalid) only for text that is too long or has NUL.

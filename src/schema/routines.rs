@@ -19,6 +19,7 @@ const FILES: &[File] = files![
     "db/core/holds" => Helpers,
     "db/core/replies" => Helpers,
     "db/core/screening" => Helpers,
+    "db/core/readings" => Helpers,
     "db/core/waits" => Helpers,
     "db/core/wait_limit" => Plain,
     "db/core/gates" => Helpers,
@@ -149,7 +150,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[d8, c6, f1, 03]".to_owned()),
+            (2, "[6b, 3f, e1, 44]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

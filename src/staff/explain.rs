@@ -3,7 +3,7 @@
 use diesel::sql_types::{Array, Nullable, Record};
 
 use crate::db::rows::{ClaimRow, ClaimSql};
-use crate::db::{Op, Reply, ReplySql, Row, call};
+use crate::db::{Op, Reply, ReplySql, Row, Wanted, call};
 use crate::registry::operations;
 use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 
@@ -14,7 +14,7 @@ use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 pub struct Explanation {
     /// What has nothing to do with a holder: the policy, or a pause.
     pub refusals: Vec<Refusal>,
-    /// The live claims on either key.
+    /// The live claims on either key, and on the names that it is a disguise of.
     pub obstacles: Vec<Obstacle>,
 }
 
@@ -27,6 +27,9 @@ pub struct Obstacle {
     pub claim: Claim,
     /// How it matches.
     pub key: MatchedKey,
+    /// If the name is a disguise of this claim's, the key of the plain name that it reads as: `admin` for
+    /// `ADM1N`. `key` is then [`Look`](MatchedKey::Look).
+    pub reading: Option<String>,
 }
 
 /// The key on which two names match.
@@ -65,7 +68,12 @@ fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<ExplainRow, E
         return Op::Ready(Explanation { refusals, obstacles: Vec::new() });
     };
 
-    call!(explain(namespace, rules.key_scheme(), &name)).decode(
+    let wanted = if refusals.is_empty() {
+        Wanted::chosen(rules, name.clone())
+    } else {
+        Wanted::Exact(name.clone())
+    };
+    call!(explain(namespace, rules.key_scheme(), &wanted)).decode(
         move |(namespace_refusal, claims): ExplainRow| {
             match namespace_refusal.map(Reply::into_error) {
                 Some(Error::Refused(refusal)) => refusals.push(refusal),
@@ -78,7 +86,8 @@ fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<ExplainRow, E
                     (true, false) => MatchedKey::Name,
                     (false, _) => MatchedKey::Look,
                 };
-                Obstacle { claim: row.claim, key }
+                let is_reading = row.name_key != name.name_key() && row.look_key != name.look_key();
+                Obstacle { claim: row.claim, key, reading: is_reading.then_some(row.name_key) }
             });
             Ok(Explanation { refusals, obstacles: obstacles.collect() })
         },

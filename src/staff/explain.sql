@@ -1,4 +1,4 @@
--- Every live claim on either key of a name, and the namespace's refusal if it has one.
+-- Every live claim on either key of a name or on its readings, and the namespace's refusal if it has one.
 CREATE OR REPLACE FUNCTION name_registry.explain(
     p_namespace  text,
     p_key_scheme text,
@@ -6,7 +6,14 @@ CREATE OR REPLACE FUNCTION name_registry.explain(
     OUT closure  name_registry.reply,
     OUT claims   name_registry.claim[]
 ) LANGUAGE plpgsql AS $$
+DECLARE
+    v_plain name_registry.wanted;
 BEGIN
     closure := helper.namespace_refusal(p_namespace, p_key_scheme);
     claims := helper.claims_on(p_namespace, p_wanted);
+    FOREACH v_plain IN ARRAY helper.readings_in_use(p_namespace, p_wanted) LOOP
+        claims := claims || ARRAY(
+            SELECT c FROM unnest(helper.claims_on(p_namespace, v_plain)) AS c WHERE c <> ALL (claims)
+        );
+    END LOOP;
 END $$;

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use name_registry::name::NamePolicy;
 
-fn names() -> Vec<String> {
+pub fn names() -> Vec<String> {
     let path = env::var_os("NAMES_FILE").expect("NAMES_FILE names a file of real names");
     let text = fs::read_to_string(path).unwrap();
     let names: Vec<_> =

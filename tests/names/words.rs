@@ -85,11 +85,71 @@ fn hangul_matches_by_whole_syllables_however_typed() {
 }
 
 #[test]
-fn a_letter_keeps_its_marks() {
+fn an_accent_hides_no_word_but_a_mark_that_spells_does() {
     assert_splits(
-        ban(Match::Substring, &["cafe", "カス", "कम"]),
-        "cafes,ｶｽ,कमल",
-        "café,カズ,ｶｽﾞ,कमी",
+        ban(Match::Substring, &["cafe", "shit", "été", "カス", "कम"]),
+        "cafes,café,shít,SHÎT,xs\u{323}hïtx,shɨt,ÉTÉ,ｶｽ,कमल",
+        "Pete,カズ,ｶｽﾞ,कमी",
+    );
+}
+
+#[test]
+fn a_stretched_word_is_found_and_a_double_letter_in_a_name_is_spared() {
+    assert_splits(
+        ban(Match::Substring, &["fuck", "anal", "god", "bastard"]),
+        "fuuck,xfuuckx,ffuucckk,FUCCK,xannnalx,Annal,goood,xbasstardx",
+        "Annalisa,Good,Goodwin",
+    );
+    assert_splits(ban(Match::WholeName, &["admin"]), "aadmin,Admiiin,adminn", "Admin Kim");
+}
+
+#[test]
+fn digits_are_letters_or_padding_within_one_word() {
+    assert_splits(
+        ban(Match::Substring, &["shit", "big", "wolf"]),
+        "8i9,s1h1t,5h17,s2h3i4t,VVolf",
+        "Bing",
+    );
+}
+
+#[test]
+fn a_number_after_a_name_is_a_number() {
+    assert_splits(
+        ban(Match::Substring, &["anal", "shit", "tit", "ass", "bad"]),
+        "sh1t,a55,b4dguy7,BigA55,sh1t99,xx_a55_xx,ba55face",
+        "Diana1999,Josh17,Matt17,Anna55,Ana1999,Josh17Kim,Josh17_x",
+    );
+}
+
+#[test]
+fn hangul_is_found_when_it_is_split_or_drawn_out() {
+    assert_splits(
+        ban(Match::Substring, &["시발", "병신"]),
+        "시ㅡ발,시ㅣ발,시丶발,시이이발,시바ㄹ,ㅅ1발,ㅅl발,ㅅㅣㅂㅏㄹ,벼ㅇ시ㄴ,벼0신",
+        "시바라,시바,시아발,병시",
+    );
+}
+
+#[test]
+fn an_entry_never_shrinks_to_a_shorter_word() {
+    let words = ["s&m", "a$$", "^^/발", "이=스", "f..k", "t.v", "g-spot"];
+    assert_splits(
+        ban(Match::Substring, &words),
+        "gspot,G.Spot,My TV",
+        "Smith,Anna,출발,에이스,Kafka,Latvia",
+    );
+
+    let policy = NamePolicy::builder().extra_characters("$@&").build().unwrap();
+    policy.set_words(ban(Match::Substring, &["s&m", "bad", "ass"]).build().unwrap());
+    assert_outcomes(&policy, &["S&M", "b@d", "a$$"].map(|name| (name, "banned_word")));
+}
+
+#[test]
+fn an_allowed_word_keeps_its_dotless_i() {
+    assert_splits(
+        ban(Match::Substring, &["sik"]).allow(["sık"]),
+        "sik,sikko,SİK,sıksik",
+        "sık,Sıkıcı",
     );
 }
 
@@ -126,31 +186,63 @@ fn a_list_saved_on_windows_works_like_a_clean_one() {
 }
 
 #[test]
-fn an_entry_that_cannot_match_is_reported_with_its_line() {
+fn a_list_saved_by_a_spreadsheet_works_like_a_clean_one() {
+    for file in
+        ["bad,,\n,,\n\"시발\",,\n", "\u{FEFF}\"bad\";\r\n시발;\r\n", "bad\t\t\r\n\t\t\r\n시발\t\t"]
+    {
+        let words = WordRules::builder().ban(Match::WholeName, file.lines());
+        assert_eq!(words.clone().build().unwrap().warnings(), []);
+        assert_splits(words, "bad,시발", "good");
+    }
+}
+
+#[test]
+fn a_list_that_was_read_wrongly_is_refused_with_the_line() {
+    let columns = "banned word 3 holds several lines or columns; give one word per entry";
     for (entry, message) in [
-        ("***", "banned word 3 has no letter or digit, so it would never match"),
-        ("a\rb", "banned word 3 holds a line break or a tab; give one word per entry"),
+        ("a\rb", columns),
+        ("bad\t3", columns),
+        ("bad,3", columns),
         ("b\0a\0d\0", "banned word 3 holds NUL or U+FFFD; save the list as UTF-8"),
-        (&"a".repeat(513), "banned word 3 is longer than 512 bytes"),
     ] {
-        let error = ban(Match::Token, &["fine", "", entry]).build().unwrap_err();
+        let error = ban(Match::Token, &["fine,", "", entry]).build().unwrap_err();
         assert_eq!(error.to_string(), message);
     }
 }
 
 #[test]
-fn a_swap_reaches_every_clone_and_no_separate_policy() {
+fn an_entry_that_cannot_match_is_a_warning_and_the_rest_counts() {
+    let words = ban(Match::Token, &["bad", "🖕", "", "s&m", &"a".repeat(513)]);
+    let warnings: Vec<_> =
+        words.clone().build().unwrap().warnings().iter().map(ToString::to_string).collect();
+    assert_eq!(
+        warnings,
+        [
+            "banned word 2 has no letter or digit, so it would never match",
+            "banned word 4 matches only a name that has '&' (U+0026)",
+            "banned word 5 is longer than 512 bytes",
+        ]
+    );
+    assert_splits(words, "bad", "good");
+}
+
+#[test]
+fn a_swap_reaches_every_clone_and_derived_policy_that_has_no_lists_of_its_own() {
+    let list = |word| ban(Match::Token, &[word]).build().unwrap();
     let policy = NamePolicy::default();
-    let clone = policy.clone();
-    policy.set_words(ban(Match::Token, &["old"]).build().unwrap());
-    let separate = policy.to_builder().build().unwrap();
+    let (clone, derived) = (policy.clone(), policy.to_builder().build().unwrap());
+    let derived_again = derived.to_builder().build().unwrap();
+    let with_own = policy.to_builder().words(list("own")).build().unwrap();
 
-    policy.set_words(ban(Match::Token, &["new"]).build().unwrap());
-    assert_outcomes(&clone, &[("old", "ok"), ("new", "banned_word")]);
-    assert_outcomes(&separate, &[("old", "banned_word"), ("new", "ok")]);
+    policy.set_words(list("new"));
+    for follower in [&clone, &derived, &derived_again] {
+        assert_outcomes(follower, &[("own", "ok"), ("new", "banned_word")]);
+    }
+    assert_outcomes(&with_own, &[("own", "banned_word"), ("new", "ok")]);
 
-    clone.set_words(WordRules::default());
-    assert_outcomes(&policy, &[("new", "ok")]);
+    derived.set_words(WordRules::default());
+    assert_outcomes(&derived_again, &[("new", "ok")]);
+    assert_outcomes(&policy, &[("new", "banned_word")]);
 }
 
 #[test]
@@ -167,4 +259,18 @@ fn no_name_slips_through_during_a_swap() {
             policy.set_words(words.clone());
         }
     });
+}
+
+#[test]
+fn the_manual_is_right_about_what_is_caught() {
+    let policy = NamePolicy::default();
+    let list = ["bad", "fuck", "시바", "시발"];
+    policy.set_words(WordRules::builder().ban(Match::Substring, list).build().unwrap());
+    for name in ["xbadx", "b.a.d", "b4d", "bäd", "baaad", "시1바", "ㅅㅣ바", "시ㅡ바", "ㅅl바"]
+    {
+        assert_eq!(policy.parse(name).unwrap_err().code(), "banned_word", "{name}");
+    }
+    for name in ["fcuk", "fck", "phuck", "씨발", "ㅅㅂ"] {
+        assert!(policy.parse(name).is_ok(), "{name}");
+    }
 }

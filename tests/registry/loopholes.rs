@@ -213,7 +213,7 @@ fn no_renewal_moves_a_reservations_deadline() {
 fn a_block_never_reopens_or_shortens_another_and_unblock_lifts_them_all() {
     let game = Game::new();
     // Each of these looks like one spelling only.
-    let twins = || ["Joln", "j0in"].map(|name| game.check(name).is_some());
+    let twins = || ["Joln", "joɩn"].map(|name| game.check(name).is_some());
     block(&game, Block::new("JOIN", "for good"));
     let shorter = Block::new("JOIN", "by mistake").lasting(Duration::from_millis(50));
     assert_eq!(block(&game, shorter).ends_at, None);
@@ -242,7 +242,7 @@ fn a_merge_and_a_forced_rename_keep_the_look_alikes_of_an_earlier_block_closed()
     apply(&game, &merge(&game, 100)).unwrap();
 
     assert_eq!(
-        ["Joln", "j0in"].map(|name| game.check(name)),
+        ["Joln", "joɩn"].map(|name| game.check(name)),
         [Some(Refusal::Taken), Some(Refusal::Taken)]
     );
 }

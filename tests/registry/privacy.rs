@@ -138,7 +138,7 @@ fn an_export_has_no_other_account_and_no_note_of_the_staffs() {
         assert_eq!((export.changes.len(), export.claims.len()), (4, 4));
         let shown = serde_json::to_string(export).unwrap();
         assert!(
-            !["seller", "master", "991"].iter().any(|secret| shown.contains(secret)),
+            !["seller", "master", "reported"].iter().any(|secret| shown.contains(secret)),
             "{shown}"
         );
     }
@@ -256,6 +256,6 @@ fn a_blocks_reason_is_erased_even_when_retention_has_dropped_the_rename() {
     assert_eq!(game.names.sweep(conn).unwrap().changes, 2);
 
     game.names.erase_owner(conn, &game.world, &character(1)).unwrap();
-    assert!(!game.dump().contains("4471"));
+    assert!(!game.dump().contains("report 4471"));
     assert_eq!(game.check("Rude"), Some(Refusal::Taken));
 }

@@ -4,7 +4,7 @@ use name_registry::schema::current_names;
 
 use crate::game::*;
 
-fn with_names(names: &[&str]) -> Game {
+pub fn with_names(names: &[&str]) -> Game {
     let game = Game::new();
     for (id, name) in (1..).zip(names) {
         game.create(id, name);
@@ -12,7 +12,7 @@ fn with_names(names: &[&str]) -> Game {
     game
 }
 
-fn search(game: &Game, prefix: &str, page: Page<&str>) -> Vec<String> {
+pub fn search(game: &Game, prefix: &str, page: Page<&str>) -> Vec<String> {
     let found = game.names.search(&mut *game.conn(), &game.world, prefix, page).unwrap();
     found.into_iter().map(|current| current.name).collect()
 }

@@ -50,7 +50,7 @@ DECLARE
     v_now   timestamptz := clock_timestamp();
     v_reply name_registry.reply;
 BEGIN
-    IF p_wanted.form <> 'exact' THEN
+    IF NOT helper.is_exact(p_wanted.form) THEN
         RETURN NULL;
     END IF;
 

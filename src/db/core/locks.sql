@@ -94,5 +94,5 @@ RETURNS timestamptz LANGUAGE sql AS $$
         array_agg(helper.key_lock(name_key)) || array_agg(helper.key_lock(look_key))
     )
     FROM unnest(p_namespaces, p_names) AS t (namespace, name, name_key, look_key, form)
-    WHERE form IN ('exact', 'placeholder')
+    WHERE helper.is_exact(form) OR form = 'placeholder'
 $$;

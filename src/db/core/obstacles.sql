@@ -64,16 +64,14 @@ END $$;
 
 -- What keeps this actor and owner from the name, on either key: 'taken', or 'held' with the time
 -- at which the last hold ends unless that is a secret.
-CREATE OR REPLACE FUNCTION helper.obstacle(
+CREATE OR REPLACE FUNCTION helper.key_obstacle(
     p_namespace text,
     p_actor     text,
     p_owner     text,
     p_wanted    name_registry.wanted,
     p_now       timestamptz,
-    -- 'player', 'staff' or 'import'.
-    p_seeker    text DEFAULT 'player',
-    -- Owners that may go on looking like it.
-    p_twins     text[] DEFAULT '{}'
+    p_seeker    text,
+    p_twins     text[]
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     r               record;
@@ -158,6 +156,25 @@ BEGIN
     END IF;
     RETURN helper.answer('held', CASE WHEN NOT v_end_is_secret THEN v_until END);
 END $$;
+
+-- Everything that keeps this actor and owner from the name. Every way to a name passes here.
+CREATE OR REPLACE FUNCTION helper.obstacle(
+    p_namespace text,
+    p_actor     text,
+    p_owner     text,
+    p_wanted    name_registry.wanted,
+    p_now       timestamptz,
+    -- 'player', 'staff' or 'import'.
+    p_seeker    text DEFAULT 'player',
+    -- Owners that may go on looking like it.
+    p_twins     text[] DEFAULT '{}'
+) RETURNS name_registry.reply LANGUAGE sql AS $$
+    SELECT coalesce(
+        helper.key_obstacle(p_namespace, p_actor, p_owner, p_wanted, p_now, p_seeker, p_twins),
+        CASE WHEN helper.has_readings(p_wanted.form)
+             THEN helper.disguise_refusal(p_namespace, p_actor, p_owner, p_wanted, p_now) END
+    )
+$$;
 
 -- Every live claim on either key of a name.
 CREATE OR REPLACE FUNCTION helper.claims_on(

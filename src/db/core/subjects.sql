@@ -77,11 +77,12 @@ BEGIN
     END IF;
 
     v_reply := CASE WHEN p_seeker = 'player' THEN helper.cooldown_refusal(p_rules, p_owner, p_now) END;
-    -- Keeping both keys takes nothing from anyone, not even from an imported twin.
-    IF v_reply.outcome IS NOT NULL
-        OR (p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key AND v_state = 'current')
-    THEN
+    IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
+    ELSIF p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key AND v_state = 'current' THEN
+        -- Keeping both keys takes nothing from anyone, not even from an imported twin. It can still make
+        -- a disguise, as from Admln to ADMlN.
+        RETURN helper.disguise_refusal(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now);
     END IF;
     RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_seeker);
 END $$;

@@ -1,19 +1,21 @@
 //! The host's lists of banned and reserved words. They refuse names and never affect a key.
 
-mod reading;
+mod current;
+mod error;
+mod letters;
 mod search;
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use arc_swap::ArcSwapOption;
 use sha2::{Digest as _, Sha256};
 
+pub(super) use self::current::{CurrentWords, WordSource};
+pub use self::error::{WordList, WordListError};
+use self::letters::Letters;
+use self::search::Search;
 use super::error::NameError;
 use super::{MAX_NAME_BYTES, plain};
-use reading::Reading;
-use search::{Rule, Search};
 
 /// Where in a name a listed word counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,9 +32,10 @@ pub enum Match {
 
 /// Compiled lists of banned, reserved and allowed words. The crate ships none. Clones are cheap.
 ///
-/// A word is found in any case or width, in look-alike characters, with digits for letters (`b4d`),
-/// and with separators or digits between its letters (`b.a.d`, `시1발`). Hangul matches by whole
-/// syllables. The policy's key options make no difference.
+/// A word is found in any case or width, in look-alike characters, with added accents or repeated
+/// letters, with digits for letters (`b4d`), and with separators or digits between its letters
+/// (`b.a.d`, `시1발`). Hangul is found in loose letters too (`시바ㄹ`), but never in part of a syllable. The
+/// policy's key options make no difference.
 ///
 /// ```
 /// use name_registry::name::{Match, NamePolicy, WordRules};
@@ -51,7 +54,10 @@ pub enum Match {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct WordRules(Option<Arc<Search>>);
+pub struct WordRules {
+    search: Option<Arc<Search>>,
+    warnings: Arc<[WordListError]>,
+}
 
 impl WordRules {
     /// Starts with empty lists.
@@ -59,13 +65,19 @@ impl WordRules {
         WordRulesBuilder::default()
     }
 
+    /// The entries that can match no name, or none that the default policy takes. Log them when you
+    /// load a list.
+    pub fn warnings(&self) -> &[WordListError] {
+        &self.warnings
+    }
+
     /// The same on every server that has the same lists. `None` when they refuse nothing.
     pub(crate) fn digest(&self) -> Option<&str> {
-        self.0.as_ref().map(|search| search.digest.as_str())
+        self.search.as_ref().map(|search| search.digest.as_str())
     }
 
     pub(crate) fn check(&self, display: &str, screen: Screen) -> Result<(), NameError> {
-        self.0.as_ref().map_or(Ok(()), |search| search.check(&Reading::of(display), screen))
+        self.search.as_ref().map_or(Ok(()), |search| search.check(display, screen))
     }
 }
 
@@ -94,12 +106,13 @@ enum List {
 }
 
 /// Collects [`WordRules`]. Each method takes the `lines()` of a file as they are: blank entries,
-/// outer white space and a byte order mark are ignored. Calls add up.
+/// outer white space, a byte order mark, and a spreadsheet's quotes and empty columns are ignored.
+/// Calls add up.
 #[derive(Clone, Debug, Default)]
 #[must_use = "a builder does nothing until `build` is called"]
 pub struct WordRulesBuilder {
-    /// Each word with its list and its position in the call that gave it.
-    entries: Vec<(List, usize, String)>,
+    /// The entries of each call.
+    lists: Vec<(List, Vec<String>)>,
 }
 
 impl WordRulesBuilder {
@@ -121,8 +134,7 @@ impl WordRulesBuilder {
     }
 
     fn extend(mut self, list: List, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let numbered = words.into_iter().zip(1..);
-        self.entries.extend(numbered.map(|(word, entry)| (list, entry, word.as_ref().to_owned())));
+        self.lists.push((list, words.into_iter().map(|word| word.as_ref().to_owned()).collect()));
         self
     }
 
@@ -130,43 +142,63 @@ impl WordRulesBuilder {
     ///
     /// # Errors
     ///
-    /// A [`WordListError`] for the first entry that could never match, or if the lists are too
-    /// large to compile.
+    /// A [`WordListError`] when a list is in the wrong encoding or has several columns. An entry that
+    /// merely cannot match is a [warning](WordRules::warnings).
     pub fn build(self) -> Result<WordRules, WordListError> {
-        let (mut rules, mut allowed) = (Vec::new(), Vec::new());
-        let digest = format!("{:02x?}", &Sha256::digest(format!("{:?}", self.entries))[..8]);
-        for (list, entry, word) in self.entries {
-            let name = list.name();
-            if word.len() > MAX_NAME_BYTES {
-                return Err(WordListError::TooLong { list: name, entry });
-            }
-            if word.contains(['\0', char::REPLACEMENT_CHARACTER]) {
-                return Err(WordListError::WrongEncoding { list: name, entry });
-            }
-            let word = plain::display(word.trim_start_matches('\u{FEFF}'));
-            if word.contains(['\n', '\r', '\t']) {
-                return Err(WordListError::SeveralFields { list: name, entry });
-            }
-            let reading = Reading::of(&word);
-            match list {
-                _ if reading.is_blank() => {}
-                _ if !reading.spells_something() => {
-                    return Err(WordListError::NoLetterOrDigit { list: name, entry });
+        let digest = format!("{:02x?}", &Sha256::digest(format!("{:?}", self.lists))[..8]);
+        let (mut search, mut warnings) = (Search::new(digest), Vec::new());
+        for (role, lines) in &self.lists {
+            let list = role.name();
+            // A word can have a comma, but not every word of a list.
+            let is_table = lines
+                .iter()
+                .filter(|line| !line.trim().is_empty())
+                .all(|line| line.contains([',', ';']));
+
+            for (line, entry) in lines.iter().zip(1..) {
+                if line.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+                    return Err(WordListError::WrongEncoding { list, entry });
+                } else if line.len() > MAX_NAME_BYTES {
+                    warnings.push(WordListError::TooLong { list, entry });
+                    continue;
                 }
-                List::Allowed => allowed.push(reading),
-                List::Banned(place) => {
-                    rules.push(Rule::new(&reading, place, NameError::BannedWord { word }));
+                let (word, is_quoted) = first_cell(line);
+                if word.contains(['\n', '\r', '\t'])
+                    || (is_table && !is_quoted && word.contains([',', ';']))
+                {
+                    return Err(WordListError::SeveralFields { list, entry });
                 }
-                List::Reserved(place) => {
-                    rules.push(Rule::new(&reading, place, NameError::ReservedWord { word }));
+
+                let letters = Letters::of(&word);
+                if letters.spells_something() {
+                    let symbol = letters.unusual_symbol();
+                    warnings.extend(symbol.map(|symbol| WordListError::NeedsSymbol {
+                        list,
+                        entry,
+                        symbol,
+                    }));
+                    search.add(*role, word, &letters)?;
+                } else if !word.is_empty() {
+                    warnings.push(WordListError::NoLetterOrDigit { list, entry });
                 }
             }
         }
-        if rules.is_empty() {
-            return Ok(WordRules(None));
+        Ok(WordRules {
+            search: search.refuses_any().then(|| Arc::new(search)),
+            warnings: warnings.into(),
+        })
+    }
+}
+
+/// A line without what Windows and spreadsheets put around a word, and whether that had quotes.
+fn first_cell(line: &str) -> (String, bool) {
+    let line = plain::display(line.trim_start_matches('\u{FEFF}'));
+    let line = line.trim_end_matches([',', ';', '\t', ' ']);
+    match line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(cell) if !cell.replace("\"\"", "").contains('"') => {
+            (plain::display(&cell.replace("\"\"", "\"")), true)
         }
-        let search = Search::new(rules, &allowed, digest).map_err(|_| WordListError::TooLarge)?;
-        Ok(WordRules(Some(Arc::new(search))))
+        _ => (line.to_owned(), false),
     }
 }
 
@@ -176,84 +208,6 @@ impl List {
             Self::Banned(_) => WordList::Banned,
             Self::Reserved(_) => WordList::Reserved,
             Self::Allowed => WordList::Allowed,
-        }
-    }
-}
-
-/// Why word lists cannot be compiled. `entry` counts
-/// from 1 in the call that gave the word, so for a file's `lines()` it is the line number.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are described above")]
-pub enum WordListError {
-    /// The entry is longer than any name.
-    #[error("{list} word {entry} is longer than {MAX_NAME_BYTES} bytes")]
-    TooLong { list: WordList, entry: usize },
-    /// The entry holds NUL or U+FFFD, as text does that was read in the wrong encoding.
-    #[error("{list} word {entry} holds NUL or U+FFFD; save the list as UTF-8")]
-    WrongEncoding { list: WordList, entry: usize },
-    /// The entry holds a line break or a tab, as an unsplit file or a spreadsheet row does.
-    #[error("{list} word {entry} holds a line break or a tab; give one word per entry")]
-    SeveralFields { list: WordList, entry: usize },
-    /// The entry is all symbols, which matching skips.
-    #[error("{list} word {entry} has no letter or digit, so it would never match")]
-    NoLetterOrDigit { list: WordList, entry: usize },
-    /// The lists are past the size that the matcher can index, which is in the gigabytes.
-    #[error("the word lists are too large to compile")]
-    TooLarge,
-}
-
-/// The list that a [`WordListError`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum WordList {
-    /// Given to [`WordRulesBuilder::ban`].
-    Banned,
-    /// Given to [`WordRulesBuilder::reserve`].
-    Reserved,
-    /// Given to [`WordRulesBuilder::allow`].
-    Allowed,
-}
-
-impl std::fmt::Display for WordList {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Banned => "banned",
-            Self::Reserved => "reserved",
-            Self::Allowed => "allowed",
-        })
-    }
-}
-
-/// The rules in force, which every clone of a policy shares.
-#[derive(Default)]
-pub(super) struct CurrentWords {
-    search: ArcSwapOption<Search>,
-    /// Spares a policy that has never had words the cost of loading `search`.
-    ever_set: AtomicBool,
-}
-
-impl CurrentWords {
-    pub(super) fn set(&self, words: WordRules) {
-        if words.0.is_some() {
-            self.ever_set.store(true, Ordering::Release);
-        }
-        self.search.store(words.0);
-    }
-
-    pub(super) fn get(&self) -> WordRules {
-        WordRules(self.search.load_full())
-    }
-
-    #[inline]
-    pub(super) fn may_have_any(&self) -> bool {
-        self.ever_set.load(Ordering::Acquire)
-    }
-
-    pub(super) fn check(&self, display: &str) -> Result<(), NameError> {
-        match &*self.search.load() {
-            Some(search) => search.check(&Reading::of(display), Screen::New),
-            None => Ok(()),
         }
     }
 }

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use name_registry::Name;
 
 use super::rules::{HOLD, Seeker};
-use super::state::{Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, refuse_if};
+use super::state::{
+    Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, reading, refuse_if,
+};
 
 pub const RELEASE_HOLD_QUOTA: usize = 1;
 
@@ -91,17 +93,22 @@ impl Model {
         let Some(first) = wanted.or(me.name.as_ref()) else { return Ok((None, false)) };
 
         let is_open = |name: &Name| {
-            refuse_if(self.bars(from).iter().any(|bar| collide(bar, name)), "taken")?;
+            let is_kept = me.name.as_ref() == Some(name);
+            let plain = reading(name).filter(|_| !is_kept);
+            let is_barred =
+                |bar: &Name| collide(bar, name) || plain.iter().any(|it| is_same(bar, it));
+            refuse_if(self.bars(from).iter().any(is_barred), "taken")?;
             self.is_allowed(name)?;
             let is_old_twin = |twin: &i64| {
                 me.state == State::Released
                     && !me.never_bore_it
-                    && me.name.as_ref() == Some(name)
+                    && is_kept
                     && self.owners[&(to.world, *twin)].changed < me.changed
             };
             let twins: Vec<_> =
                 self.bearers(to.world).map(|(id, _)| id).filter(is_old_twin).collect();
-            self.is_free(to, name, Seeker::Player, &twins)
+            self.is_free(to, name, Seeker::Player, &twins)?;
+            if is_kept { Ok(()) } else { self.is_no_disguise(to, name) }
         };
         let name = match (is_open(first), fallback) {
             (Ok(()), _) => Some(first),

@@ -13,7 +13,7 @@ use name_registry::name::{Match, WordRules};
 use name_registry::regions::{Prepared, Verdict, World, WorldId};
 
 use self::lives::RELEASE_HOLD_QUOTA;
-use self::rules::{COOLDOWN, HOLD, RESERVATION, Seeker};
+use self::rules::{COOLDOWN, HOLD, RESERVATION};
 use self::state::{Answer, Model, State, Who};
 use self::worlds::{REKEYED, namespace, parse, strict_policy};
 use crate::game::*;
@@ -22,10 +22,12 @@ const SEEDS: u64 = 12;
 const STEPS: usize = 500;
 const OWNERS: i64 = 6;
 
-/// Same names, twins, and a name that is the same as one and a twin of another. The last two are the
-/// same under the stricter key options.
-const NAMES: [&str; 12] =
-    ["BOB", "bob", "B0B", "JOIN", "join", "Joln", "Arin", "Mira", "별", "달", "해 별", "해별"];
+/// Same names, twins, a disguise, and a name that is the same as one and a twin of another. The last
+/// two are the same under the stricter key options.
+const NAMES: [&str; 13] = [
+    "BOB", "bob", "B0B", "JOIN", "join", "Joln", "Arin", "Ar1n", "Mira", "별", "달", "해 별",
+    "해별",
+];
 
 /// Where each merged world went, and what was added to its ids.
 type Merges = BTreeMap<i64, (i64, i64)>;
@@ -256,12 +258,8 @@ impl Run {
             Availability::Unavailable(refusal) => Err(refusal.code()),
         };
         let name = &parse(number, text);
-        let expected = self.model.is_allowed(name).and(self.model.is_free(
-            stranger,
-            name,
-            Seeker::Player,
-            &[],
-        ));
+        let expected =
+            self.model.is_allowed(name).and(self.model.is_open_to_choose(stranger, name));
         assert_eq!(answer, expected, "{text}");
     }
 

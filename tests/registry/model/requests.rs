@@ -47,7 +47,7 @@ impl Run {
                 ("claim", expected, request!([who] claim(&subject(who), text)))
             }
             _ => {
-                let expected = model.may_take(who, name).and(model.may_take(second, name));
+                let expected = model.may_choose(who, name).and(model.may_choose(second, name));
                 let expected = expected
                     .map(|()| [who, second].into_iter().for_each(|who| model.take(who, name)));
                 (

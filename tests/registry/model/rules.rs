@@ -2,7 +2,9 @@
 
 use name_registry::Name;
 
-use super::state::{Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, refuse_if};
+use super::state::{
+    Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, reading, refuse_if,
+};
 
 pub const RESERVATION: u64 = 2;
 pub const HOLD: u64 = 3;
@@ -16,7 +18,8 @@ pub enum Seeker {
 
 impl Model {
     pub fn is_allowed(&self, name: &Name) -> Answer {
-        refuse_if(self.banned == Some(name.name_key()), "banned_word")
+        let plain = reading(name).unwrap_or_else(|| name.clone());
+        refuse_if(self.banned == Some(plain.name_key()), "banned_word")
     }
 
     pub fn has_cooled_down(&self, owner: &Owner) -> Answer {
@@ -34,12 +37,37 @@ impl Model {
 
     /// `twins` may go on looking like the name.
     pub fn is_free(&self, who: Who, name: &Name, seeker: Seeker, twins: &[i64]) -> Answer {
+        self.is_free_of(collide, who, name, seeker, twins)
+    }
+
+    pub fn is_no_disguise(&self, who: Who, name: &Name) -> Answer {
+        let is_own_hold = |claim: &Claim| {
+            claim.is_hold()
+                && claim.name == *name
+                && (claim.is_of(who) || claim.actor == Some(who.actor))
+        };
+        let plain = reading(name).filter(|_| !self.live(who.world).any(is_own_hold));
+        plain.map_or(Ok(()), |plain| self.is_free_of(is_same, who, &plain, Seeker::Player, &[]))
+    }
+
+    pub fn is_open_to_choose(&self, who: Who, name: &Name) -> Answer {
+        self.is_free(who, name, Seeker::Player, &[]).and(self.is_no_disguise(who, name))
+    }
+
+    fn is_free_of(
+        &self,
+        collide: fn(&Name, &Name) -> bool,
+        who: Who,
+        name: &Name,
+        seeker: Seeker,
+        twins: &[i64],
+    ) -> Answer {
         let is_own = |claim: &Claim| match claim.kind {
             Kind::Barred => seeker == Seeker::Staff || !claim.is_of(who),
             Kind::Prepared => claim.is_of(who),
             _ => claim.is_of(who) || claim.actor == Some(who.actor),
         };
-        let is_hold = |claim: &Claim| claim.is_left_by_owner() || claim.kind == Kind::Promised;
+        let is_hold = Claim::is_hold;
         let (own, others): (Vec<_>, Vec<_>) = self
             .live(who.world)
             .filter(|claim| collide(name, &claim.name))
@@ -78,7 +106,11 @@ impl Model {
     pub fn may_claim(&self, who: Who, name: &Name) -> Answer {
         self.is_allowed(name)?;
         refuse_if(self.bearer(who.world, name).is_some_and(|owner| owner != who.owner), "taken")?;
-        self.may_take(who, name)
+        self.may_choose(who, name)
+    }
+
+    pub fn may_choose(&self, who: Who, name: &Name) -> Answer {
+        self.may_take(who, name).and(self.is_no_disguise(who, name))
     }
 
     pub fn may_take(&self, who: Who, name: &Name) -> Answer {
@@ -162,7 +194,7 @@ impl Model {
 
     pub fn hold(&mut self, who: Who, name: &Name) -> Answer {
         self.is_allowed(name)?;
-        self.is_free(Who { owner: 0, ..who }, name, Seeker::Player, &[])?;
+        self.is_open_to_choose(Who { owner: 0, ..who }, name)?;
         let is_another = |claim: &Claim| {
             claim.kind == Kind::Promised
                 && claim.actor == Some(who.actor)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use name_registry::Name;
+use name_registry::{Name, NamePolicy};
 
 /// A refusal is its code.
 pub type Answer = Result<(), &'static str>;
@@ -17,6 +17,12 @@ pub fn collide(a: &Name, b: &Name) -> bool {
 
 pub fn is_same(a: &Name, b: &Name) -> bool {
     a.name_key() == b.name_key()
+}
+
+/// The plain name that this one is dressed up as.
+pub fn reading(name: &Name) -> Option<Name> {
+    let plain = name.display().replace('0', "o").replace('1', "i");
+    (plain != name.display()).then(|| NamePolicy::default().parse(&plain).unwrap())
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,6 +101,10 @@ impl Claim {
 
     pub fn is_left_by_owner(&self) -> bool {
         matches!(self.kind, Kind::Former | Kind::Vacated)
+    }
+
+    pub fn is_hold(&self) -> bool {
+        self.is_left_by_owner() || self.kind == Kind::Promised
     }
 
     pub fn is_of(&self, who: Who) -> bool {

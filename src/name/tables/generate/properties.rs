@@ -18,6 +18,19 @@ fn is_everyday_letter(code_point: u32) -> bool {
     matches!(code_point, 0x3131..=0x3163 | 0x0587 | 0x0E33 | 0x0EB3 | 0xFF9E | 0xFF9F)
 }
 
+/// What `Identifier_Status` leaves out though CLDR has it among a living language's main letters, with
+/// the capitals; and the ordinal signs of `Mª` and `Nº`.
+const MAIN_LETTERS: &str = "ƒƑƙƘƴƳǂǝƎɓƁɔƆɖƉɗƊɛƐɣƔɨƗɩƖɲƝʉɄʊƱʋƲʷꞌꞋªº\
+    \u{5B7}\u{5B8}\u{5BC}\u{5BF}\u{5C2}\u{659}\u{65B}\u{951}\u{952}\u{DDF}ໜໝ\u{F77}\u{F79}\
+    \u{1DC6}\u{1DC7}ꧠꧣꧤ\u{A9E5}";
+
+/// Symbols by category that spell part of a word in their script: the Hebrew geresh and gershayim,
+/// a Bengali sign and three of Myanmar.
+const WORD_SYMBOLS: [u32; 6] = [0x5F3, 0x5F4, 0x9FA, 0x104F, 0x109E, 0x109F];
+
+/// The Han zero is a number by category, and is written as any other Han character.
+const HAN_ZERO: u32 = 0x3007;
+
 pub(super) fn source() -> String {
     let data = Data::read();
     let (mut distinct, mut runs, mut previous) = (Vec::new(), Vec::new(), None);
@@ -98,6 +111,7 @@ impl Data {
             [b'Z', _] => Kind::WhiteSpace,
             _ if ignorable != 0 || BLANKS.contains(&code_point) => Kind::Invisible,
             [b'C', _] => Kind::Invisible,
+            _ if code_point == HAN_ZERO => Kind::Letter,
             [b'L', _] => Kind::Letter,
             [b'M', _] => Kind::Mark,
             b"Nd" => Kind::Digit,
@@ -115,6 +129,7 @@ impl Data {
         let recommended = matches!(kind, Kind::Letter | Kind::Mark | Kind::Digit)
             && category != "Me"
             && (self.is_listed(code_point) || usual_width.is_some_and(|it| self.is_listed(it)));
+        let recommended = recommended || WORD_SYMBOLS.contains(&code_point);
         let syllable = self.is_syllable(code_point);
         let east_asian = kind == Kind::Letter
             && !scripts.contains(Script::Latin)
@@ -139,6 +154,7 @@ impl Data {
         self.allowed.contains(&code_point)
             || self.is_syllable(code_point)
             || is_everyday_letter(code_point)
+            || MAIN_LETTERS.chars().any(|letter| u32::from(letter) == code_point)
     }
 
     fn is_syllable(&self, code_point: u32) -> bool {
