@@ -150,7 +150,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[6b, 3f, e1, 44]".to_owned()),
+            (2, "[f3, 3b, 88, f1]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

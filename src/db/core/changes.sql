@@ -68,10 +68,10 @@ BEGIN
     -- Any change voids the owner's reservation, and ends the hold on the name that it takes. The hold
     -- that waits for a released owner lasts while that stays released, and bars last while it is here.
     DELETE FROM name_registry.claims
-    WHERE namespace = v_namespace AND owner = p_before.owner AND CASE kind
-        WHEN 'former' THEN name_key = p_wanted.name_key
-        WHEN 'vacated' THEN NOT v_stays_released
-        WHEN 'blocked' THEN p_state = 'moved'
+    WHERE namespace = v_namespace AND owner = p_before.owner AND CASE
+        WHEN kind = 'former' THEN name_key = p_wanted.name_key
+        WHEN kind = 'vacated' THEN NOT v_stays_released
+        WHEN kind = 'blocked' THEN p_state = 'moved'
         ELSE true
     END;
 
