@@ -3,6 +3,8 @@
 
 #[path = "admin/jobs.rs"]
 mod jobs;
+#[path = "admin/live.rs"]
+mod live;
 #[path = "admin/output.rs"]
 mod output;
 
@@ -10,10 +12,13 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use diesel::{Connection as _, PgConnection};
-use name_registry::{MAX_LIST_LENGTH, Namespace, Owner, Page, Peer, PgNameRegistry, schema};
+use name_registry::{
+    ClaimKind, MAX_LIST_LENGTH, Namespace, Owner, Page, Peer, PgNameRegistry, schema,
+};
 
 use self::jobs::{Job, Query, Review};
-use self::output::say;
+use self::live::{Listing, Reclaim, Screen};
+use self::output::{or_dash, say};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -76,6 +81,14 @@ enum Command {
     Explain { namespace: Namespace, name: String },
     /// List an owner's changes, newest first, back through transfers and merges
     History { namespace: Namespace, owner: Owner },
+    /// List the blocks that are in force
+    Blocks(Listing),
+    /// List the holds, blocks and bars that are in force
+    Holds(Listing),
+    /// List the names that have a word from a file, and fail if there are any
+    Screen(Screen),
+    /// Free the names of the owners that a query finds. Run it again to resume
+    Reclaim(Reclaim),
     /// Check a namespace's invariants, and fail if one is broken
     Audit { namespace: Namespace },
     /// Delete what has lapsed
@@ -128,6 +141,10 @@ fn run(Arguments { database_url, command }: Arguments) -> Result {
         }
         Command::Explain { namespace, name } => explain(names, conn, &namespace, &name)?,
         Command::History { namespace, owner } => history(names, conn, Peer { namespace, owner })?,
+        Command::Blocks(listing) => listing.print(names, conn, Some(ClaimKind::Blocked))?,
+        Command::Holds(listing) => listing.print(names, conn, None)?,
+        Command::Screen(screen) => conclude(screen.run(names, conn)?, "names with a listed word")?,
+        Command::Reclaim(reclaim) => reclaim.run(names, conn)?,
         Command::Audit { namespace } => {
             let audit = names.audit(conn, &namespace)?;
             say!("{} names, {} overdue prepared claims", audit.names, audit.overdue);
@@ -195,10 +212,6 @@ fn history(names: &PgNameRegistry, conn: &mut PgConnection, mut at: Peer) -> Res
         }
     }
     Ok(())
-}
-
-fn or_dash(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
 }
 
 fn conclude(count: u64, what: &str) -> Result {

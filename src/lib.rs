@@ -31,6 +31,7 @@
 //! | Tell a player why not | [`Refusal`], [`Error`] |
 //! | Choose which names are valid, and set holds and cooldowns | [`NamePolicy`], [`Rules`] |
 //! | Delete, restore, transfer, search and sweep | [`PgNameRegistry`] |
+//! | Sell, swap and reclaim names | [`market`] |
 //! | Moderate, export and erase | [`staff`], [`privacy`] |
 //! | Follow changes | [`outbox`], [`effect`] |
 //! | Keep names unique across databases | [`regions`] |
@@ -61,6 +62,7 @@ mod holds;
 #[cfg(feature = "import")]
 pub mod import;
 mod lifecycle;
+pub mod market;
 pub mod outbox;
 mod player;
 pub mod privacy;
@@ -74,13 +76,14 @@ pub mod schema;
 pub use lifecycle::{IfTaken, Transfer, Transferred};
 pub use name::{Name, NameError, NamePolicy};
 pub use player::RateLimit;
+pub use reads::Status;
 #[cfg(feature = "async")]
 pub use registry::AsyncPgNameRegistry;
 pub use registry::{NameRegistry, PgNameRegistry};
 pub use types::{
     Actor, Availability, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Field, Hold,
     HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner, Page,
-    Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
+    Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
 };
 pub use upkeep::Swept;
 
@@ -91,6 +94,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/recipes.md")]
     struct Recipes;
+    #[doc = include_str!("../docs/live-game.md")]
+    struct LiveGame;
     #[doc = include_str!("../docs/errors.md")]
     struct Errors;
     #[doc = include_str!("../docs/adoption.md")]

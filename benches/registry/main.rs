@@ -9,6 +9,7 @@ mod database;
 mod sample;
 
 mod baselines;
+mod live_ops;
 mod measure;
 mod proxy;
 mod search;
@@ -229,8 +230,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if is_asked("multixacts") {
         [8, 32, 128].into_iter().try_for_each(|clients| count_multixacts(&world, clients))?;
     }
-    if is_asked("search") {
-        search::report(&World::new(&cluster, 1_000_000)?)?;
+    if is_asked("tags") {
+        live_ops::report_tags(&world)?;
+    }
+    if is_asked("search") || is_asked("jobs") {
+        let world = &World::new(&cluster, 1_000_000)?;
+        world.settle()?;
+        is_asked("search").then(|| search::report(world));
+        is_asked("jobs").then(|| live_ops::report_jobs(world)).transpose()?;
     }
     if is_asked("scale") {
         compare_sizes(&World::new(&cluster, NAMES)?, &World::new(&cluster, MANY_NAMES)?)?;

@@ -1,7 +1,7 @@
 //! A friend list while the player types, beside `lookup`.
 
 use diesel::PgConnection;
-use name_registry::{Error, Page};
+use name_registry::Page;
 use unicode_normalization::UnicodeNormalization as _;
 
 use crate::measure::{Contender, Work, alternate};
@@ -22,8 +22,7 @@ fn initials(name: &str) -> String {
     start_of(&name.chars().filter_map(|syllable| syllable.nfd().next()).collect::<String>())
 }
 
-pub fn report(world: &World) -> Result<(), Error> {
-    world.settle()?;
+pub fn report(world: &World) {
     let url = &world.database.url();
     // The Korean names have the even numbers.
     let any = |parity| sample::name(fastrand::u64(..world.size / 2) * 2 + parity);
@@ -44,5 +43,4 @@ pub fn report(world: &World) -> Result<(), Error> {
         let ratio = figures.p99.as_secs_f64() / lookup.p50.as_secs_f64();
         print_row("", typed, &figures, &format!("a p99 of {ratio:.1} times the p50 of lookup"));
     }
-    Ok(())
 }

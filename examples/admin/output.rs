@@ -15,6 +15,10 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+pub fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
+}
+
 /// Spells out control, direction and other unprintable characters.
 pub fn printable(text: &str) -> String {
     // Only where it starts a text does `escape_debug` also escape a combining mark.

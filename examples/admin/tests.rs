@@ -3,7 +3,8 @@ mod database;
 
 use clap::Parser as _;
 use diesel::connection::SimpleConnection as _;
-use name_registry::{NameRegistry as _, PgNameRegistry};
+use name_registry::staff::HoldFilter;
+use name_registry::{NameRegistry as _, Page, PgNameRegistry};
 
 use self::database::TestDatabase;
 use crate::{Arguments, Result, output, run};
@@ -70,6 +71,41 @@ fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
     assert_eq!(holder(&database, "Name 3"), "103");
     admin(&database, &["history", "1:character", "character:103"]).unwrap();
     admin(&database, &["audit", "1:character"]).unwrap();
+}
+
+#[test]
+fn a_live_game_is_screened_and_its_inactive_names_are_freed() {
+    let database = TestDatabase::migrated();
+    let table = "CREATE TABLE characters AS SELECT id, 'Name ' || id AS name, id AS last_login FROM generate_series(1, 250) id;
+                 UPDATE characters SET name = '★시발★' WHERE id = 250";
+    database.connect().batch_execute(table).unwrap();
+    admin(&database, &["plan", "1:character", "--query", "SELECT * FROM characters"]).unwrap();
+    admin(&database, &["apply", "1:character"]).unwrap();
+
+    let words = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&words, "\u{FEFF}시발\r\n\r\nfaker\r\n").unwrap();
+    let screened =
+        admin(&database, &["screen", "1:character", "--words", words.path().to_str().unwrap()]);
+    assert_eq!(screened.unwrap_err().to_string(), "1 names with a listed word");
+
+    let reclaim =
+        ["reclaim", "1:character", "--query", "SELECT id FROM characters WHERE last_login <= 220;"];
+    let held = || {
+        let (names, world) = (PgNameRegistry::default(), "1:character".parse().unwrap());
+        names
+            .holds(&mut database.connect(), &world, HoldFilter::default(), Page::first(999))
+            .unwrap()
+            .len()
+    };
+    admin(&database, &[&reclaim[..], &["--dry-run"]].concat()).unwrap();
+    assert!(admin(&database, &[&reclaim[..], &["--from-days", "40"]].concat()).is_err());
+    assert_eq!(held(), 0);
+    for _ in 0..2 {
+        admin(&database, &reclaim).unwrap();
+        assert_eq!((held(), holder(&database, "Name 221").as_str()), (220, "221"));
+    }
+    admin(&database, &["holds", "1:character", "--owner", "character:7"]).unwrap();
+    admin(&database, &["blocks", "1:character", "--history"]).unwrap();
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub fn everything(
         (&mut game.connect(Database::Authority)?, &mut game.connect(Database::World)?);
     let mut outboxes = BTreeMap::new();
     let sides = (1..=open_side(authority)?).map(side).collect::<name_registry::Result<Vec<_>>>()?;
-    for namespace in [&game.home, &game.global].into_iter().chain(&sides) {
+    for namespace in [&game.home, &game.global, &game.tagged].into_iter().chain(&sides) {
         outboxes.insert(namespace.clone(), whole_outbox(game, authority, namespace)?);
     }
     let changes = outboxes.values().flatten().map(|event| &event.change);
@@ -95,7 +95,7 @@ pub fn everything(
     for change in inquest.changes.values() {
         *kinds.entry(format!("{:?}", change.kind)).or_insert(0_u64) += 1;
     }
-    for kind in ["Renamed", "MovedIn", "Imported", "Erased"] {
+    for kind in ["Renamed", "Displaced", "MovedIn", "Imported", "Erased"] {
         inquest.require(kinds.contains_key(kind), || {
             format!("no change was {kind}, so too little is shown")
         });
@@ -223,7 +223,10 @@ impl<'a> Inquest<'a> {
     }
 
     fn no_acknowledged_change_was_lost(&mut self) -> usize {
-        for (_, _, change, _) in self.acknowledgements() {
+        let reclaimed = self.log.iter().filter_map(|entry| {
+            if let Entry::Reclaimed(change) = entry { Some(change) } else { None }
+        });
+        for change in self.acknowledgements().map(|(_, _, change, _)| change).chain(reclaimed) {
             self.require(self.is_kept(change), || format!("lost: {change:?}"));
         }
         self.acknowledgements().count()
@@ -232,11 +235,21 @@ impl<'a> Inquest<'a> {
     fn each_request_took_effect_once(&mut self, global: &Namespace) {
         let (receipts, mut done, mut parts) =
             (self.receipts.clone(), HashSet::new(), HashSet::new());
+        let swaps: HashSet<_> = (self.log.iter())
+            .filter_map(
+                |entry| if let Entry::Swap { request } = entry { Some(request) } else { None },
+            )
+            .collect();
         for (request, step) in &receipts {
             done.insert(request);
-            let is_departure =
-                self.changes.get(step).is_some_and(|change| change.kind == ChangeKind::MovedOut);
-            self.require(parts.insert((request, is_departure)), || {
+            // A transfer has two parts, and a swap has one for each owner.
+            let part = self.changes.get(step).map(|change| match change.kind {
+                ChangeKind::Renamed if swaps.contains(request) => {
+                    (change.kind, Some(&change.owner))
+                }
+                _ => (change.kind, None),
+            });
+            self.require(parts.insert((request, part)), || {
                 format!("the host did its part of {request} twice")
             });
         }
@@ -248,14 +261,21 @@ impl<'a> Inquest<'a> {
             "the world's commits and the authority's changes differ in number".to_owned()
         });
         let here: HashSet<_> = here.into_iter().collect();
+        let swapped: HashSet<_> = receipts
+            .iter()
+            .filter(|(request, _)| swaps.contains(request))
+            .map(|(_, step)| step)
+            .collect();
         for (step, change) in self.changes.clone() {
             use ChangeKind::{Created, Forced, MovedIn, Released, Renamed};
             let is_asked_for =
                 matches!(change.kind, Created | Renamed | Forced | Released | MovedIn);
-            self.require(
-                !is_asked_for || change.namespace == *global || here.contains(&step),
-                || format!("the host has no part in {step:?}"),
-            );
+            // An owner steps aside in a swap, and the host hears only of where it ends.
+            let next = (step.0.clone(), step.1.clone(), step.2 + 1);
+            let has_part = here.contains(&step) || (change.needs_name && swapped.contains(&next));
+            self.require(!is_asked_for || change.namespace == *global || has_part, || {
+                format!("the host has no part in {step:?}")
+            });
         }
         for step in here {
             self.require(self.changes.contains_key(step), || format!("only the host has {step:?}"));

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
+use name_registry::name::Tags;
 use name_registry::outbox::{Consumer, ConsumerId, Start};
 use name_registry::{
-    HoldLength, InvalidInput, Namespace, Owner, PgNameRegistry, RequestId, Rules, schema,
+    HoldLength, InvalidInput, NamePolicy, Namespace, Owner, PgNameRegistry, RequestId, Rules,
+    schema,
 };
 
 use crate::Result;
@@ -64,6 +66,8 @@ pub struct Game {
     /// The world that one side world after another is merged into.
     pub home: Namespace,
     pub global: Namespace,
+    /// Its names have tags of one digit, so that they run out.
+    pub tagged: Namespace,
     server: String,
 }
 
@@ -77,8 +81,11 @@ impl Game {
             .with_reservation_lifetime(moment)
             .with_rename_hold(HoldLength::Between(moment / 8, moment))
             .with_release_hold(HoldLength::Exactly(moment / 4));
+        let with_tags =
+            rules.clone().with_policy(NamePolicy::builder().tags(Tags::drawn(1)).build()?);
         Ok(Self {
-            names: PgNameRegistry::new(rules)?,
+            names: PgNameRegistry::new(rules)?.with_class("tagged", with_tags)?,
+            tagged: Namespace::new("home", "tagged")?,
             home: Namespace::new("home", "character")?,
             global: Namespace::new("global", "character")?,
             server: format!("host={} port=5432 user=postgres", socket_folder.display()),

@@ -21,6 +21,10 @@ pub enum Entry {
     Acknowledged { request: String, is_replay: bool, change: Change, at: SystemTime },
     /// It was rolled back and will never be sent again.
     RolledBack { request: String },
+    /// This request changes two owners.
+    Swap { request: String },
+    /// The host took this name away.
+    Reclaimed(Change),
     /// Staff had closed this name by then.
     Blocked { namespace: Namespace, name: String, at: SystemTime, until: SystemTime },
     /// A player's call outlasted the wait limit.

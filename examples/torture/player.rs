@@ -3,13 +3,14 @@
 use std::time::{Duration, SystemTime};
 
 use diesel::prelude::*;
+use name_registry::market::{IfLapsed, Sale};
 use name_registry::regions::{World, WorldId};
 use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::current_names;
 use name_registry::staff::{Block, ForcedRename};
 use name_registry::{
-    Actor, Change, Error, IfTaken, NameRegistry, Namespace, Outcome, Owner, RequestId, Result,
-    Subject, Transfer,
+    Actor, Change, Error, HoldLength, IfTaken, NameRegistry, Namespace, Outcome, Owner, Party,
+    RequestId, Result, Subject, Transfer,
 };
 
 use crate::game::{self, Database, Game, WAIT_LIMIT, any_name, characters, id_at_home, record};
@@ -87,8 +88,12 @@ impl<'a> Player<'a> {
                 None => Subject::creation(here, &actor, &self.new_owner()?),
             };
             let subject = if self.random.bool() { subject.with_account(&actor) } else { subject };
+            let subject =
+                if self.random.u8(..8) == 0 { subject.skipping_cooldown() } else { subject };
             // Errors are logged where they happen.
-            match self.random.u8(..100) {
+            match self.random.u8(..116) {
+                108.. => self.rename_with_a_tag(&actor),
+                100..108 if !is_new => self.trade(&subject, &owners),
                 0..12 => self.rename_globally(&actor),
                 12..76 => self.rename(&subject, is_new, side),
                 _ if is_new => Ok(()),
@@ -187,6 +192,80 @@ impl<'a> Player<'a> {
                 .map(drop),
             _ => self.authority.call_in_time(|conn| names.lookup(conn, here, name)).map(drop),
         }
+    }
+
+    /// Swaps, sells or reclaims the name of the subject's owner.
+    fn trade(&mut self, subject: &Subject, owners: &[String]) -> Result<()> {
+        let (names, here, seller) =
+            (&self.game.names, subject.namespace(), subject.owner().expect("it exists"));
+        let buyer: Owner = self.random.choice(owners).expect("the seller is one").parse()?;
+        let both = [seller.clone(), buyer.clone()];
+        let found = self.authority.call_in_time(|conn| names.names_of(conn, here, &both))?;
+        let [Some(mine), Some(theirs)] = &found[..] else { return Ok(()) };
+        if mine == theirs {
+            return Ok(());
+        }
+        let buyers = &Subject::existing(here, &Actor::new(self.random.u32(..ACTORS))?, &buyer);
+
+        match self.random.u8(..5) {
+            0 | 1 => {
+                let claims = [(subject, theirs.name.as_str()), (buyers, mine.name.as_str())];
+                let log = self.log;
+                let swap: Write<'_> = &|conn, id| {
+                    log.write(&Entry::Swap { request: id.to_string() });
+                    names.claim_all(conn, &claims, id)
+                };
+                self.write(swap).map(drop)
+            }
+            2 | 3 => {
+                let sale = Sale::new(
+                    &mine.name,
+                    &buyer,
+                    HOLD,
+                    IfLapsed::HeldFor(Party::Owner(seller), HOLD),
+                );
+                self.write(&|conn, id| one(names.sell(conn, subject, sale, id)))?;
+                self.write(&|conn, id| one(names.claim(conn, buyers, &mine.name, id))).map(drop)
+            }
+            _ => {
+                let (batch, hold) = (
+                    [mine, theirs].map(|it| (it.owner.clone(), it.version)),
+                    HoldLength::Between(HOLD / 2, HOLD),
+                );
+                let answers = self.authority.call_in_time(|conn| {
+                    names.reclaim(conn, here, subject.actor(), &batch, hold, "why")
+                })?;
+                for outcome in answers.into_iter().flatten() {
+                    self.log.write(&Entry::Reclaimed(outcome.into_inner()));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Forty owners want three names, two of them twins, and each has ten tags.
+    fn rename_with_a_tag(&mut self, actor: &Actor) -> Result<()> {
+        let (names, name) = (&self.game.names, ["BOB", "B0B", "Arin"][self.random.usize(..3)]);
+        let subject = if self.random.u8(..8) == 0 { Subject::creation } else { Subject::existing };
+        let subject =
+            &subject(&self.game.tagged, actor, &Owner::new("character", self.random.u32(..40))?);
+        if self.random.u8(..4) == 0 {
+            let order = ForcedRename::to(["Sol", "Luna", "Nova"][self.random.usize(..3)], "why");
+            let (id, subject) = (
+                self.new_request()?,
+                &Subject::existing(
+                    &self.game.tagged,
+                    actor,
+                    subject.owner().expect("it has an id"),
+                ),
+            );
+            self.write(&|conn, id| one(names.force_rename(conn, subject, order, id)))?;
+            return self
+                .authority
+                .call_in_time(|conn| names.unblock(conn, subject.namespace(), actor, name, &id))
+                .map(drop);
+        }
+        self.write(&|conn, id| one(names.claim(conn, subject, name, id))).map(drop)
     }
 
     fn send_again_at_home(&mut self, keepsake: &Keepsake) -> Result<()> {

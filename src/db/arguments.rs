@@ -1,17 +1,35 @@
 //! The arguments that the writing routines share.
 
+use std::time::Duration;
+
 use sha2::{Digest as _, Sha256};
 
-use super::{Arg, composite};
-use crate::name::{Name, NameError, Readings};
-use crate::types::{Actor, HoldLength, Owner, RequestId, Result, Rules, Stem, Subject};
+use super::{Arg, Wanted, composite};
+use crate::types::{Actor, HoldLength, Owner, Party, RequestId, Result, Rules, Subject};
 
 /// The rules as a routine needs them, with the length of its one possible hold drawn.
 pub(crate) fn rules_arg(rules: &Rules, hold: Option<HoldLength>) -> Result<Arg> {
+    rules_with_cooldown(rules, rules.cooldown, hold)
+}
+
+/// [`rules_arg`] for a write that can give the subject's owner a name of its player's choice.
+pub(crate) fn naming_rules(
+    rules: &Rules,
+    subject: &Subject,
+    hold: Option<HoldLength>,
+) -> Result<Arg> {
+    rules_with_cooldown(rules, rules.cooldown.filter(|_| !subject.skips_cooldown()), hold)
+}
+
+fn rules_with_cooldown(
+    rules: &Rules,
+    cooldown: Option<Duration>,
+    hold: Option<HoldLength>,
+) -> Result<Arg> {
     let is_secret = matches!(hold, Some(HoldLength::Between(..)));
     Ok(composite!(rules(
         rules.key_scheme(),
-        rules.cooldown,
+        cooldown,
         hold.map(HoldLength::draw).transpose()?,
         is_secret
     )))
@@ -35,7 +53,18 @@ pub(crate) fn account_arg(subject: &Subject) -> &str {
 
 /// The subject of a write that concerns no owner.
 pub(crate) fn actor_arg(actor: &Actor) -> Arg {
-    composite!(subject(actor, None::<&str>, None::<&str>, None::<i64>))
+    Some(Party::Account(actor)).into()
+}
+
+impl From<Option<Party<'_>>> for Arg {
+    fn from(party: Option<Party<'_>>) -> Self {
+        let (account, owner) = match party {
+            Some(Party::Account(account)) => (Some(account.as_str()), None),
+            Some(Party::Owner(owner)) => (None, Some(owner.as_str())),
+            None => (None, None),
+        };
+        composite!(subject(account, owner, None::<&str>, None::<i64>))
+    }
 }
 
 /// What a request asks for, so that its id cannot be reused for something else.
@@ -65,12 +94,18 @@ impl Fingerprint {
     }
 
     pub(crate) fn and_name(self, wanted: &Wanted) -> Self {
-        match wanted {
-            Wanted::Nothing => self.and([0]),
-            Wanted::Placeholder(_) => self.and([0, 0]),
-            Wanted::Chosen(name, _) | Wanted::Exact(name) | Wanted::Invalid(name, _) => {
-                self.and(name.display())
-            }
+        match (wanted, wanted.name()) {
+            (Wanted::Placeholder(_), _) => self.and([0, 0]),
+            (_, Some(name)) => self.and(name.display()),
+            (_, None) => self.and([0]),
+        }
+    }
+
+    pub(crate) fn and_party(self, party: Option<Party<'_>>) -> Self {
+        match party {
+            Some(Party::Account(account)) => self.and([1]).and(account.as_str()),
+            Some(Party::Owner(owner)) => self.and([2]).and(owner.as_str()),
+            None => self.and([0]),
         }
     }
 
@@ -83,84 +118,4 @@ impl Fingerprint {
         let fingerprint = [Sha256::digest(&self.0).as_slice(), &self.0].concat();
         composite!(request(id.as_str(), part, fingerprint, rules.request_lifetime))
     }
-}
-
-/// The name that a write asks for.
-pub(crate) enum Wanted {
-    Nothing,
-    /// By a player, so it must not be a disguise.
-    Chosen(Name, Readings),
-    /// By staff or an import.
-    Exact(Name),
-    Placeholder(Stem),
-    /// Still sent, because the request may have succeeded before the policy changed.
-    Invalid(Name, NameError),
-}
-
-impl Wanted {
-    pub(crate) fn parse(rules: &Rules, input: &str) -> Result<Self> {
-        match rules.policy.parse(input) {
-            Ok(name) => Ok(Self::chosen(rules, name)),
-            Err(error) => match rules.policy.adopt(input) {
-                Ok(name) => Ok(Self::Invalid(name, error)),
-                Err(_) => Err(error.into()),
-            },
-        }
-    }
-
-    pub(crate) fn chosen(rules: &Rules, name: Name) -> Self {
-        let readings = rules.policy.readings(&name);
-        Self::Chosen(name, readings)
-    }
-
-    /// `db/core/readings.sql` says how readings are written into it.
-    pub(crate) fn form(&self) -> Option<String> {
-        Some(match self {
-            Self::Nothing => return None,
-            Self::Chosen(_, Readings { keys, pattern }) if !keys.is_empty() => {
-                format!("exact\n{}\n{}", pattern.as_deref().unwrap_or_default(), keys.join("\n"))
-            }
-            Self::Chosen(..) | Self::Exact(_) => "exact".to_owned(),
-            Self::Placeholder(stem) => format!("stem {}", stem.random_characters),
-            Self::Invalid(..) => "invalid".to_owned(),
-        })
-    }
-
-    pub(crate) fn name(&self) -> Option<&Name> {
-        match self {
-            Self::Nothing => None,
-            Self::Chosen(name, _)
-            | Self::Exact(name)
-            | Self::Placeholder(Stem { name, .. })
-            | Self::Invalid(name, _) => Some(name),
-        }
-    }
-
-    pub(crate) fn into_error(self) -> Option<NameError> {
-        match self {
-            Self::Invalid(_, error) => Some(error),
-            _ => None,
-        }
-    }
-}
-
-impl From<&Wanted> for Arg {
-    fn from(wanted: &Wanted) -> Self {
-        wanted_arg(wanted.name(), wanted.form().as_deref())
-    }
-}
-
-impl From<&Name> for Arg {
-    fn from(name: &Name) -> Self {
-        wanted_arg(Some(name), Some("exact"))
-    }
-}
-
-fn wanted_arg(name: Option<&Name>, form: Option<&str>) -> Arg {
-    composite!(wanted(
-        name.map(Name::display),
-        name.map(Name::name_key),
-        name.map(Name::look_key),
-        form
-    ))
 }

@@ -136,7 +136,7 @@ pub(crate) enum Arg {
     BigInts(Vec<i64>),
     Interval(Option<PgInterval>),
     Time(Option<DateTime<Utc>>),
-    Uuid(Uuid),
+    Uuid(Option<Uuid>),
     Composite(&'static str, Vec<Arg>),
     Array(Vec<Arg>),
 }
@@ -160,7 +160,7 @@ impl Arg {
             Self::BigInts(value) => out.push_bind_param::<Array<BigInt>, _>(value),
             Self::Interval(value) => out.push_bind_param::<Nullable<Interval>, _>(value),
             Self::Time(value) => out.push_bind_param::<Nullable<Timestamptz>, _>(value),
-            Self::Uuid(value) => out.push_bind_param::<sql_types::Uuid, _>(value),
+            Self::Uuid(value) => out.push_bind_param::<Nullable<sql_types::Uuid>, _>(value),
             Self::Composite(name, fields) => {
                 push_list(out, "ROW(", fields, ")::name_registry.")?;
                 out.push_sql(name);
@@ -219,5 +219,6 @@ args_from! {
     Duration => |duration| Some(duration).into(),
     Option<Duration> => |duration| Arg::Interval(duration.map(interval)),
     Option<DateTime<Utc>> => |time| Arg::Time(time),
-    Uuid => |id| Arg::Uuid(id),
+    Uuid => |id| Some(id).into(),
+    Option<Uuid> => |id| Arg::Uuid(id),
 }

@@ -13,9 +13,11 @@ mod reply;
 pub(crate) mod rows;
 mod screening;
 mod trace;
+mod wanted;
 
-pub(crate) use arguments::{Fingerprint, Wanted, account_arg, actor_arg, rules_arg};
+pub(crate) use arguments::{Fingerprint, account_arg, actor_arg, naming_rules, rules_arg};
 pub(crate) use call::{Arg, Call, call, composite};
 pub(crate) use op::{Op, Row, Statement};
 pub(crate) use reply::{Fields, Reply, ReplySql};
 pub(crate) use trace::Trace;
+pub(crate) use wanted::Wanted;

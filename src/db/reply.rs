@@ -71,6 +71,8 @@ impl Reply {
             "request_mismatch" => refused(Refusal::RequestMismatch),
             "erased" => refused(Refusal::Erased),
             "quota_reached" => refused(Refusal::QuotaReached { quota: fields.number()? }),
+            "not_borne" => refused(Refusal::NotBorne),
+            "no_free_tag" => refused(Refusal::NoFreeTag),
             "not_held" => refused(Refusal::NotHeld),
             "rate_limited" => refused(Refusal::RateLimited {
                 retry_after: Duration::from_micros(fields.number()?),
@@ -147,6 +149,11 @@ impl Reply {
         }
     }
 
+    /// For the refusal that a read or a batch has beside its rows.
+    pub(crate) fn unless<T>(refusal: Option<Self>, rows: T) -> Result<T> {
+        refusal.map_or(Ok(rows), |refusal| Err(refusal.into_error()))
+    }
+
     pub(crate) fn into_fields(self) -> Result<Fields> {
         self.into_outcome(Ok).map(Outcome::into_inner)
     }
@@ -215,6 +222,11 @@ impl Fields {
 
     pub(crate) fn text(&self) -> Result<&str> {
         self.texts().map(|[text]| text)
+    }
+
+    /// The name with the tag that the database has drawn, or else the name that was asked for.
+    pub(crate) fn name_or(&self, asked_for: String) -> String {
+        self.text().map_or(asked_for, str::to_owned)
     }
 
     pub(crate) fn numbers<T: TryFrom<i64>, const N: usize>(&self) -> Result<[T; N]> {

@@ -5,11 +5,13 @@ use std::str::FromStr;
 use chrono::{DateTime, Utc};
 use diesel::deserialize::{self, Queryable};
 use diesel::pg::Pg;
-use diesel::sql_types::{BigInt, Bool, Nullable, Text, Timestamptz};
+use diesel::sql_types::{self, Array, BigInt, Bool, Nullable, Record, Text, Timestamptz};
+use uuid::Uuid;
 
-use super::Row;
+use super::{Reply, ReplySql, Row};
 use crate::types::{
-    Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, InvalidInput, Peer, Result,
+    Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, HoldAction, HoldRecord, InvalidInput,
+    Peer, Result,
 };
 
 /// Lets a type that diesel can read from columns be read from a composite value too.
@@ -157,6 +159,12 @@ pub(crate) struct ClaimRow {
     pub(crate) end_is_secret: bool,
 }
 
+impl ClaimRow {
+    pub(crate) fn for_a_player(self) -> Claim {
+        Claim { ends_at: self.claim.ends_at.filter(|_| !self.end_is_secret), ..self.claim }
+    }
+}
+
 impl Queryable<ClaimSql, Pg> for ClaimRow {
     #[rustfmt::skip]
     type Row = (
@@ -184,17 +192,72 @@ impl Queryable<ClaimSql, Pg> for ClaimRow {
 }
 read_as_composite!(ClaimRow, ClaimSql);
 
+const CLAIM_KINDS: [(&str, ClaimKind); 11] = [
+    ("current", ClaimKind::Current),
+    ("reserved", ClaimKind::Reserved),
+    ("prepared", ClaimKind::Prepared),
+    ("former", ClaimKind::Former),
+    ("vacated", ClaimKind::Vacated),
+    ("promised", ClaimKind::Promised),
+    ("sold", ClaimKind::Sold),
+    ("unsold", ClaimKind::Unsold),
+    ("blocked", ClaimKind::Blocked),
+    ("barred", ClaimKind::Barred),
+    ("released", ClaimKind::Released),
+];
+
 fn claim_kind(label: &str) -> ClaimKind {
-    match label {
-        "current" => ClaimKind::Current,
-        "reserved" => ClaimKind::Reserved,
-        "prepared" => ClaimKind::Prepared,
-        "former" => ClaimKind::Former,
-        "vacated" => ClaimKind::Vacated,
-        "promised" => ClaimKind::Promised,
-        "blocked" => ClaimKind::Blocked,
-        "barred" => ClaimKind::Barred,
-        "released" => ClaimKind::Released,
-        _ => ClaimKind::Unknown,
+    CLAIM_KINDS
+        .iter()
+        .find(|(known, _)| *known == label)
+        .map_or(ClaimKind::Unknown, |(_, kind)| *kind)
+}
+
+pub(crate) fn claim_label(kind: ClaimKind) -> &'static str {
+    CLAIM_KINDS.iter().find(|(_, known)| *known == kind).map_or("unknown", |(label, _)| label)
+}
+
+/// A namespace's refusal, or these rows.
+pub(crate) type Listing<T> = (Option<Reply>, Vec<T>);
+
+impl Row for Listing<NameRow> {
+    type Sql = Record<(Nullable<ReplySql>, Array<Record<NameSql>>)>;
+}
+
+impl Row for Listing<ClaimRow> {
+    type Sql = Record<(Nullable<ReplySql>, Array<Record<ClaimSql>>)>;
+}
+
+#[rustfmt::skip]
+pub(crate) type HoldRecordSql = (
+    sql_types::Uuid, Timestamptz, Text, Bool, Text, Text, MaybeText, MaybeText, Nullable<Timestamptz>, MaybeText, MaybeText,
+);
+
+pub(crate) struct HoldRecordRow(pub(crate) HoldRecord);
+
+impl Queryable<HoldRecordSql, Pg> for HoldRecordRow {
+    #[rustfmt::skip]
+    type Row = (
+        Uuid, DateTime<Utc>, String, bool, String, String, MaybeString, MaybeString, Option<DateTime<Utc>>,
+        MaybeString, MaybeString,
+    );
+
+    fn build(row: Self::Row) -> deserialize::Result<Self> {
+        #[rustfmt::skip]
+        let (id, recorded_at, namespace, is_lift, kind, name, account, owner, ends_at, actor, reason) = row;
+        Ok(Self(HoldRecord {
+            id,
+            recorded_at,
+            namespace: namespace.parse()?,
+            action: if is_lift { HoldAction::Lifted } else { HoldAction::Placed },
+            kind: claim_kind(&kind),
+            name,
+            account: parse_optional(account)?,
+            owner: parse_optional(owner)?,
+            ends_at,
+            actor: parse_optional(actor)?,
+            reason,
+        }))
     }
 }
+read_as_composite!(HoldRecordRow, HoldRecordSql);

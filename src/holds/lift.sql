@@ -7,11 +7,14 @@ CREATE OR REPLACE FUNCTION name_registry.lift(
     p_request   name_registry.request,
     p_name_key  text,
     p_kept_for  text,
+    p_reason    text DEFAULT NULL,
     p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
-    v_now   timestamptz;
+    v_reply  name_registry.reply;
+    v_now    timestamptz;
+    v_lifted name_registry.claims[] := '{}';
+    c        name_registry.claims;
 BEGIN
     v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome IS NOT NULL THEN
@@ -19,14 +22,29 @@ BEGIN
     END IF;
 
     v_now := clock_timestamp();
-    DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND name_key = p_name_key AND (ends_at IS NULL OR ends_at > v_now) AND CASE
-        WHEN kind IN ('reserved', 'prepared') THEN false
-        WHEN kind = 'blocked' THEN p_kept_for = ''
-        ELSE (actor = nullif(p_kept_for, '') OR owner = p_subject.owner)
-    END;
+    FOR c IN
+        DELETE FROM name_registry.claims
+        WHERE namespace = p_namespace AND name_key = p_name_key AND (ends_at IS NULL OR ends_at > v_now) AND CASE
+            WHEN kind IN ('reserved', 'prepared') THEN false
+            WHEN kind = 'blocked' THEN p_kept_for = ''
+            ELSE (actor = nullif(p_kept_for, '') OR owner = p_subject.owner)
+        END
+        RETURNING *
+    LOOP
+        v_lifted := v_lifted || c;
+    END LOOP;
     IF NOT FOUND THEN
         RETURN helper.answer('not_held');
     END IF;
+
+    FOREACH c IN ARRAY v_lifted LOOP
+        PERFORM helper.record_hold(
+            p_namespace, p_subject.actor, helper.label(c.kind, c.owner, c.world), helper.name_of(c),
+            CASE WHEN NOT c.end_is_secret THEN c.ends_at END, CASE WHEN helper.is_account(c.actor) THEN c.actor END,
+            c.owner, p_reason, p_is_lift => true,
+            -- A block that is lifted with a bar came with that owner's forced rename.
+            p_left_by => CASE WHEN c.kind = 'blocked' AND c.owner IS NULL THEN (SELECT min(owner) FROM unnest(v_lifted)) END
+        );
+    END LOOP;
     RETURN helper.remember(p_namespace, p_subject, p_request, helper.answer('applied'));
 END $$;

@@ -270,7 +270,7 @@ impl Import<'_> {
             Decision::Keep => ("keep", Wanted::Nothing, None),
             Decision::Placeholder => ("placeholder", Wanted::Nothing, None),
             Decision::Rename(name) => {
-                ("rename", Wanted::Exact(self.rules.policy.adopt(name)?), None)
+                ("rename", Wanted::exact(self.rules.policy.adopt(name)?), None)
             }
             Decision::Id(owner) => ("id", Wanted::Nothing, Some(owner.as_str())),
         };

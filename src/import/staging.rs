@@ -143,7 +143,7 @@ impl<'a> Stager<'a> {
 
     fn add_keys(&self, row: &mut Staged<'_>, name: &str) {
         let policy = &self.rules.policy;
-        let keyed = policy.parse(name).or_else(|breach| {
+        let keyed = policy.parse_with_any_tag(name).or_else(|breach| {
             if !row.needs_name {
                 row.note(&breach);
             }

@@ -13,7 +13,7 @@ BEGIN
     IF FOUND THEN
         RETURN '{}';
     END IF;
-    RETURN helper.twins_before(v_namespace, o.look_key, o.changed_at);
+    RETURN helper.twins_before(v_namespace, helper.name_of(o), o.changed_at);
 END $$;
 
 -- What keeps the owner from one of its choices.
@@ -26,7 +26,9 @@ CREATE OR REPLACE FUNCTION helper.arrival_refusal(
     p_screening name_registry.screening
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_is_own_name boolean := p_wanted.name = p_self.name AND helper.is_exact(p_wanted.form);
+    v_is_own_name boolean :=
+        p_wanted.name = p_self.name AND helper.is_exact(p_wanted.form) AND NOT helper.needs_tag(p_wanted.form);
+    v_part        name_registry.wanted := helper.part_of(p_wanted);
     v_bars        name_registry.claims[] := helper.bars_on(p_self.namespace, p_self.owner);
 BEGIN
     IF v_is_own_name THEN
@@ -36,14 +38,14 @@ BEGIN
 
     -- Bars move with their owner.
     PERFORM FROM unnest(v_bars)
-    WHERE name_key = p_wanted.name_key OR look_key = p_wanted.look_key
+    WHERE name_key IN (p_wanted.name_key, v_part.name_key) OR look_key IN (p_wanted.look_key, v_part.look_key)
        OR name_key IN (SELECT name_key FROM unnest(helper.readings_in_use(p_self.namespace, p_wanted)));
     RETURN coalesce(
         CASE WHEN FOUND THEN helper.answer('taken') END,
         CASE WHEN v_is_own_name THEN helper.screening_refusal(p_screening, p_wanted.name) END,
         helper.obstacle(
             p_namespace, p_actor, p_owner, p_wanted, clock_timestamp(),
-            p_twins => CASE WHEN v_is_own_name AND p_self.state = 'released' THEN helper.old_twins(p_self) ELSE '{}' END
+            p_ignored => CASE WHEN v_is_own_name AND p_self.state = 'released' THEN helper.old_twins(p_self) ELSE '{}' END
         )
     );
 END $$;
@@ -114,12 +116,16 @@ CREATE OR REPLACE FUNCTION helper.choose(
     OUT refusal   name_registry.reply
 ) LANGUAGE plpgsql AS $$
 DECLARE
-    v record;
+    v_subject name_registry.subject := ROW(p_actor, p_owner, NULL::text, NULL::bigint);
+    v         record;
 BEGIN
     v := helper.open_choices(p_namespace, p_actor, p_owner, p_self, p_first, p_fallback, p_screening);
     IF (v.refusal).outcome IS NULL THEN
         PERFORM helper.lock_names(ARRAY[p_namespace, p_namespace], ARRAY[v.first, v.fallback]);
-        v := helper.open_choices(p_namespace, p_actor, p_owner, p_self, v.first, v.fallback, p_screening);
+        v := helper.open_choices(
+            p_namespace, p_actor, p_owner, p_self,
+            helper.tagged(p_namespace, v_subject, v.first), helper.tagged(p_namespace, v_subject, v.fallback), p_screening
+        );
     END IF;
     refusal := v.refusal;
     IF refusal.outcome IS NOT NULL THEN

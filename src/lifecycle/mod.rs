@@ -3,7 +3,7 @@
 mod transfer;
 
 pub use self::transfer::{Transfer, Transferred};
-use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, naming_rules, rules_arg};
 use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
@@ -111,8 +111,13 @@ fn restore(
         .and_name(&fallback)
         .request(request_id, rules);
 
-    let call =
-        call!(restore(subject.namespace(), rules_arg(rules, None)?, subject, request, &fallback));
+    let call = call!(restore(
+        subject.namespace(),
+        naming_rules(rules, subject, None)?,
+        subject,
+        request,
+        &fallback
+    ));
     Ok(call.within(rules.wait_limit).screened(rules.policy.words(), Screen::Borne, move |reply| {
         reply.with_name_error(fallback.into_error()).into_change()
     }))

@@ -1,7 +1,7 @@
 //! Moving an owner to another namespace.
 
 use super::IfTaken;
-use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, naming_rules};
 use crate::name::Screen;
 use crate::registry::{Rulebook, operations};
 use crate::types::{Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Subject};
@@ -117,7 +117,7 @@ fn transfer(
 
     let call = call!(transfer(
         source,
-        rules_arg(&stricter, source_rules.release_hold)?,
+        naming_rules(&stricter, subject, source_rules.release_hold)?,
         subject,
         request,
         target,

@@ -9,6 +9,7 @@ use super::length::Length;
 use super::policy::NamePolicy;
 use super::scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 use super::script::Script;
+use super::tags::{self, Tags};
 use super::unicode::{Kind, Properties};
 use super::validate::{Permission, Validation};
 use super::words::{WordRules, WordSource};
@@ -41,6 +42,7 @@ pub struct NamePolicyBuilder {
     pub(super) validation: Validation,
     pub(super) scheme: KeyScheme,
     pub(super) words: WordSource,
+    pub(super) tags: Option<Tags>,
     pub(super) checks: Vec<HostCheck>,
 }
 
@@ -123,6 +125,12 @@ impl NamePolicyBuilder {
         self
     }
 
+    /// Gives names a tag, as in `Arin#4821`. Default: none. Owners from before keep their untagged names.
+    pub fn tags(mut self, tags: Tags) -> Self {
+        self.tags = Some(tags);
+        self
+    }
+
     /// Key option: whether case tells names apart.
     pub fn case(mut self, case: Case) -> Self {
         self.scheme.case = case;
@@ -158,6 +166,10 @@ impl NamePolicyBuilder {
         let Length { min, max, .. } = validation.length;
         if min == 0 || min > max || max > MAX_NAME_BYTES {
             return Err(PolicyError::LengthRange { min, max });
+        }
+        if let Some(Tags { digits, .. }) = self.tags.filter(|it| !tags::DIGITS.contains(&it.digits))
+        {
+            return Err(PolicyError::TagDigits(digits));
         }
         if validation.scripts.is_empty() {
             return Err(PolicyError::NoScripts);
@@ -207,6 +219,9 @@ pub enum PolicyError {
         /// The end of the range.
         max: usize,
     },
+    /// A tag has too few digits or too many.
+    #[error("a tag must have from 1 to 6 digits, not {0}")]
+    TagDigits(usize),
     /// The list of scripts is empty.
     #[error("the policy allows no script; list at least one")]
     NoScripts,

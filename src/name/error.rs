@@ -94,6 +94,16 @@ pub enum NameError {
         /// The list's entry, for staff. It is neither in the message nor serialised.
         word: String,
     },
+    /// `invalid_tag`: what follows the `#` is not a [tag](super::Tags).
+    #[error("a tag is {digits} digits after a #")]
+    #[non_exhaustive]
+    InvalidTag {
+        /// How many digits a tag has.
+        digits: usize,
+    },
+    /// `tag_not_allowed`: tags are drawn here, and the name came with one.
+    #[error("a tag cannot be chosen: leave out the # and what follows it")]
+    TagNotAllowed,
     /// The host's own [`check`](super::NamePolicyBuilder::check) refused, with a code of its own.
     #[error("the name breaks the rule {code}")]
     #[non_exhaustive]
@@ -124,6 +134,8 @@ impl NameError {
             Self::MisplacedJoiner(_) => "misplaced_joiner",
             Self::BannedWord { .. } => "banned_word",
             Self::ReservedWord { .. } => "reserved_word",
+            Self::InvalidTag { .. } => "invalid_tag",
+            Self::TagNotAllowed => "tag_not_allowed",
             Self::HostRule { code } => code,
         }
     }
@@ -167,6 +179,7 @@ impl serde::Serialize for NameError {
         let (length, limit, unit) = match *self {
             Self::TooShort { length, min, unit } => (Some(length), Some(min), Some(unit)),
             Self::TooLong { length, max, unit } => (Some(length), Some(max), Some(unit)),
+            Self::InvalidTag { digits } => (None, Some(digits), None),
             _ => (None, None, None),
         };
         let at = self.character();

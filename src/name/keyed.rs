@@ -3,6 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use super::{KeyScheme, plain, tags};
+
 /// A display name with its two keys. Only a [`NamePolicy`](super::NamePolicy) makes one.
 ///
 /// Two names conflict when either key is equal. `==` is stricter: it compares all three texts.
@@ -53,6 +55,18 @@ impl Name {
     #[inline]
     pub fn look_key(&self) -> &str {
         &self.text[self.look_key_start..]
+    }
+
+    /// The digits after the `#` of a name with a [tag](super::Tags).
+    pub fn tag(&self) -> Option<&str> {
+        tags::parts(self.display()).1
+    }
+
+    /// Each key scheme, with the name key that it gives this name.
+    pub(crate) fn keys_by_scheme(&self) -> (Vec<String>, Vec<String>) {
+        KeyScheme::all()
+            .map(|scheme| (scheme.to_string(), plain::name_key(self.display(), scheme)))
+            .unzip()
     }
 
     fn texts(&self) -> [&str; 3] {

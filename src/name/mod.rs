@@ -33,6 +33,7 @@ mod policy;
 mod scheme;
 mod script;
 mod tables;
+pub(crate) mod tags;
 mod unicode;
 mod validate;
 mod words;
@@ -45,6 +46,7 @@ pub use length::{Length, LengthUnit};
 pub use policy::NamePolicy;
 pub use scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 pub use script::Script;
+pub use tags::Tags;
 pub use validate::Permission;
 pub(crate) use words::Screen;
 pub use words::{Match, WordList, WordListError, WordRules, WordRulesBuilder};
@@ -55,7 +57,7 @@ pub const MAX_NAME_BYTES: usize = 512;
 /// The longest key, in bytes, so that every key fits in a database index entry.
 const MAX_KEY_BYTES: usize = 1024;
 
-/// Marks a placeholder such as `Player#48273659`. No policy lets it into a player's keys.
+/// Marks a placeholder such as `Player#k7x2q9fdb`, or a tag. No policy lets it into a name otherwise.
 pub(crate) const PLACEHOLDER_MARK: char = '#';
 
 #[cfg(doctest)]

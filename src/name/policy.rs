@@ -11,9 +11,10 @@ use super::keyed::Name;
 use super::length::Length;
 use super::scheme::{KeyScheme, LookAlikes};
 use super::script::Script;
+use super::tags::{self, Tags};
 use super::validate::Permission;
 use super::words::{CurrentWords, WordRules, WordSource};
-use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, plain};
+use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 
 /// Decides which names are acceptable and which of them are the same. Build one at start-up;
 /// clones are cheap.
@@ -150,7 +151,24 @@ impl NamePolicy {
 
     /// The plain names that this one could pass for.
     pub(crate) fn readings(&self, name: &Name) -> Readings {
-        Readings::of(name, self.key_scheme())
+        match self.part_of(name) {
+            Some(part) => Readings::of(&part, self.key_scheme()),
+            None => Readings::of(name, self.key_scheme()),
+        }
+    }
+
+    pub(crate) fn tags(&self) -> Option<Tags> {
+        self.0.options.tags
+    }
+
+    /// The name part of a name that has a tag.
+    pub(crate) fn part_of(&self, name: &Name) -> Option<Name> {
+        let (part, tag) = tags::parts(name.display());
+        tag.and_then(|_| self.with_keys(part).ok())
+    }
+
+    pub(crate) fn with_tag(&self, part: &Name, tag: &str) -> Result<Name, NameError> {
+        self.with_keys(&format!("{part}{PLACEHOLDER_MARK}{tag}"))
     }
 
     /// How much longer than this text a name may be, in narrow characters. `None` if it is too long.
@@ -169,15 +187,34 @@ impl NamePolicy {
     /// # Errors
     ///
     /// The first rule broken, in this order: the byte limit, characters from left to right, length,
-    /// word rules, the host's checks.
+    /// word rules, the host's checks, the tag.
     #[inline]
     pub fn parse(&self, input: &str) -> Result<Name, NameError> {
         let Shared { options, words, .. } = &*self.0;
         // Returning at once lets the name be built where the caller wants it.
-        if !words.may_have_any() && options.checks.is_empty() {
+        if !words.may_have_any() && options.checks.is_empty() && options.tags.is_none() {
             return self.parse_characters(input);
         }
-        self.parse_with_host_rules(input)
+        let name = self.parse_with_any_tag(input)?;
+        if options.tags.is_some_and(|tags| tags.choice == Permission::Refused)
+            && name.tag().is_some()
+        {
+            return Err(NameError::TagNotAllowed);
+        }
+        Ok(name)
+    }
+
+    /// [`parse`](Self::parse) for a name whose tag may have been drawn earlier.
+    pub(crate) fn parse_with_any_tag(&self, input: &str) -> Result<Name, NameError> {
+        let Some(tags) = self.tags() else { return self.parse_with_host_rules(input) };
+        check_size(input)?;
+        let (part, tag) = tags.split(input);
+        let part = self.parse_with_host_rules(part)?;
+        match tag {
+            Some(tag) => self.with_tag(&part, &tag?),
+            // It must have room for the tag that it will get.
+            None => self.with_tag(&part, &"0".repeat(tags.digits)).and(Ok(part)),
+        }
     }
 
     fn parse_with_host_rules(&self, input: &str) -> Result<Name, NameError> {
@@ -234,6 +271,9 @@ impl NamePolicy {
     /// [`NameError::Blank`], and [`NameError::InvisibleCharacter`] for NUL.
     pub fn adopt(&self, input: &str) -> Result<Name, NameError> {
         check_size(input)?;
+        if let Some((part, Some(Ok(tag)))) = self.tags().map(|tags| tags.split(input)) {
+            return self.with_keys(&format!("{}{PLACEHOLDER_MARK}{tag}", storable_display(part)?));
+        }
         match self.look_up(input) {
             Some(name) => Ok(name),
             None => self.with_keys(&storable_display(input)?),

@@ -71,6 +71,15 @@ macro_rules! scheme_text {
 }
 
 impl KeyScheme {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        (0..24).map(|index: usize| Self {
+            normalization: [Normalization::Nfkc, Normalization::Nfc][index % 2],
+            case: [Case::Insensitive, Case::Sensitive][index / 2 % 2],
+            separators: [Separators::Significant, Separators::Ignored][index / 4 % 2],
+            look_alikes: [LookAlikes::On, LookAlikes::ExceptRn, LookAlikes::Off][index / 8],
+        })
+    }
+
     /// A stable text that names the Unicode version, the revision of the key pipeline and each
     /// option. Equal texts mean equal keys, in every release.
     ///

@@ -13,6 +13,7 @@ DECLARE
 BEGIN
     FOR i IN 1 .. cardinality(p_name_keys) LOOP
         v_wanted := ROW(NULL::text, p_name_keys[i], p_look_keys[i], coalesce(p_forms[i], 'exact'));
+        v_wanted := helper.tagged(p_namespace, NULL, v_wanted);
         v_replies := v_replies || coalesce(
             v_refusal,
             helper.obstacle(p_namespace, NULL, NULL, v_wanted, clock_timestamp()),

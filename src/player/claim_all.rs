@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::naming_result;
-use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, account_arg, call, composite, rules_arg};
+use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, account_arg, call, composite, naming_rules};
 use crate::registry::{Rulebook, operations};
 use crate::types::{
     Change, Error, Field, InvalidInput, Outcome, Refusal, RequestId, Result, Subject,
@@ -16,6 +16,13 @@ operations! {
     /// its tag. It locks in a fixed order, so two such calls cannot deadlock. The changes come in
     /// the order of the claims.
     ///
+    /// A claim of the name that its owner has already makes no change. Only a request that changes
+    /// nothing is refused as [`Unchanged`](Refusal::Unchanged).
+    ///
+    /// The owners can take each other's names, so two claims make a swap in which neither name is ever
+    /// free. An owner whose name an earlier claim takes is first renamed to a placeholder, so that the
+    /// outbox never shows one name twice. That step is in its history, and not in the answer.
+    ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -25,6 +32,12 @@ operations! {
     ///
     /// let changes = names.claim_all(conn, &[(&name, "Night Watch"), (&tag, "NW")], &RequestId::new(1)?)?;
     /// assert_eq!(changes.into_inner().len(), 2);
+    ///
+    /// // A swap.
+    /// let (a, b) = (Owner::new("character", 1001)?, Owner::new("character", 1002)?);
+    /// let _ = names.claim(conn, &Subject::creation(world, account, &b), "Mira", &RequestId::new(2)?)?;
+    /// let (a, b) = (Subject::existing(world, account, &a), Subject::existing(world, account, &b));
+    /// let _ = names.claim_all(conn, &[(&a, "Mira"), (&b, "Arin")], &RequestId::new(3)?)?;
     /// # Ok(()) }) }
     /// ```
     ///
@@ -32,6 +45,7 @@ operations! {
     ///
     /// [`Refusal::OneOf`] says which claim was refused and why. If any claim is a creation, a
     /// replay is [`Error::AlreadyCreated`] with the first such change.
+    #[doc(alias = "swap")]
     fn claim_all(
         &self,
         claims: &[(&Subject, &str)],
@@ -53,6 +67,7 @@ fn claim_all(
     });
 
     let mut args = Vec::new();
+    let mut stems = Vec::new();
     let mut readers = Vec::new();
     let mut wait_limit = Duration::MAX;
     for Bid { subject, wanted, part } in bids {
@@ -61,17 +76,18 @@ fn claim_all(
         let request = fingerprint.clone().request_part(request_id, part, rules);
         args.push(composite!(bid(
             subject.namespace(),
-            rules_arg(rules, rules.rename_hold)?,
+            naming_rules(rules, subject, rules.rename_hold)?,
             subject,
             request,
             &wanted
         )));
+        stems.push((&Wanted::Placeholder(rules.placeholder_stem()?)).into());
         readers.push((naming_result(subject), wanted.into_error()));
     }
 
     let accounts: Vec<_> =
         claims.iter().map(|(subject, _)| account_arg(subject).to_owned()).collect();
-    Ok(call!(claim_all(Arg::Array(args), accounts)).within(wait_limit).decode(
+    Ok(call!(claim_all(Arg::Array(args), accounts, Arg::Array(stems))).within(wait_limit).decode(
         move |replies: Vec<Reply>| {
             let mut outcome = Outcome::Applied(());
             let mut changes = Vec::new();
@@ -96,15 +112,16 @@ fn compatible_bids<'a>(
     let mut bids: Vec<Bid<'_>> = Vec::new();
     for (index, &(subject, name)) in claims.iter().enumerate() {
         let owner = subject.identified_owner()?;
-        let wanted = Wanted::parse(rulebook.rules(subject.namespace()), name)
-            .map_err(|error| one_of(index, error))?;
+        let rules = rulebook.rules(subject.namespace());
+        let wanted =
+            Wanted::parse(rules, name).map_err(|error| one_of(index, error))?.or_retired(rules);
 
         let mut part = 0;
         for earlier in bids.iter().filter(|bid| bid.subject.namespace() == subject.namespace()) {
             if earlier.subject.owner() == Some(owner) {
                 return Err(InvalidInput::RepeatedOwner.into());
             }
-            if let (Some(a), Some(b)) = (earlier.wanted.name(), wanted.name())
+            if let (Some(a), Some(b)) = (earlier.wanted.whole_name(), wanted.whole_name())
                 && (a.name_key() == b.name_key() || a.look_key() == b.look_key())
             {
                 return Err(one_of(index, Refusal::Taken.into()));

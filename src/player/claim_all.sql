@@ -1,23 +1,3 @@
--- If a bid is refused, 'available' for each one before it and then its refusal.
-CREATE OR REPLACE FUNCTION helper.first_refusal(p_bids name_registry.bid[], p_now timestamptz)
-RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_replies name_registry.reply[] := '{}';
-    v_reply   name_registry.reply;
-    b         name_registry.bid;
-BEGIN
-    FOREACH b IN ARRAY p_bids LOOP
-        v_reply := helper.naming_refusal(
-            b.rules, b.subject, helper.owner_row(b.namespace, (b.subject).owner), b.wanted, p_now
-        );
-        IF v_reply.outcome IS NOT NULL THEN
-            RETURN v_replies || v_reply;
-        END IF;
-        v_replies := v_replies || helper.answer('available');
-    END LOOP;
-    RETURN '{}';
-END $$;
-
 -- The digest of a request whose namespaces have been merged since, as it was first sent.
 CREATE OR REPLACE FUNCTION helper.digest_before_merges(p_bids name_registry.bid[])
 RETURNS bytea LANGUAGE plpgsql AS $$
@@ -37,10 +17,12 @@ END $$;
 
 -- Several claims, all or none: it locks everything, checks everything, and only then writes.
 -- The caller has made sure that the bids do not collide with each other. Returns a reply for
--- each bid, or what `first_refusal` does.
+-- each bid, or what `first_refusal` does. A server of 0.1.0 gives no stems, and its host expects a
+-- change for each bid, so there no name is kept or passed on.
 CREATE OR REPLACE FUNCTION name_registry.claim_all(
     p_bids     name_registry.bid[],
     p_accounts text[] DEFAULT NULL,
+    p_stems    name_registry.wanted[] DEFAULT NULL,
     p_wait     integer DEFAULT 5000
 ) RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -50,9 +32,12 @@ DECLARE
     v_reply    name_registry.reply;
     v_is_early boolean;
     v_now      timestamptz;
+    v_is_new   boolean := p_stems IS NOT NULL;
     b          name_registry.bid;
 BEGIN
-    v_refusals := helper.first_refusal(p_bids, clock_timestamp());
+    v_refusals := helper.first_refusal(
+        CASE WHEN v_is_new THEN helper.settled_bids(p_bids) ELSE p_bids END, v_is_new, clock_timestamp()
+    );
     v_is_early := cardinality(v_refusals) > 0;
     FOREACH b IN ARRAY p_bids LOOP
         v_is_early := v_is_early
@@ -78,7 +63,7 @@ BEGIN
         IF v_reply.outcome <> 'replayed' THEN
             RETURN ARRAY[v_reply];
         ELSIF v_reply.outcome = 'replayed' THEN
-            v_replies := v_replies || v_reply;
+            v_replies := v_replies || CASE WHEN v_reply.changes IS NULL THEN helper.answer('available') ELSE v_reply END;
         END IF;
     END LOOP;
     IF cardinality(v_replies) = cardinality(p_bids) THEN
@@ -92,17 +77,15 @@ BEGIN
 
     SELECT helper.lock_names(array_agg(namespace), array_agg(wanted)) INTO v_now FROM unnest(p_bids);
 
-    v_refusals := helper.first_refusal(p_bids, v_now);
+    p_bids := CASE WHEN v_is_new THEN helper.settled_bids(p_bids) ELSE p_bids END;
+    v_refusals := helper.first_refusal(p_bids, v_is_new, v_now);
     IF cardinality(v_refusals) > 0 THEN
         RETURN v_refusals;
     END IF;
 
     FOR i IN 1 .. cardinality(p_bids) LOOP
         b := p_bids[i];
-        v_reply := helper.take_name(
-            b.rules, (b.subject).actor, helper.account(p_accounts[i], b.subject),
-            helper.owner_row(b.namespace, (b.subject).owner), b.wanted
-        );
+        v_reply := helper.grant_bid(p_bids, i, p_accounts[i], p_stems[i]);
         v_replies := v_replies || helper.remember(b.namespace, b.subject, b.request, v_reply);
     END LOOP;
     RETURN v_replies;

@@ -12,6 +12,7 @@ DECLARE
     v_owner name_registry.owners;
     v_now   timestamptz;
 BEGIN
+    p_wanted := helper.judge_retired(p_namespace, p_subject, p_wanted);
     v_reply := coalesce(
         helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id),
         helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait)
@@ -21,6 +22,7 @@ BEGIN
     END IF;
 
     v_now := helper.lock_name(p_namespace, p_wanted);
+    p_wanted := helper.tagged(p_namespace, p_subject, p_wanted);
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now);
     IF v_reply.outcome IS NOT NULL THEN

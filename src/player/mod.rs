@@ -1,5 +1,6 @@
 //! The player's path: check, reserve, commit, cancel, claim.
 
+mod check;
 mod claim_all;
 mod suggest;
 mod throttle;
@@ -8,8 +9,10 @@ use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 
 pub use self::throttle::RateLimit;
-use crate::db::{Fingerprint, Op, Reply, Trace, Wanted, account_arg, blocking, call, rules_arg};
-use crate::name::{Name, Screen};
+use crate::db::{
+    Fingerprint, Op, Reply, Trace, Wanted, account_arg, blocking, call, naming_rules, rules_arg,
+};
+use crate::name::Screen;
 use crate::reads;
 use crate::registry::{NameRegistry, PgNameRegistry, async_operations};
 use crate::types::{
@@ -38,7 +41,7 @@ macro_rules! players_path {
 
 players_path! {
     fn check(&self, namespace: &Namespace, name: &str) -> Availability {
-        in namespace => check(self.rules(namespace), namespace, name)
+        in namespace => check::check(self.rules(namespace), namespace, name)
     }
     fn reserve(&self, subject: &Subject, name: &str) -> Reservation {
         in subject.namespace() => reserve(self.rules(subject.namespace()), subject, name)
@@ -58,58 +61,28 @@ players_path! {
     }
 }
 
-fn check(rules: &Rules, namespace: &Namespace, name: &str) -> Op<Vec<Reply>, Availability> {
-    match rules.policy.parse(name) {
-        Err(error) => Op::Ready(Availability::Unavailable(error.into())),
-        Ok(name) => check_names(rules, namespace, vec![name], |mut answers| {
-            answers.pop().ok_or_else(|| Error::UnexpectedReply("no answer".to_owned()))
-        }),
-    }
-}
-
-fn check_names<T>(
-    rules: &Rules,
-    namespace: &Namespace,
-    names: Vec<Name>,
-    finish: impl FnOnce(Vec<Availability>) -> Result<T> + Send + 'static,
-) -> Op<Vec<Reply>, T> {
-    let keys =
-        |key: fn(&Name) -> &str| names.iter().map(|name| key(name).to_owned()).collect::<Vec<_>>();
-    let scheme = rules.key_scheme();
-
-    let forms: Vec<_> =
-        names.iter().filter_map(|name| Wanted::chosen(rules, name.clone()).form()).collect();
-
-    call!(check_names(namespace, scheme, keys(Name::name_key), keys(Name::look_key), forms)).decode(
-        move |replies: Vec<Reply>| {
-            let answers = names.into_iter().zip(replies).map(|(name, reply)| match reply {
-                Reply::Available => Ok(Availability::Available(name)),
-                Reply::Failed(Error::Refused(refusal)) => Ok(Availability::Unavailable(refusal)),
-                other => Err(other.into_error()),
-            });
-            finish(answers.collect::<Result<_>>()?)
-        },
-    )
-}
-
 fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Reservation>> {
     // Before the name is parsed, so that a swap of the lists in between has it screened again.
     let words = rules.policy.words();
-    let name = rules.policy.parse(name)?;
+    let wanted = match Wanted::parse(rules, name)?.or_retired(rules) {
+        Wanted::Invalid(_, error) => return Err(error.into()),
+        wanted => wanted,
+    };
     let token = Token::generate()?;
 
     let call = call!(reserve(
         subject.namespace(),
-        rules_arg(rules, None)?,
+        naming_rules(rules, subject, None)?,
         subject,
-        &Wanted::chosen(rules, name.clone()),
+        &wanted,
         token.hash(),
         rules.reservation_lifetime,
         words.digest(),
     ));
     Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
-        let fields = reply.into_fields()?;
-        Ok(Reservation::new(token, name.display().to_owned(), fields.required(fields.moment)?))
+        let name = wanted.name().map(ToString::to_string).unwrap_or_default();
+        let fields = reply.with_name_error(wanted.into_error()).into_fields()?;
+        Ok(Reservation::new(token, fields.name_or(name), fields.required(fields.moment)?))
     }))
 }
 
@@ -126,7 +99,7 @@ fn commit(
 
     let call = call!(commit(
         subject.namespace(),
-        rules_arg(rules, rules.rename_hold)?,
+        naming_rules(rules, subject, rules.rename_hold)?,
         subject,
         request,
         hash,
@@ -151,14 +124,14 @@ fn claim(
     request_id: &RequestId,
 ) -> Result<Op<Reply, Outcome<Change>>> {
     subject.identified_owner()?;
-    let wanted = Wanted::parse(rules, name)?;
+    let wanted = Wanted::parse(rules, name)?.or_retired(rules);
     let request =
         Fingerprint::of("claim").and_subject(subject).and_name(&wanted).request(request_id, rules);
     let result = naming_result(subject);
 
     let call = call!(claim_name(
         subject.namespace(),
-        rules_arg(rules, rules.rename_hold)?,
+        naming_rules(rules, subject, rules.rename_hold)?,
         subject,
         request,
         &wanted,

@@ -1,3 +1,16 @@
+CREATE OR REPLACE FUNCTION helper.reserving_refusal(
+    p_namespace text,
+    p_rules     name_registry.rules,
+    p_subject   name_registry.subject,
+    p_wanted    name_registry.wanted,
+    p_now       timestamptz
+) RETURNS name_registry.reply LANGUAGE sql AS $$
+    SELECT coalesce(
+        helper.naming_refusal(p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, p_now),
+        helper.busy_refusal(p_namespace, p_subject.actor, p_subject.owner, p_now)
+    )
+$$;
+
 -- The reservation that this token was issued for, locked; or why there is none to use.
 CREATE OR REPLACE FUNCTION helper.redeem(
     p_namespace  text,

@@ -9,12 +9,18 @@ CREATE OR REPLACE FUNCTION name_registry.reserve(
     p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply   name_registry.reply;
-    v_now     timestamptz;
-    v_old     name_registry.claims;
-    v_hashes  bytea[] := ARRAY[p_token_hash];
-    v_ends_at timestamptz;
+    v_reply    name_registry.reply;
+    v_now      timestamptz;
+    v_old      name_registry.claims;
+    v_hashes   bytea[] := ARRAY[p_token_hash];
+    v_ends_at  timestamptz;
+    v_is_drawn boolean := helper.needs_tag(p_wanted.form);
 BEGIN
+    p_wanted := helper.judge_retired(p_namespace, p_subject, p_wanted);
+    IF p_wanted.form = 'invalid' THEN
+        RETURN helper.answer('invalid');
+    END IF;
+
     v_reply := coalesce(
         helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, NULL),
         helper.begin_write(p_namespace, p_rules, p_subject, NULL, p_wait)
@@ -24,19 +30,10 @@ BEGIN
     END IF;
 
     v_now := helper.lock_name(p_namespace, p_wanted);
-    v_reply := helper.naming_refusal(
-        p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, v_now
-    );
+    p_wanted := helper.tagged(p_namespace, p_subject, p_wanted);
+    v_reply := helper.reserving_refusal(p_namespace, p_rules, p_subject, p_wanted, v_now);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
-    END IF;
-
-    -- IS TRUE hides these conditions from the planner, which could pick their index for the owner's.
-    PERFORM FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = p_subject.owner
-      AND (kind = 'reserved' AND ends_at > v_now AND actor <> p_subject.actor) IS TRUE;
-    IF FOUND THEN
-        RETURN helper.answer('owner_busy');
     END IF;
 
     -- Only now that the new name is won does the actor give up its old reservation.
@@ -61,5 +58,5 @@ BEGIN
         p_namespace, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
         p_subject.actor, p_subject.owner, p_subject.new_kind, v_hashes, v_ends_at, p_words
     );
-    RETURN helper.answer('applied', v_ends_at);
+    RETURN helper.answer('applied', v_ends_at, CASE WHEN v_is_drawn THEN ARRAY[p_wanted.name] END);
 END $$;

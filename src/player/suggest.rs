@@ -1,6 +1,6 @@
 //! Free names to offer in place of a taken one.
 
-use super::check_names;
+use super::check::check_names;
 use crate::db::{Op, Reply};
 use crate::name::{Name, NamePolicy};
 use crate::registry::operations;
@@ -14,6 +14,7 @@ const TRIES_PER_LENGTH: usize = 2;
 operations! {
     /// Up to `count` names like this one, at most 20, that pass the policy and are free just now:
     /// the name with a random number after it, shortened where it must be, shortest number first.
+    /// For a name with a tag, they are the name with other tags.
     ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
@@ -45,8 +46,13 @@ fn suggest(
     let mut candidates: Vec<Name> = Vec::new();
     for smallest in [1, 10, 100, 1_000, 100_000] {
         for _ in 0..count * TRIES_PER_LENGTH {
-            let number = smallest + random::up_to(9 * smallest - 1)?;
-            candidates.extend(with_number(policy, base.display(), number).filter(|new| {
+            let candidate = match (policy.part_of(&base), base.tag()) {
+                (Some(part), Some(tag)) => policy.with_tag(&part, &any_tag(tag.len())?).ok(),
+                _ => {
+                    with_number(policy, base.display(), smallest + random::up_to(9 * smallest - 1)?)
+                }
+            };
+            candidates.extend(candidate.filter(|new| {
                 candidates
                     .iter()
                     .all(|old| old.name_key() != new.name_key() && old.look_key() != new.look_key())
@@ -61,6 +67,10 @@ fn suggest(
         });
         Ok(free.take(count).collect())
     }))
+}
+
+fn any_tag(digits: usize) -> Result<String> {
+    (0..digits).map(|_| Ok(random::up_to(9)?.to_string())).collect()
 }
 
 /// Keeps as much of the base as the policy has room for, and at least one character of it.

@@ -11,6 +11,8 @@ BEGIN
         UNION ALL SELECT FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor
         UNION ALL SELECT FROM name_registry.claims
                   WHERE namespace = v_namespace AND placed_by = p_actor
+        UNION ALL SELECT FROM name_registry.hold_records WHERE namespace = v_namespace AND actor = p_actor
+        UNION ALL SELECT FROM name_registry.hold_records WHERE namespace = v_namespace AND account = p_actor
         LIMIT 1;
         IF FOUND THEN
             v_found := v_found || v_namespace;

@@ -72,6 +72,22 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Deletes the records of an owner's holds, and of those on the names that it left.
+CREATE OR REPLACE FUNCTION helper.forget_holds(p_namespace text, p_owner text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text;
+    r           name_registry.hold_records;
+BEGIN
+    FOR r IN DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner RETURNING * LOOP
+        -- Only its end ties the lifting of a sale to the seller.
+        FOREACH v_namespace IN ARRAY p_namespace || helper.successors(p_namespace) LOOP
+            DELETE FROM name_registry.hold_records
+            WHERE namespace = v_namespace AND name_key = r.name_key AND ends_at = r.ends_at;
+        END LOOP;
+    END LOOP;
+    DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND owner = p_owner;
+END $$;
+
 -- Blanks what one namespace knows of an owner, and tells the outbox. Call it with the owner locked.
 CREATE OR REPLACE FUNCTION helper.blank_owner(p_namespace text, p_owner text, p_actors text[])
 RETURNS name_registry.change[] LANGUAGE plpgsql AS $$
@@ -104,6 +120,9 @@ BEGIN
         END LOOP;
     END LOOP;
 
+    -- After the claims, so that a lift of one of them has committed its record.
+    PERFORM helper.forget_holds(p_namespace, p_owner);
+
     -- Plans and reports of imports into this namespace, and of merges out of it.
     DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND owner = p_owner
       AND (peer_owner IS NULL OR given_name IS NOT NULL);
@@ -132,5 +151,7 @@ BEGIN
     WHERE namespace = p_namespace AND actor = p_actor
       AND (kind IN ('former', 'vacated') AND owner IS NOT NULL AND helper.is_for_its_owner(kind, world)) IS TRUE;
     DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_actor;
+    DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND account = p_actor;
+    UPDATE name_registry.hold_records SET actor = NULL WHERE namespace = p_namespace AND actor = p_actor;
     DELETE FROM name_registry.rates WHERE namespace = p_namespace AND actor = p_actor;
 END $$;

@@ -4,10 +4,12 @@ use chrono::{DateTime, Utc};
 use diesel::sql_types::{Array, BigInt, Bool, Record, Text, Timestamptz};
 
 use super::{at_indexes, columns, peers};
-use crate::db::rows::{ChangeRow, ChangeSql, ClaimRow, ClaimSql};
+use crate::db::rows::{ChangeRow, ChangeSql, ClaimRow, ClaimSql, HoldRecordRow, HoldRecordSql};
 use crate::db::{Op, Row, call};
 use crate::registry::operations;
-use crate::types::{Actor, Change, Claim, Namespace, Owner, Peer, Refusal, RequestId, Result};
+use crate::types::{
+    Actor, Change, Claim, HoldRecord, Namespace, Owner, Peer, Refusal, RequestId, Result,
+};
 
 /// Everything kept about some owners, and about an account. It is for a player, so it names no other
 /// account and gives no reason of the staff's.
@@ -20,6 +22,8 @@ pub struct Export {
     pub claims: Vec<Claim>,
     /// The owners' changes and those that the account made, oldest first.
     pub changes: Vec<Change>,
+    /// The placing and lifting of holds that concern the owners or the account, oldest first.
+    pub hold_records: Vec<HoldRecord>,
     /// The account's requests that are still on record.
     pub requests: Vec<KeptRequest>,
     /// The account's rate limits that are still on record.
@@ -75,8 +79,13 @@ operations! {
     }
 }
 
-type ExportRow =
-    (Vec<i64>, Vec<ClaimRow>, Vec<ChangeRow>, Vec<(String, String, bool, DateTime<Utc>)>);
+type ExportRow = (
+    Vec<i64>,
+    Vec<ClaimRow>,
+    Vec<ChangeRow>,
+    Vec<(String, String, bool, DateTime<Utc>)>,
+    Vec<HoldRecordRow>,
+);
 
 impl Row for ExportRow {
     type Sql = Record<(
@@ -84,6 +93,7 @@ impl Row for ExportRow {
         Array<Record<ClaimSql>>,
         Array<Record<ChangeSql>>,
         Array<Record<(Text, Text, Bool, Timestamptz)>>,
+        Array<Record<HoldRecordSql>>,
     )>;
 }
 
@@ -102,10 +112,14 @@ fn export(
     }))
 }
 
-fn read_export((unknown, claims, changes, records): ExportRow, listed: &[Peer]) -> Result<Export> {
+fn read_export(
+    (unknown, claims, changes, records, holds): ExportRow,
+    listed: &[Peer],
+) -> Result<Export> {
     let mut export = Export {
         claims: Vec::new(),
         changes: ChangeRow::changes(changes),
+        hold_records: holds.into_iter().map(|row| row.0).collect(),
         requests: Vec::new(),
         rates: Vec::new(),
         unknown: at_indexes(listed, unknown.into_iter().filter_map(|index| index.try_into().ok())),
@@ -116,8 +130,9 @@ fn read_export((unknown, claims, changes, records): ExportRow, listed: &[Peer]) 
         (change.changed_at, change.namespace.clone(), change.owner.clone())
     });
     export.changes.dedup();
-    for ClaimRow { mut claim, end_is_secret, .. } in claims {
-        claim.ends_at = claim.ends_at.filter(|_| !end_is_secret);
+    export.hold_records.sort_by_key(|record| (record.recorded_at, record.id));
+    export.hold_records.dedup();
+    for claim in claims.into_iter().map(ClaimRow::for_a_player) {
         if !export.claims.contains(&claim) {
             export.claims.push(claim);
         }

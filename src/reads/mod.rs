@@ -3,6 +3,7 @@
 mod current;
 mod history;
 mod search;
+mod status;
 mod tables;
 pub(crate) mod view;
 
@@ -10,6 +11,7 @@ use diesel::prelude::*;
 use diesel::sql_types::Text;
 
 pub(crate) use self::current::lookup;
+pub use self::status::Status;
 use self::tables::namespaces;
 use crate::db::{Op, Row};
 use crate::registry::operations;

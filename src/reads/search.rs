@@ -1,9 +1,7 @@
 //! Finding names by their beginning.
 
-use diesel::sql_types::{Array, Nullable, Record};
-
-use crate::db::rows::{NameRow, NameSql};
-use crate::db::{Op, Reply, ReplySql, Row, call};
+use crate::db::rows::{Listing, NameRow};
+use crate::db::{Op, Reply, call};
 use crate::name::PLACEHOLDER_MARK;
 use crate::name::keyboard::{Completions, keys_starting_with, without};
 use crate::registry::operations;
@@ -37,18 +35,12 @@ operations! {
     }
 }
 
-type SearchRow = (Option<Reply>, Vec<NameRow>);
-
-impl Row for SearchRow {
-    type Sql = Record<(Nullable<ReplySql>, Array<Record<NameSql>>)>;
-}
-
 fn search(
     rules: &Rules,
     namespace: &Namespace,
     prefix: &str,
     page: Page<&str>,
-) -> Result<Op<SearchRow, Vec<CurrentName>>> {
+) -> Result<Op<Listing<NameRow>, Vec<CurrentName>>> {
     let scheme = rules.key_scheme();
     let typed = rules.policy.prefix_key(prefix)?;
     let (as_typed, mut completions) = (keys_starting_with(&typed), Completions::of(&typed));
@@ -65,7 +57,11 @@ fn search(
         }
     }
     // There can be a great many placeholders, so their keys are not even read.
-    let placeholders = keys_starting_with(rules.placeholder_stem()?.name.name_key());
+    let mut placeholders = keys_starting_with(rules.placeholder_stem()?.name.name_key());
+    if rules.policy.tags().is_some() {
+        // Tags sort before the letter that a placeholder starts with.
+        placeholders.start.push(':');
+    }
     if !typed.is_empty() && !typed.contains(PLACEHOLDER_MARK) {
         exact = without(exact, &placeholders);
     }
@@ -83,8 +79,7 @@ fn search(
         typed.is_empty(),
         check_limit(page.limit)?,
     ));
-    Ok(call.decode(|(refusal, rows): SearchRow| match refusal {
-        Some(refusal) => Err(refusal.into_error()),
-        None => Ok(rows.into_iter().map(|row| row.0).collect()),
+    Ok(call.decode(|(refusal, rows): Listing<NameRow>| {
+        Reply::unless(refusal, rows.into_iter().map(|row| row.0).collect())
     }))
 }

@@ -41,9 +41,7 @@ CREATE OR REPLACE FUNCTION name_registry.search_names(
     OUT names           name_registry.current_name[]
 ) LANGUAGE plpgsql AS $$
 BEGIN
-    refusal := helper.namespace_refusal(p_namespace, p_key_scheme);
-    refusal := CASE WHEN refusal.outcome <> 'paused' THEN refusal END;
-
+    refusal := helper.reading_refusal(p_namespace, p_key_scheme);
     names := helper.names_in(p_namespace, p_starts[:p_exact], p_ends[:p_exact], NULL, p_with_placeholders, p_limit);
     IF cardinality(names) < p_limit AND cardinality(p_starts) > p_exact THEN
         names := names || helper.names_in(

@@ -47,7 +47,7 @@ use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
 pub use self::reconcile::Reconciled;
-use crate::db::{Fingerprint, Op, Reply, account_arg, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, account_arg, call, naming_rules, rules_arg};
 use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{
@@ -204,7 +204,7 @@ fn prepare(
 
     let call = call!(prepare(
         &namespace,
-        rules_arg(rules, None)?,
+        naming_rules(rules, subject, None)?,
         subject,
         request,
         hash,

@@ -7,13 +7,13 @@
 macro_rules! operations {
     ($(
         $(#[$doc:meta])*
-        fn $name:ident(&$this:ident, $($arg:ident: $type:ty),* $(,)?) -> $output:ty {
+        fn $name:ident$(<$life:lifetime>)?(&$this:ident, $($arg:ident: $type:ty),* $(,)?) -> $output:ty {
             $(in $namespace:expr =>)? $op:expr
         }
     )*) => {
         impl $crate::PgNameRegistry {$(
             $(#[$doc])*
-            pub fn $name<C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
+            pub fn $name<$($life,)? C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
             where
                 C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>,
             {
@@ -23,7 +23,7 @@ macro_rules! operations {
         )*}
 
         $crate::registry::async_operations! {
-            PgNameRegistry: $(fn $name(&$this, $($arg: $type),*) -> $output { $(in $namespace =>)? $op })*
+            PgNameRegistry: $(fn $name$(<$life>)?(&$this, $($arg: $type),*) -> $output { $(in $namespace =>)? $op })*
         }
     };
 }
@@ -31,7 +31,7 @@ macro_rules! operations {
 /// The async half of [`operations!`]. Its docs point at the methods of `$blocking`.
 macro_rules! async_operations {
     ($blocking:ident: $(
-        fn $name:ident(&$this:ident, $($arg:ident: $type:ty),*) -> $output:ty {
+        fn $name:ident$(<$life:lifetime>)?(&$this:ident, $($arg:ident: $type:ty),*) -> $output:ty {
             $(in $namespace:expr =>)? $op:expr
         }
     )*) => {
@@ -41,7 +41,7 @@ macro_rules! async_operations {
                 "[`", stringify!($name), "`](crate::", stringify!($blocking), "::", stringify!($name),
                 ") on a `diesel-async` connection.\n\n# Errors\n\nThe same.",
             )]
-            pub async fn $name<C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
+            pub async fn $name<$($life,)? C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
             where
                 C: diesel_async::AsyncConnection<Backend = diesel::pg::Pg>,
             {

@@ -16,6 +16,7 @@ macro_rules! files {
 
 /// A function in `LANGUAGE sql` must come after the helpers that it calls.
 const FILES: &[File] = files![
+    "db/core/tags" => Helpers,
     "db/core/holds" => Helpers,
     "db/core/replies" => Helpers,
     "db/core/screening" => Helpers,
@@ -32,6 +33,7 @@ const FILES: &[File] = files![
     "db/core/subjects" => Helpers,
     "db/core/early_refusals" => Helpers,
     "db/core/names" => Helpers,
+    "db/core/tag_draws" => Helpers,
     "db/core/changes" => Helpers,
     "db/core/lineage" => Helpers,
     "effect/mark_effect" => OneNamespace,
@@ -60,6 +62,8 @@ const FILES: &[File] = files![
     "lifecycle/release" => OneNamespace,
     "lifecycle/restore" => OneNamespace,
     "lifecycle/transfer" => Anywhere,
+    "market/reclaim" => OneNamespace,
+    "market/sell" => OneNamespace,
     "outbox/numbering" => Helpers,
     "outbox/end_lease" => OneNamespace,
     "outbox/lock_outbox" => OneNamespace,
@@ -68,8 +72,10 @@ const FILES: &[File] = files![
     "outbox/read_events" => OneNamespace,
     "outbox/subscribe" => OneNamespace,
     "outbox/unsubscribe" => OneNamespace,
+    "player/bids" => Helpers,
     "player/reservations" => Helpers,
     "player/cancel" => OneNamespace,
+    "player/check_for" => OneNamespace,
     "player/check_names" => OneNamespace,
     "player/claim_all" => Anywhere,
     "player/claim_name" => OneNamespace,
@@ -84,6 +90,7 @@ const FILES: &[File] = files![
     "reads/name_history" => OneNamespace,
     "reads/search" => OneNamespace,
     "reads/search_names" => OneNamespace,
+    "reads/status" => OneNamespace,
     "regions/confirm" => OneNamespace,
     "regions/give_verdict" => OneNamespace,
     "regions/overdue" => Anywhere,
@@ -91,9 +98,13 @@ const FILES: &[File] = files![
     "regions/withdraw" => OneNamespace,
     "schema/is_distributed" => Plain,
     "staff/audit" => Plain,
+    "staff/bearers_at" => Anywhere,
     "staff/block" => OneNamespace,
     "staff/explain" => OneNamespace,
     "staff/force_rename" => OneNamespace,
+    "staff/hold_history" => Anywhere,
+    "staff/list_holds" => OneNamespace,
+    "staff/names_after" => OneNamespace,
     "upkeep/retention" => Helpers,
     "upkeep/sweep" => OneNamespace,
 ];
@@ -150,7 +161,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[f3, 3b, 88, f1]".to_owned()),
+            (2, "[a5, 42, 20, d6]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

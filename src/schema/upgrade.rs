@@ -22,10 +22,13 @@ const CREATE_LEDGER: &str = include_str!("sql/create_ledger.sql");
 pub(super) const TAKE_LOCK: &str = "SELECT pg_advisory_xact_lock(7953758699073463655);\n";
 
 /// Players queue behind an upgrade that waits for a table, so it gives way soon. That is also sooner
-/// than PostgreSQL looks for a deadlock, which it might end at a player's cost. The first setting
-/// takes the limit to Citus's workers, and means nothing elsewhere.
-const LIMIT_WAITS: &str =
-    "SET LOCAL citus.propagate_set_commands = 'local';\nSET LOCAL lock_timeout = '500ms';\n";
+/// than PostgreSQL looks for a deadlock, which it might end at a player's cost. The first two settings
+/// mean nothing without Citus. They take the limit to its workers, and let it change tables and types in
+/// one transaction.
+const LIMIT_WAITS: &str = "SET LOCAL citus.propagate_set_commands = 'local';
+SET LOCAL citus.multi_shard_modify_mode = 'sequential';
+SET LOCAL lock_timeout = '500ms';
+";
 
 pub(super) fn run<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<()> {
     let is_nested = blocking::is_in_transaction(conn)?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::db::{Fingerprint, Op, Reply, actor_arg, call, rules_arg};
-use crate::holds::{Lift, lift};
+use crate::holds::{Lift, Lifted, lift};
 use crate::registry::operations;
 use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
 
@@ -32,7 +32,7 @@ impl<'a> Block<'a> {
 operations! {
     /// Closes a name and its look-alikes to everyone, also to whoever has reserved it or has it
     /// held. Blocking it again, in any spelling, never reopens or shortens what an earlier block closed.
-    /// The answer has the later end.
+    /// The answer has the later end. In a class with tags, a name without one is closed under every tag.
     ///
     /// # Errors
     ///
@@ -49,19 +49,19 @@ operations! {
     }
 
     /// Lifts every block on a name, in any spelling. It also lets the owners that staff took the name
-    /// from have it again.
+    /// from have it again. Pass a [`Lift`] to put a reason on record.
     ///
     /// # Errors
     ///
     /// [`NotHeld`](crate::Refusal::NotHeld).
-    fn unblock(
+    fn unblock<'a>(
         &self,
         namespace: &Namespace,
         staff: &Actor,
-        name: &str,
+        name: impl Into<Lift<'a>>,
         request_id: &RequestId,
     ) -> Outcome<()> {
-        in namespace => lift(self.rules(namespace), namespace, name, Lift::Blocks { staff }, request_id)
+        in namespace => lift(self.rules(namespace), namespace, name.into(), Lifted::Blocks { staff }, request_id)
     }
 }
 

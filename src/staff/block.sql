@@ -43,6 +43,7 @@ BEGIN
         RETURN v_reply;
     END IF;
 
+    PERFORM helper.record_hold(p_namespace, p_subject.actor, 'blocked', p_wanted, v_ends_at, p_reason => p_reason);
     v_ends_at := helper.put_block(p_namespace, p_wanted, v_ends_at, p_subject.actor, p_reason);
     RETURN helper.remember(p_namespace, p_subject, p_request, helper.answer('applied', v_ends_at));
 END $$;

@@ -1,9 +1,7 @@
 //! Why a name is unavailable.
 
-use diesel::sql_types::{Array, Nullable, Record};
-
-use crate::db::rows::{ClaimRow, ClaimSql};
-use crate::db::{Op, Reply, ReplySql, Row, Wanted, call};
+use crate::db::rows::{ClaimRow, Listing};
+use crate::db::{Op, Reply, Wanted, call};
 use crate::registry::operations;
 use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 
@@ -56,14 +54,9 @@ operations! {
     }
 }
 
-type ExplainRow = (Option<Reply>, Vec<ClaimRow>);
-
-impl Row for ExplainRow {
-    type Sql = Record<(Nullable<ReplySql>, Array<Record<ClaimSql>>)>;
-}
-
-fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<ExplainRow, Explanation> {
-    let mut refusals = Vec::from_iter(rules.policy.parse(name).err().map(Refusal::from));
+fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<Listing<ClaimRow>, Explanation> {
+    let mut refusals =
+        Vec::from_iter(rules.policy.parse_with_any_tag(name).err().map(Refusal::from));
     let Ok(name) = rules.policy.adopt(name) else {
         return Op::Ready(Explanation { refusals, obstacles: Vec::new() });
     };
@@ -71,16 +64,20 @@ fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<ExplainRow, E
     let wanted = if refusals.is_empty() {
         Wanted::chosen(rules, name.clone())
     } else {
-        Wanted::Exact(name.clone())
+        Wanted::exact(name.clone())
     };
+    let part = rules.policy.part_of(&name);
     call!(explain(namespace, rules.key_scheme(), &wanted)).decode(
-        move |(namespace_refusal, claims): ExplainRow| {
+        move |(namespace_refusal, claims): Listing<ClaimRow>| {
             match namespace_refusal.map(Reply::into_error) {
                 Some(Error::Refused(refusal)) => refusals.push(refusal),
                 Some(error) => return Err(error),
                 None => {}
             }
             let obstacles = claims.into_iter().map(|row| {
+                // A block on a name part has no tag.
+                let is_on_part = !row.name_key.contains(crate::name::PLACEHOLDER_MARK);
+                let name = part.as_ref().filter(|_| is_on_part).unwrap_or(&name);
                 let key = match (row.name_key == name.name_key(), row.look_key == name.look_key()) {
                     (true, true) => MatchedKey::Both,
                     (true, false) => MatchedKey::Name,

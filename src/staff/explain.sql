@@ -10,7 +10,10 @@ DECLARE
     v_plain name_registry.wanted;
 BEGIN
     closure := helper.namespace_refusal(p_namespace, p_key_scheme);
-    claims := helper.claims_on(p_namespace, p_wanted);
+    claims := CASE WHEN helper.needs_tag(p_wanted.form) THEN '{}' ELSE helper.claims_on(p_namespace, p_wanted) END;
+    IF helper.has_part(p_wanted) THEN
+        claims := claims || helper.claims_on(p_namespace, helper.part_of(p_wanted));
+    END IF;
     FOREACH v_plain IN ARRAY helper.readings_in_use(p_namespace, p_wanted) LOOP
         claims := claims || ARRAY(
             SELECT c FROM unnest(helper.claims_on(p_namespace, v_plain)) AS c WHERE c <> ALL (claims)

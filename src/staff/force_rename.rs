@@ -75,7 +75,7 @@ fn force_rename(
 ) -> Result<Op<Reply, Outcome<Change>>> {
     let reason = Field::Reason.text(rename.reason)?;
     let wanted = match rename.name {
-        Some(name) => Wanted::Exact(rules.policy.adopt(name)?),
+        Some(name) => Wanted::given(rules, rules.policy.adopt(name)?),
         None => Wanted::Placeholder(rules.placeholder_stem()?),
     };
     let request = Fingerprint::of("force_rename")
@@ -93,6 +93,7 @@ fn force_rename(
         &wanted,
         reason,
         rename.blocks_old_name,
+        rules.policy.tags().is_some(),
     ));
     Ok(call.within(rules.wait_limit).decode(Reply::into_change))
 }

@@ -24,12 +24,14 @@ CREATE OR REPLACE FUNCTION name_registry.force_rename(
     p_wanted    name_registry.wanted,
     p_reason    text,
     p_block_old boolean,
+    p_has_tags  boolean DEFAULT false,
     p_wait      integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_reply name_registry.reply;
     v_owner name_registry.owners;
     v_now   timestamptz;
+    v_old   name_registry.wanted;
 BEGIN
     v_reply := coalesce(
         helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id, 'staff'),
@@ -46,6 +48,7 @@ BEGIN
         ARRAY[p_namespace, p_namespace],
         ARRAY[p_wanted, CASE WHEN v_owner.state = 'released' THEN helper.name_of(v_owner) END]
     );
+    p_wanted := helper.tagged(p_namespace, p_subject, p_wanted, 'staff');
     v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now, 'staff');
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
@@ -57,19 +60,29 @@ BEGIN
         PERFORM helper.move_release_hold(v_owner, p_wanted);
     END IF;
 
-    -- The old name is barred, unless staff have given it back or have only respelt it.
-    IF NOT v_owner.needs_name THEN
-        PERFORM helper.put_bar(p_namespace, p_subject.owner, helper.name_of(v_owner), p_subject.actor, p_reason);
+    v_old := helper.name_of(v_owner);
+    IF p_has_tags THEN
+        v_old := helper.part_of(v_old);
+        p_wanted := helper.part_of(p_wanted);
     END IF;
+
+    -- The old name is barred, unless staff have given it back or have only respelt it.
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND owner = p_subject.owner
       AND (kind = 'blocked' AND (name_key = p_wanted.name_key OR look_key = p_wanted.look_key)) IS TRUE;
+    IF NOT v_owner.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted]) THEN
+        PERFORM helper.put_bar(p_namespace, p_subject.owner, v_old, p_subject.actor, p_reason);
+        PERFORM helper.record_hold(p_namespace, p_subject.actor, 'barred', v_old, NULL, NULL, p_subject.owner, p_reason);
+    END IF;
 
     -- As in `block`, a name that another owner bears is left alone.
     IF p_block_old AND NOT v_owner.needs_name
-        AND coalesce(helper.bearer(p_namespace, v_owner.name_key), p_subject.owner) = p_subject.owner
+        AND coalesce(helper.bearer(p_namespace, v_old.name_key), p_subject.owner) = p_subject.owner
     THEN
-        PERFORM helper.put_block(p_namespace, helper.name_of(v_owner), NULL, p_subject.actor, p_reason);
+        PERFORM helper.put_block(p_namespace, v_old, NULL, p_subject.actor, p_reason);
+        PERFORM helper.record_hold(
+            p_namespace, p_subject.actor, 'blocked', v_old, NULL, p_reason => p_reason, p_left_by => p_subject.owner
+        );
     END IF;
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

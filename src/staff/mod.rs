@@ -1,15 +1,27 @@
 //! Tools for game masters and operators. Their answers name holders: keep them from players.
 //!
-//! The calls are [`force_rename`](crate::PgNameRegistry::force_rename),
-//! [`block`](crate::PgNameRegistry::block), [`unblock`](crate::PgNameRegistry::unblock),
-//! [`explain`](crate::PgNameRegistry::explain) and [`audit`](crate::PgNameRegistry::audit).
+//! | To | Call |
+//! |---|---|
+//! | Take a name away, or close one | [`force_rename`](crate::PgNameRegistry::force_rename), [`block`](crate::PgNameRegistry::block), [`unblock`](crate::PgNameRegistry::unblock) |
+//! | See who has a name, or had it | [`explain`](crate::PgNameRegistry::explain), [`bearers_at`](crate::PgNameRegistry::bearers_at) |
+//! | List holds and blocks, and who placed or lifted them | [`holds`](crate::PgNameRegistry::holds), [`hold_history`](crate::PgNameRegistry::hold_history) |
+//! | Check a whole namespace | [`screen`](crate::PgNameRegistry::screen), [`audit`](crate::PgNameRegistry::audit) |
 
 mod audit;
+mod bearers_at;
 mod block;
 mod explain;
 mod force_rename;
+mod holds;
+mod screen;
 
 pub use audit::{Audit, ConsumerLag, Violation};
+pub use bearers_at::Tenure;
 pub use block::Block;
 pub use explain::{Explanation, MatchedKey, Obstacle};
 pub use force_rename::ForcedRename;
+pub use holds::HoldFilter;
+pub use screen::{Flagged, Screened};
+
+pub use crate::holds::Lift;
+pub use crate::types::{HoldAction, HoldRecord};

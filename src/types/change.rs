@@ -161,7 +161,8 @@ pub enum ChangeKind {
     Imported,
     /// It came with a merge.
     Merged,
-    /// The host gave its name to a rival in an import or a merge.
+    /// The host took its name away: for a rival in an import or a merge, or with
+    /// [`reclaim`](crate::PgNameRegistry::reclaim). Only the latter has an actor and a reason.
     Displaced,
     /// Everything about it was erased.
     Erased,

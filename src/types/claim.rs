@@ -1,6 +1,7 @@
 //! The rights that there can be to a name.
 
 use chrono::{DateTime, Utc};
+use uuid::Uuid;
 
 use super::{Actor, Namespace, Owner, Refusal, Token, Version};
 use crate::name::Name;
@@ -112,12 +113,16 @@ pub enum ClaimKind {
     Reserved,
     /// It waits for a world's verdict; see [`regions`](crate::regions).
     Prepared,
-    /// It is held after a rename.
+    /// It is held after a rename, or after the host reclaimed it.
     Former,
     /// It is held after its owner was released or moved away.
     Vacated,
     /// It is held for an account, as before a launch.
     Promised,
+    /// It was sold, and is held for its buyer.
+    Sold,
+    /// It was sold, and is held for whoever gets it if the sale lapses.
+    Unsold,
     /// Staff closed it to everyone.
     Blocked,
     /// Staff took it from this owner, which cannot take it again. It stops nobody else.
@@ -128,4 +133,45 @@ pub enum ClaimKind {
     /// A kind from a newer version of this crate on another server.
     #[cfg_attr(feature = "serde", serde(other))]
     Unknown,
+}
+
+/// That a hold, a block or a bar was placed or lifted. Not for other players' eyes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct HoldRecord {
+    /// Tells it from every other record.
+    pub id: Uuid,
+    /// When, by the database's clock.
+    pub recorded_at: DateTime<Utc>,
+    /// Where.
+    pub namespace: Namespace,
+    /// What was done.
+    pub action: HoldAction,
+    /// What sort of hold it was.
+    pub kind: ClaimKind,
+    /// The display name.
+    pub name: String,
+    /// The account that it was kept for.
+    pub account: Option<Actor>,
+    /// The owner that it was kept for, or barred to.
+    pub owner: Option<Owner>,
+    /// When it was to end. `None` for good, or at a secret time.
+    pub ends_at: Option<DateTime<Utc>>,
+    /// Who did it. `None` after that account's erasure.
+    pub actor: Option<Actor>,
+    /// Why they did.
+    pub reason: Option<String>,
+}
+
+/// What a [`HoldRecord`] records.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum HoldAction {
+    /// It was placed.
+    Placed,
+    /// It was ended early.
+    Lifted,
 }

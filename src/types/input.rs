@@ -65,9 +65,14 @@ pub enum InvalidInput {
     /// The operation is for an existing owner, and the subject is a creation.
     #[error("this operation is not a creation: use Subject::existing")]
     ExistingOwnerNeeded,
-    /// One owner appears twice in a namespace in a list of claims.
+    /// One owner appears twice in a namespace in a list, as in a swap with oneself.
     #[error("an owner can have only one name in a namespace, and is listed twice")]
     RepeatedOwner,
+    /// A sale's buyer is its seller, or is also who gets the name if the sale lapses.
+    #[error(
+        "the buyer must be neither the seller nor the one who gets the name if the sale lapses"
+    )]
+    SameParty,
     /// A transfer or merge has its source as its target.
     #[error("the source and the target are the same namespace")]
     SameNamespace,

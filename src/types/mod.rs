@@ -15,7 +15,9 @@ mod token;
 
 pub(crate) use change::storable_number;
 pub use change::{Change, ChangeKind, Outcome, Peer, Version};
-pub use claim::{Availability, Claim, ClaimKind, CurrentName, Hold, Reservation};
+pub use claim::{
+    Availability, Claim, ClaimKind, CurrentName, Hold, HoldAction, HoldRecord, Reservation,
+};
 pub use error::{Error, Result, SetupError};
 #[cfg(feature = "import")]
 pub use error::{ImportError, Stage};
@@ -29,6 +31,6 @@ pub use position::Position;
 pub use refusal::Refusal;
 pub(crate) use rules::{DEFAULT_WAIT_LIMIT, Stem};
 pub use rules::{HoldLength, Rules};
-pub use subject::Subject;
+pub use subject::{Party, Subject};
 pub use token::Token;
 pub(crate) use token::TokenHash;

@@ -77,6 +77,12 @@ pub enum Refusal {
     /// There is no such hold or block to lift.
     #[error("that name is not held")]
     NotHeld,
+    /// The seller does not bear the name that it offers.
+    #[error("that is not the current name, so it cannot be sold")]
+    NotBorne,
+    /// Every [tag](crate::name::Tags) of this name is in use.
+    #[error("too many players have that name")]
+    NoFreeTag,
     /// The actor has asked too often.
     #[error("too many attempts; try again in {} s", retry_after.as_secs() + 1)]
     RateLimited {
@@ -124,6 +130,8 @@ impl Refusal {
             Self::Erased => "erased",
             Self::QuotaReached { .. } => "quota_reached",
             Self::NotHeld => "not_held",
+            Self::NotBorne => "not_borne",
+            Self::NoFreeTag => "no_free_tag",
             Self::RateLimited { .. } => "rate_limited",
             Self::Paused => "paused",
             Self::Pending => "pending",

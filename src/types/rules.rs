@@ -198,7 +198,7 @@ pub enum HoldLength {
 }
 
 impl HoldLength {
-    fn check(self) -> Result<(), InvalidInput> {
+    pub(crate) fn check(self) -> Result<(), InvalidInput> {
         let (shortest, longest) = match self {
             Self::Exactly(length) => (length, length),
             Self::Between(shortest, longest) => (shortest, longest),

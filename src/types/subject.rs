@@ -28,6 +28,7 @@ pub struct Subject {
     target: Target,
     expected_version: Option<Version>,
     account: Option<Actor>,
+    skips_cooldown: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,6 +69,7 @@ impl Subject {
             target,
             expected_version: None,
             account: None,
+            skips_cooldown: false,
         }
     }
 
@@ -87,6 +89,14 @@ impl Subject {
     #[must_use]
     pub fn with_account(mut self, account: &Actor) -> Self {
         self.account = Some(account.clone());
+        self
+    }
+
+    /// Lets the owner be renamed during its cooldown, as a premium ticket does. The rename still starts a
+    /// new one. Use the same subject for `reserve` and `commit`, since both check it.
+    #[must_use]
+    pub fn skipping_cooldown(mut self) -> Self {
+        self.skips_cooldown = true;
         self
     }
 
@@ -127,6 +137,11 @@ impl Subject {
         self.account.as_ref()
     }
 
+    /// Whether [`skipping_cooldown`](Self::skipping_cooldown) was called.
+    pub fn skips_cooldown(&self) -> bool {
+        self.skips_cooldown
+    }
+
     pub(crate) fn identified_owner(&self) -> Result<&Owner, InvalidInput> {
         self.owner().ok_or(InvalidInput::OwnerIdNeeded)
     }
@@ -136,5 +151,26 @@ impl Subject {
             Target::Existing(owner) => Ok(owner),
             Target::New(_) | Target::NewOfKind(_) => Err(InvalidInput::ExistingOwnerNeeded),
         }
+    }
+}
+
+/// An owner or an account, where either will do. A reference to one converts into it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Party<'a> {
+    /// A character or a guild, whoever acts for it.
+    Owner(&'a Owner),
+    /// An account, whichever owner it acts for.
+    Account(&'a Actor),
+}
+
+impl<'a> From<&'a Owner> for Party<'a> {
+    fn from(owner: &'a Owner) -> Self {
+        Self::Owner(owner)
+    }
+}
+
+impl<'a> From<&'a Actor> for Party<'a> {
+    fn from(account: &'a Actor) -> Self {
+        Self::Account(account)
     }
 }

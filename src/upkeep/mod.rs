@@ -27,13 +27,23 @@ pub struct Swept {
     pub changes: usize,
     /// Marks of [`effect::once`](crate::effect::once) on those changes.
     pub effects: usize,
+    /// Records of holds that are older than the retention.
+    pub hold_records: usize,
 }
 
 impl Swept {
     /// Whether a batch of this size may have left something behind.
     fn filled(self, limit: usize) -> bool {
-        [self.claims, self.requests, self.rates, self.locks, self.changes, self.effects]
-            .contains(&limit)
+        [
+            self.claims,
+            self.requests,
+            self.rates,
+            self.locks,
+            self.changes,
+            self.effects,
+            self.hold_records,
+        ]
+        .contains(&limit)
     }
 }
 
@@ -45,6 +55,7 @@ impl AddAssign for Swept {
         self.locks += more.locks;
         self.changes += more.changes;
         self.effects += more.effects;
+        self.hold_records += more.hold_records;
     }
 }
 
@@ -68,9 +79,10 @@ fn sweep_batch(rules: &Rules, namespace: &Namespace, limit: usize) -> Result<Op<
 /// What was deleted, and the cursors for the next batch.
 fn read(reply: Reply) -> Result<(Swept, Vec<i64>)> {
     let fields = reply.into_fields()?;
-    let counts @ [claims, requests, rates, locks, changes, effects] = fields.numbers()?;
+    let counts @ [claims, requests, rates, locks, changes, effects, hold_records] =
+        fields.numbers()?;
     let cursors = fields.number_list().skip(counts.len()).collect();
-    Ok((Swept { claims, requests, rates, locks, changes, effects }, cursors))
+    Ok((Swept { claims, requests, rates, locks, changes, effects, hold_records }, cursors))
 }
 
 /// The sweep of one namespace.

@@ -39,7 +39,7 @@ $$;
 -- One batch of each kind. Every row is locked before it is deleted, which checks it again, and a row
 -- that is locked already is left for next time.
 --
--- Returns six counts and then, to a caller that gives cursors, those for the next batch. Without
+-- Returns six counts and then, to a caller that gives cursors, a seventh and the next cursors. Without
 -- them each batch passes over all the rows deleted so far, which stay in the indexes while any older
 -- snapshot is open.
 CREATE OR REPLACE FUNCTION name_registry.sweep(
@@ -57,6 +57,8 @@ DECLARE
     v_from_rate     timestamptz := helper.as_time(p_cursors[3]);
     v_from_lock     bigint := coalesce(p_cursors[4], -9223372036854775807 - 1);
     v_from_effect   bigint := coalesce(p_cursors[5], 0);
+    v_from_record   timestamptz := helper.as_time(p_cursors[6]);
+    v_kept_since    timestamptz := v_now - p_retention;
     v_changes       bigint := 0;
     v_dropped       bigint;
     v_counts        bigint[];
@@ -68,7 +70,7 @@ BEGIN
     PERFORM helper.limit_waits(p_wait);
     -- First, because it is the only step that can wait.
     IF p_retention IS NOT NULL THEN
-        v_changes := helper.drop_changes(p_namespace, v_now - p_retention, p_limit);
+        v_changes := helper.drop_changes(p_namespace, v_kept_since, p_limit);
     END IF;
 
     SELECT array_agg(place), max(ends_at) INTO v_rows, v_last_time FROM (
@@ -113,5 +115,13 @@ BEGIN
     v_counts := v_counts || helper.delete_rows('effects', p_namespace, v_rows);
     v_cursors := v_cursors || least(helper.resume_at(v_last, v_rows, p_limit), v_dropped + 1);
 
-    RETURN helper.answer('applied', p_numbers => v_counts || CASE WHEN p_cursors IS NOT NULL THEN v_cursors END);
+    SELECT array_agg(place), max(recorded_at) INTO v_rows, v_last_time FROM (
+        SELECT ctid AS place, recorded_at FROM name_registry.hold_records
+        WHERE namespace = p_namespace AND recorded_at BETWEEN v_from_record AND v_kept_since AND name <> ''
+        ORDER BY recorded_at LIMIT p_limit FOR UPDATE SKIP LOCKED
+    ) AS lapsed;
+    v_counts := v_counts || helper.delete_rows('hold_records', p_namespace, v_rows);
+    v_cursors := v_cursors || helper.resume_at(helper.as_cursor(v_last_time), v_rows, p_limit);
+
+    RETURN helper.answer('applied', p_numbers => CASE WHEN p_cursors IS NULL THEN v_counts[:6] ELSE v_counts || v_cursors END);
 END $$;

@@ -55,6 +55,32 @@ async fn a_names_life_runs_on_a_pooled_async_connection() {
     assert_eq!(names.sweep(conn).await.unwrap().requests, 3);
 }
 
+#[tokio::test]
+async fn a_live_game_runs_in_a_spawned_task() {
+    let game = Game::new();
+    let ((names, pool), world) = (pool(&game, 1), game.world.clone());
+    let (seller, buyer) = (game.player(1), game.newcomer(2));
+    let created = game.create(1, "Arin").changed_at;
+
+    let season = tokio::spawn(async move {
+        let (conn, all) = (&mut pool.get().await.unwrap(), staff::HoldFilter::default());
+        let sale = market::Sale::new("Arin", buyer.actor(), DAY, market::IfLapsed::Free);
+        let _ = names.sell(conn, &seller, sale, &request()).await?;
+        assert!(names.check_for(conn, &buyer, "Arin").await?.is_available());
+        assert_eq!(names.status(conn, &world, buyer.actor()).await?.claims.len(), 1);
+        assert_eq!(names.holds(conn, &world, all, Page::first(9)).await?.len(), 1);
+        let _ = names.lift_hold(conn, &world, buyer.actor(), "Arin", &request()).await?;
+        assert_eq!(names.hold_history(conn, &world, all, Page::first(9)).await?.len(), 2);
+        assert_eq!(names.bearers_at(conn, &world, "Arin", created).await?.len(), 1);
+
+        let bought = names.claim(conn, &buyer, "Arin", &request()).await?.into_inner();
+        let (batch, hold) = ([(bought.owner, bought.version)], HoldLength::Exactly(DAY));
+        assert!(names.reclaim(conn, &world, &game_master(), &batch, hold, "why").await?[0].is_ok());
+        names.screen(conn, &world, &name::WordRules::default(), Page::first(9)).await
+    });
+    assert_eq!(season.await.unwrap().unwrap().looked_at, 2);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn spawned_serializable_tasks_have_one_winner() {
     let game = Game::new();

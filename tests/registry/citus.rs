@@ -11,7 +11,7 @@ use crate::database::{TestDatabase, connect, with_parameter};
 use crate::first_release;
 use crate::game::*;
 
-const DELEGATED_ROUTINES: i64 = 32;
+const DELEGATED_ROUTINES: i64 = 38;
 
 /// Adding a node alters the role on it, which all databases share.
 static TURN: Mutex<()> = Mutex::new(());
@@ -90,7 +90,11 @@ fn a_distributed_database_of_the_first_release_is_upgraded_and_gives_way_on_its_
     first_release::commit(hung, 1).unwrap();
     std::thread::scope(|scope| {
         let upgrade = scope.spawn(|| schema::migrate(&mut game.connect()));
-        game.wait_for_lock_waiters(1);
+        let waiting =
+            "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        eventually("the upgrade waits", || {
+            upgrade.is_finished() || game.count_on_all_nodes(waiting) > 0
+        });
         assert_eq!(first_release::reserve(&mut game.conn(), 2, "미라").unwrap(), "applied");
         assert_eq!(first_release::commit(&mut game.conn(), 2).unwrap(), "applied");
         hung.batch_execute("COMMIT").unwrap();

@@ -145,6 +145,38 @@ impl Game {
         changes
     }
 
+    /// Brings in names whatever the policy says of them.
+    pub fn import(
+        &self,
+        world: &Namespace,
+        rows: impl IntoIterator<Item = (i64, impl Into<String>)>,
+    ) {
+        let (import, conn) = (
+            import::Import::new(&self.names, world, request().as_str()).unwrap(),
+            &mut self.connect(),
+        );
+        let rows = rows
+            .into_iter()
+            .map(|(id, name)| Ok::<_, Error>(import::Row::new("character", id, name)));
+        import.plan_rows(conn, rows).unwrap();
+        import.apply(conn, |_| {}).unwrap();
+    }
+
+    /// Adds the offset to each id.
+    pub fn merge(&self, source: &Namespace, target: &Namespace, offset: i64) {
+        let map_id =
+            move |owner: &Owner| Ok(character(owner.id().parse::<i64>().unwrap() + offset));
+        let import = import::Import::new(&self.names, target, request().as_str()).unwrap();
+        let (merge, conn) = (import.merging(source, map_id).unwrap(), &mut self.connect());
+        merge.plan_merge(conn).unwrap();
+        merge.apply(conn, |_| {}).unwrap();
+    }
+
+    pub fn ban(&self, word: &str) {
+        let words = name::WordRules::builder().ban(name::Match::Substring, [word]).build().unwrap();
+        self.names.rules(&self.world).policy().set_words(words);
+    }
+
     #[track_caller]
     pub fn execute(&self, statements: &str) {
         self.conn().batch_execute(statements).unwrap();
@@ -157,7 +189,16 @@ impl Game {
 
     /// Every row that the registry keeps about names, as text.
     pub fn dump(&self) -> String {
-        let tables = ["owners", "claims", "changes", "requests", "rates", "effects", "import_rows"];
+        let tables = [
+            "owners",
+            "claims",
+            "changes",
+            "requests",
+            "rates",
+            "effects",
+            "import_rows",
+            "hold_records",
+        ];
         let rows = tables.map(|table| {
             let query = format!("SELECT coalesce(string_agg(r, E'\\n' ORDER BY r), '') FROM (SELECT t::text AS r FROM name_registry.{table} t) u");
             text(&mut self.conn(), &query)
@@ -173,6 +214,7 @@ impl Game {
             ("owners", "changed_at"),
             ("owners", "renamed_at"),
             ("changes", "changed_at"),
+            ("hold_records", "recorded_at"),
             ("rates", "rested_at"),
             ("consumers", "leased_until"),
         ] {

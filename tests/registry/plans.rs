@@ -1,8 +1,10 @@
 //! No call reads more of a table than it needs, by PostgreSQL's own count of rows.
 
+use name_registry::market::{IfLapsed, Sale};
+use name_registry::name::{Tags, WordRules};
 use name_registry::outbox::{Consumer, ConsumerId, Start};
 use name_registry::regions::{Verdict, World, WorldId};
-use name_registry::staff::{Block, ForcedRename};
+use name_registry::staff::{Block, ForcedRename, HoldFilter};
 
 use crate::database::TestDatabase;
 use crate::game::*;
@@ -27,6 +29,8 @@ fn fill(game: &Game, rows: u32) {
          INSERT INTO name_registry.claims (namespace, kind, name, name_key, look_key, actor, owner, ends_at)
              SELECT {world}, 'former', key, '~' || key, '~' || key, id, id, {later} {each};
          INSERT INTO name_registry.requests (namespace, actor, request_id, part, ends_at) SELECT {world}, id, key, 0, {later} {each};
+         INSERT INTO name_registry.hold_records (namespace, recorded_at, id, is_lift, kind, name, name_key, account, owner, left_by, actor)
+             SELECT {world}, now(), key::uuid, false, 'promised', key, key, id, id, id, id {each};
          INSERT INTO name_registry.rates SELECT {world}, id, 'check', {later} {each};
          INSERT INTO name_registry.effects SELECT {world}, n, 'other' {each};
          INSERT INTO name_registry.admissions SELECT {world}, key::uuid, true {each};
@@ -86,6 +90,37 @@ fn wasteful_calls(
     let _ = call!(unblock(world, &game_master(), &name("Nova"), &request()));
     let _ = call!(block(world, &game_master(), Block::new(&name("Rude"), "why"), &request()));
 
+    let _ = call!(claim(player, &name("Sold"), &request()));
+    let _ = call!(sell(
+        player,
+        Sale::new(&name("Sold"), me, DAY, IfLapsed::HeldFor(owner.into(), DAY)),
+        &request()
+    ));
+    call!(status(world, owner));
+    call!(status(world, me));
+    call!(check_for(player, &name("Sold")));
+    let (all, rude) = (HoldFilter::default(), &name("Rude"));
+    for filter in [
+        all,
+        all.of_kind(ClaimKind::Blocked),
+        all.kept_for(me),
+        all.kept_for(owner),
+        all.on_name(rude),
+    ] {
+        call!(holds(world, filter, Page::first(9)));
+        call!(hold_history(world, filter, Page::first(9)));
+    }
+    let version = call!(claim(player, &name("Sold"), &request())).into_inner().version;
+    call!(reclaim(
+        world,
+        &game_master(),
+        &[(owner.clone(), version)],
+        HoldLength::Exactly(DAY),
+        "why"
+    ));
+    call!(bearers_at(world, &name("Sold"), std::time::SystemTime::now().into()));
+    call!(screen(world, &WordRules::default(), Page::first(9)));
+
     let token = call!(reserve(player, &name("Luna"))).token;
     let prepared = call!(prepare(player, &token, seoul, &request())).into_inner();
     call!(overdue(world, Page::first(9)));
@@ -110,6 +145,14 @@ fn wasteful_calls(
     let batch = call!(poll(chat)).expect("there are changes");
     call!(acknowledge(&batch));
     call!(read_events(world, 1.into(), 9));
+
+    // With one digit, the later rounds find most tags taken.
+    let tagged = NamePolicy::builder().tags(Tags::drawn(1)).build().unwrap();
+    let names = PgNameRegistry::new(Rules::default().with_policy(tagged))?;
+    let before = rows_read_so_far(conn);
+    let _ = names.claim(conn, &game.newcomer(id + 1), "Tagged", &request());
+    let read = rows_read_so_far(conn) - before;
+    wasteful.extend((read > MOST_ROWS_READ).then_some(("a drawn tag", read)));
     Ok(wasteful)
 }
 

@@ -1,8 +1,10 @@
 //! Export and erasure.
 
 use name_registry::import::{Import, Row};
+use name_registry::market::{IfLapsed, Sale};
 use name_registry::regions::{World, WorldId};
 use name_registry::staff::ForcedRename;
+use name_registry::staff::Lift;
 
 use crate::game::*;
 
@@ -198,6 +200,29 @@ fn live_a_full_life(game: &Game, me: &Actor) -> Result<()> {
         merge.apply(conn, |_| {})?;
     }
     let _ = names.claim_all(conn, &[(&at(1, 2), "Secret G")], &request())?;
+    let (seller, buyer) = (character(2), account(7));
+    let sale = Sale::new("Secret G", &buyer, DAY, IfLapsed::HeldFor(Party::Owner(&seller), DAY));
+    let sold =
+        names.sell(conn, &at(1, 2), sale.with_new_name("Secret I"), &request())?.into_inner();
+    let _ = names.lift_hold(conn, &world(1), &buyer, "Secret G", &request())?;
+    let _ = names.claim(conn, &at(1, 2), "Secret G", &request())?;
+    let version = (i64::from(sold.version) + 1).into();
+    let hold = HoldLength::Exactly(DAY);
+    assert!(
+        names.reclaim(
+            conn,
+            &world(1),
+            &game_master(),
+            &[(seller, version)],
+            hold,
+            "Secret note"
+        )?[0]
+            .is_ok()
+    );
+    let _ =
+        names.lift_hold(conn, &world(1), me, Lift::new("Secret F", "Secret note"), &request())?;
+    let _ = names.claim(conn, &at(1, 2), "Secret K", &request())?;
+    let _ = names.hold(conn, &world(1), me, "Secret J", DAY, &request())?;
     names.reserve(conn, &at(1, 2), "Secret H")?;
     names.throttle(conn, &world(1), me, &RateLimit::new("rename", 1, DAY)?)?;
     Import::new(names, &world(4), "planned")?
@@ -222,7 +247,7 @@ fn after_erasure_only_the_blocks_names_and_the_keys_of_requests_are_left() {
     };
     assert_eq!(
         tables_with_secrets(),
-        ["changes", "claims", "import_rows", "owners", "rates", "requests"]
+        ["changes", "claims", "hold_records", "import_rows", "owners", "rates", "requests"]
     );
 
     game.names.erase_account(&mut *game.conn(), &me, &[(&world(1), &character(2))]).unwrap();

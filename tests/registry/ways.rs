@@ -2,6 +2,7 @@
 //! of the table in the manual.
 
 use name_registry::import::{Import, Row};
+use name_registry::market::{IfLapsed, Sale};
 use name_registry::name::{Match, WordRules};
 use name_registry::regions::{World, WorldId};
 use name_registry::staff::{Block, ForcedRename};
@@ -15,6 +16,8 @@ const NAME: &str = "BOB";
 enum Way {
     Claim,
     ClaimAll,
+    CheckFor,
+    SellersNewName,
     Reserve,
     Commit,
     Prepare,
@@ -29,7 +32,15 @@ enum Way {
 }
 
 const COLUMNS: [&[Way]; 7] = [
-    &[Way::Claim, Way::ClaimAll, Way::Reserve, Way::Commit, Way::Prepare],
+    &[
+        Way::Claim,
+        Way::ClaimAll,
+        Way::CheckFor,
+        Way::SellersNewName,
+        Way::Reserve,
+        Way::Commit,
+        Way::Prepare,
+    ],
     &[Way::Restore, Way::Transfer],
     &[Way::TransferWithName],
     &[Way::RestoreWithFallback, Way::TransferWithFallback],
@@ -46,6 +57,7 @@ enum Obstacle {
     Promise,
     Former,
     Vacated,
+    Sale,
     Block,
     Bar,
     Ban,
@@ -53,9 +65,9 @@ enum Obstacle {
     Pause,
 }
 
-const ROWS: [Obstacle; 11] = {
+const ROWS: [Obstacle; 12] = {
     use Obstacle::*;
-    [Bearer, Twin, Reservation, Promise, Former, Vacated, Block, Bar, Ban, Cooldown, Pause]
+    [Bearer, Twin, Reservation, Promise, Former, Vacated, Sale, Block, Bar, Ban, Cooldown, Pause]
 };
 
 /// One cell's worlds. Character 1 of account 1 seeks the name in `here`.
@@ -142,13 +154,16 @@ impl Scene<'_> {
                 )?);
             }
             Obstacle::Twin => drop(game.create_in(source, 2, "B0B")),
-            Obstacle::Bearer | Obstacle::Former | Obstacle::Vacated => {
+            Obstacle::Bearer | Obstacle::Former | Obstacle::Vacated | Obstacle::Sale => {
                 drop(game.create_in(source, 2, NAME))
             }
         }
         match obstacle {
             Obstacle::Former => drop(holding.claim(conn, &rival, "Other", &request())?),
             Obstacle::Vacated => drop(holding.release(conn, &rival, &request())?),
+            Obstacle::Sale => {
+                drop(holding.sell(conn, &rival, sale(NAME, &account(3)), &request())?)
+            }
             _ => {}
         }
         self.merge(source, &self.here, |_| {})
@@ -184,6 +199,13 @@ impl Scene<'_> {
             Way::ClaimAll => {
                 names.claim_all(conn, &[(seeker, NAME)], id)?.map(|mut all| all.remove(0))
             }
+            Way::CheckFor => match names.check_for(conn, seeker, NAME)? {
+                Availability::Available(_) => return Ok(true),
+                Availability::Unavailable(refusal) => return Err(refusal.into()),
+            },
+            Way::SellersNewName => {
+                names.sell(conn, seeker, sale("Old", &account(4)).with_new_name(NAME), id)?
+            }
             Way::Reserve => return token().map(|_| true),
             Way::Commit => names.commit(conn, seeker, &token()?, id)?,
             Way::Prepare => {
@@ -216,6 +238,10 @@ impl Scene<'_> {
         };
         Ok(change.into_inner().new_name.as_deref() == Some(NAME))
     }
+}
+
+fn sale<'a>(name: &'a str, buyer: &'a Actor) -> Sale<'a> {
+    Sale::new(name, buyer, DAY, IfLapsed::Free)
 }
 
 fn outcome(game: &Game, way: Way, obstacle: Option<Obstacle>) -> &'static str {

@@ -67,12 +67,13 @@ BEGIN
 
     -- Any change voids the owner's reservation, and ends the hold on the name that it takes. The hold
     -- that waits for a released owner lasts while that stays released, and bars last while it is here.
+    -- A name that was sold to it goes on waiting.
     DELETE FROM name_registry.claims
     WHERE namespace = v_namespace AND owner = p_before.owner AND CASE
         WHEN kind = 'former' THEN name_key = p_wanted.name_key
         WHEN kind = 'vacated' THEN NOT v_stays_released
         WHEN kind = 'blocked' THEN p_state = 'moved'
-        ELSE true
+        ELSE kind <> 'promised'
     END;
 
     RETURN helper.answer('applied', p_changes => ARRAY[v_change]);

@@ -37,6 +37,12 @@ BEGIN
     RETURN v_owner;
 END $$;
 
+-- For a player, this comes before anything else.
+CREATE OR REPLACE FUNCTION helper.is_anothers(p_namespace text, p_owner text, p_wanted name_registry.wanted)
+RETURNS boolean LANGUAGE sql AS $$
+    SELECT NOT helper.needs_tag(p_wanted.form) AND helper.bearer(p_namespace, p_wanted.name_key) <> coalesce(p_owner, '')
+$$;
+
 -- The refusal of a creation or a rename, if its name is unavailable and that may be said at once.
 CREATE OR REPLACE FUNCTION helper.early_refusal(
     p_namespace  text,
@@ -54,7 +60,7 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    IF p_seeker = 'player' AND helper.bearer(p_namespace, p_wanted.name_key) <> coalesce(p_subject.owner, '') THEN
+    IF p_seeker = 'player' AND helper.is_anothers(p_namespace, p_subject.owner, p_wanted) THEN
         v_reply := helper.answer('taken');
     ELSIF (helper.obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted, v_now, p_seeker)).outcome IS NOT NULL THEN
         v_reply := helper.naming_refusal(

@@ -35,6 +35,15 @@ BEGIN
     END;
 END $$;
 
+-- A pause stops no read.
+CREATE OR REPLACE FUNCTION helper.reading_refusal(p_namespace text, p_key_scheme text)
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_refusal name_registry.reply := helper.namespace_refusal(p_namespace, p_key_scheme);
+BEGIN
+    RETURN CASE WHEN v_refusal.outcome <> 'paused' THEN v_refusal END;
+END $$;
+
 -- The first lock of every write. Returns the namespace's refusal, if it has one.
 CREATE OR REPLACE FUNCTION helper.enter(p_namespace text, p_key_scheme text)
 RETURNS name_registry.reply LANGUAGE plpgsql AS $$

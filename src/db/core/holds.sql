@@ -2,7 +2,8 @@
 --
 -- * A hold that an owner left is for that owner, and for the account in `actor` if there is one.
 --   One that 0.1.0 stored after a rename is for its actor alone, and has a null in `world`.
--- * A promise is for the account in `actor`.
+-- * A promise is for the account in `actor`. A sale leaves one for its buyer and one for whoever gets
+--   the name if it lapses, each an account or an owner. Those have 'sold' and 'unsold' in `world`.
 -- * A block is against everyone. One with an `owner` is a bar, which is against that owner alone.
 --
 -- `actor` is also part of the table's key. Where several rows for no account must share a name, it
@@ -19,6 +20,19 @@ $$;
 CREATE OR REPLACE FUNCTION helper.is_bar(p_kind name_registry.claim_kind, p_owner text)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT p_kind = 'blocked' AND p_owner IS NOT NULL
+$$;
+
+CREATE OR REPLACE FUNCTION helper.is_from_sale(p_kind name_registry.claim_kind, p_world text)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_kind = 'promised' AND coalesce(p_world, '') <> ''
+$$;
+
+-- The kind as a host knows it.
+CREATE OR REPLACE FUNCTION helper.label(p_kind name_registry.claim_kind, p_owner text, p_world text)
+RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN helper.is_bar(p_kind, p_owner) THEN 'barred'
+                WHEN helper.is_from_sale(p_kind, p_world) THEN p_world
+                ELSE p_kind::text END
 $$;
 
 CREATE OR REPLACE FUNCTION helper.is_for_its_owner(p_kind name_registry.claim_kind, p_world text)
@@ -42,7 +56,8 @@ CREATE OR REPLACE FUNCTION helper.put_hold(
     p_owner     text DEFAULT NULL,
     p_secret    boolean DEFAULT false,
     p_placed_by text DEFAULT NULL,
-    p_reason    text DEFAULT NULL
+    p_reason    text DEFAULT NULL,
+    p_role      text DEFAULT ''
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO name_registry.claims (
@@ -50,12 +65,12 @@ BEGIN
         actor, owner, ends_at, end_is_secret, placed_by, reason, world
     ) VALUES (
         p_namespace, p_kind, p_wanted.name, p_wanted.name_key, p_wanted.look_key,
-        p_actor, p_owner, p_ends_at, p_secret, p_placed_by, p_reason, ''
+        p_actor, p_owner, p_ends_at, p_secret, p_placed_by, p_reason, p_role
     )
     ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
     SET name = excluded.name, look_key = excluded.look_key, owner = excluded.owner,
         ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret,
-        placed_by = excluded.placed_by, reason = excluded.reason, world = '', copied_by = NULL;
+        placed_by = excluded.placed_by, reason = excluded.reason, world = excluded.world, copied_by = NULL;
 END $$;
 
 -- Keeps the name that an owner has just left, if the rules say so.
@@ -82,22 +97,64 @@ BEGIN
     );
 END $$;
 
--- Uses up the actor's own reservation and holds on a name that it has just taken. A locked row
--- is being deleted already, and waiting for it could deadlock.
+-- Uses up the actor's own reservation and holds on a name that it has just taken, and ends the name's
+-- sale. A locked row is being deleted already, and waiting for it could deadlock.
 CREATE OR REPLACE FUNCTION helper.use_up_claims(p_namespace text, p_actor text, p_name_key text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_kind name_registry.claim_kind;
+    v_kind  name_registry.claim_kind;
+    v_actor text;
 BEGIN
     LOOP
-        SELECT kind INTO v_kind FROM name_registry.claims
-        WHERE namespace = p_namespace AND name_key = p_name_key AND actor = p_actor
+        SELECT kind, actor INTO v_kind, v_actor FROM name_registry.claims
+        WHERE namespace = p_namespace AND name_key = p_name_key AND (actor = p_actor OR helper.is_from_sale(kind, world))
         FOR UPDATE SKIP LOCKED;
         EXIT WHEN NOT FOUND;
 
         DELETE FROM name_registry.claims
-        WHERE namespace = p_namespace AND name_key = p_name_key AND kind = v_kind AND actor = p_actor;
+        WHERE namespace = p_namespace AND name_key = p_name_key AND kind = v_kind AND actor = v_actor;
     END LOOP;
+END $$;
+
+-- Whether this very spelling is held for the actor or the owner.
+CREATE OR REPLACE FUNCTION helper.is_held_as_spelt(
+    p_namespace text,
+    p_actor     text,
+    p_owner     text,
+    p_wanted    name_registry.wanted,
+    p_now       timestamptz
+) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM name_registry.claims
+    WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND (
+        name = p_wanted.name AND kind IN ('former', 'vacated', 'promised') AND ends_at > p_now
+        AND (actor = p_actor OR owner = p_owner)
+    ) IS TRUE;
+    RETURN FOUND;
+END $$;
+
+CREATE OR REPLACE FUNCTION helper.record_hold(
+    p_namespace text,
+    p_actor     text,
+    p_label     text,
+    p_wanted    name_registry.wanted,
+    p_ends_at   timestamptz,
+    p_account   text DEFAULT NULL,
+    p_owner     text DEFAULT NULL,
+    p_reason    text DEFAULT NULL,
+    p_left_by   text DEFAULT NULL,
+    p_is_lift   boolean DEFAULT false
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_now timestamptz := clock_timestamp();
+    v_id  uuid := gen_random_uuid();
+BEGIN
+    INSERT INTO name_registry.hold_records (
+        namespace, recorded_at, id, is_lift, kind, name, name_key, account, owner, left_by, ends_at, actor, reason
+    ) VALUES (
+        p_namespace, v_now, v_id, p_is_lift, p_label, p_wanted.name, p_wanted.name_key,
+        p_account, p_owner, p_left_by, p_ends_at, p_actor, p_reason
+    );
 END $$;
 
 -- The `actor` of a block on this name. A spelling with another look gets a row of its own, so that

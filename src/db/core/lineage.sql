@@ -59,3 +59,27 @@ BEGIN
     END LOOP;
     RETURN v_rows;
 END $$;
+
+-- The namespace and all that were merged into it, however long ago.
+CREATE OR REPLACE FUNCTION helper.with_predecessors(p_namespace text) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_all    text[] := '{}';
+    v_latest text[] := ARRAY[p_namespace];
+BEGIN
+    WHILE v_latest IS NOT NULL LOOP
+        v_all := v_all || v_latest;
+        SELECT array_agg(namespace) INTO v_latest FROM name_registry.namespaces
+        WHERE state = 'merged' AND successor = ANY (v_latest);
+    END LOOP;
+    RETURN v_all;
+END $$;
+
+-- Of a name's keys under each scheme, the one that this namespace uses.
+CREATE OR REPLACE FUNCTION helper.key_in(p_namespace text, p_schemes text[], p_name_keys text[])
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_scheme text;
+BEGIN
+    SELECT key_scheme INTO v_scheme FROM name_registry.namespaces WHERE namespace = p_namespace;
+    RETURN coalesce(p_name_keys[array_position(p_schemes, v_scheme)], '');
+END $$;

@@ -9,9 +9,10 @@ CREATE OR REPLACE FUNCTION helper.owner_lock(p_owner text) RETURNS bigint LANGUA
     SELECT hashtextextended(p_owner COLLATE "C", 2)
 $$;
 
--- One for both kinds of key, so a name whose keys are equal needs one row.
+-- One for both kinds of key, so a name whose keys are equal needs one row. All the tags of a name part
+-- share its lock.
 CREATE OR REPLACE FUNCTION helper.key_lock(p_key text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT hashtextextended(p_key COLLATE "C", 3)
+    SELECT hashtextextended(helper.without_tag(p_key) COLLATE "C", 3)
 $$;
 
 -- Takes one lock or two, and returns the time after the last wait. A row is really updated: a
@@ -94,5 +95,5 @@ RETURNS timestamptz LANGUAGE sql AS $$
         array_agg(helper.key_lock(name_key)) || array_agg(helper.key_lock(look_key))
     )
     FROM unnest(p_namespaces, p_names) AS t (namespace, name, name_key, look_key, form)
-    WHERE helper.is_exact(form) OR form = 'placeholder'
+    WHERE helper.is_exact(form) OR form IN ('placeholder', 'retired')
 $$;

@@ -71,16 +71,17 @@ CREATE OR REPLACE FUNCTION helper.key_obstacle(
     p_wanted    name_registry.wanted,
     p_now       timestamptz,
     p_seeker    text,
-    p_twins     text[]
+    p_ignored   text[]
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     r               record;
     v_is_same_name  boolean;
-    v_is_hold       boolean;
     v_is_for_actor  boolean;
     v_is_for_owner  boolean;
-    v_has_own_hold  boolean := false;
-    v_is_blocked    boolean := false;
+    -- A block outranks a sale, which outranks any other hold.
+    v_rank          integer;
+    v_own_rank      integer := 0;
+    v_rank_against  integer := 0;
     v_until         timestamptz;
     v_end_is_secret boolean := false;
 BEGIN
@@ -99,18 +100,19 @@ BEGIN
     UNION ALL SELECT FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
     IF NOT FOUND THEN
         RETURN NULL;
-    ELSIF p_seeker <> 'import' AND helper.is_awaited(p_namespace, p_owner, p_wanted) THEN
+    ELSIF p_seeker <> 'import' AND p_wanted.form <> 'part' AND helper.is_awaited(p_namespace, p_owner, p_wanted) THEN
         RETURN helper.answer('taken');
     END IF;
 
     -- The claims come first, because the subject's own hold decides what a look-alike counts for.
     FOR r IN
-        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret,
+        SELECT helper.label(kind, owner, world) AS kind, owner, actor, name_key, ends_at, end_is_secret,
                helper.is_for_its_owner(kind, world) AS is_for_its_owner, 1 AS turn
         FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND helper.is_live(kind, ends_at, p_now)
         UNION ALL
-        SELECT kind::text, owner, actor, name_key, ends_at, end_is_secret, helper.is_for_its_owner(kind, world), 1
+        SELECT helper.label(kind, owner, world), owner, actor, name_key, ends_at, end_is_secret,
+               helper.is_for_its_owner(kind, world), 1
         FROM name_registry.claims
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND helper.is_live(kind, ends_at, p_now)
         UNION ALL
@@ -123,21 +125,24 @@ BEGIN
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
         ORDER BY turn
     LOOP
+        CONTINUE WHEN p_wanted.form = 'part' AND r.kind NOT IN ('blocked', 'barred');
         v_is_same_name := r.name_key = p_wanted.name_key;
-        v_is_hold := r.kind IN ('former', 'vacated', 'promised');
+        v_rank := CASE WHEN r.kind = 'blocked' THEN 3 WHEN r.kind = 'sold' THEN 2
+                       WHEN r.kind IN ('former', 'vacated', 'promised', 'unsold') THEN 1 END;
         -- A prepared claim is promised to its owner alone, so not even its actor may reuse the name.
         v_is_for_actor := coalesce(r.actor = p_actor, false) AND r.kind <> 'prepared';
         v_is_for_owner := coalesce(r.owner = p_owner, false) AND (r.is_for_its_owner OR p_seeker = 'staff');
 
-        IF r.kind = 'blocked' AND r.owner IS NOT NULL THEN
+        IF r.kind = 'barred' THEN
             -- A bar stops its owner alone, and staff can give the name back.
             CONTINUE WHEN NOT v_is_for_owner OR p_seeker = 'staff';
             RETURN helper.answer('taken');
         ELSIF v_is_for_actor OR v_is_for_owner THEN
-            v_has_own_hold := v_has_own_hold OR (v_is_hold AND v_is_same_name);
-        ELSIF r.kind = 'borne' AND NOT v_is_same_name AND (r.owner = ANY (p_twins) OR (
+            v_own_rank := greatest(v_own_rank, CASE WHEN v_is_same_name THEN v_rank END);
+        ELSIF r.kind = 'borne' AND (r.owner = ANY (p_ignored) OR (
             -- An import of a look-alike does not cancel a hold.
-            v_has_own_hold AND helper.is_imported_twin(p_namespace, r.owner, p_owner, p_wanted.name_key)
+            v_own_rank > 0 AND NOT v_is_same_name
+            AND helper.is_imported_twin(p_namespace, r.owner, p_owner, p_wanted.name_key)
         )) THEN
             CONTINUE;
         ELSIF r.kind IN ('borne', 'reserved', 'prepared') OR r.ends_at IS NULL THEN
@@ -146,12 +151,12 @@ BEGIN
         ELSE
             v_until := greatest(v_until, r.ends_at);
             v_end_is_secret := v_end_is_secret OR r.end_is_secret;
-            v_is_blocked := v_is_blocked OR NOT v_is_hold;
+            v_rank_against := greatest(v_rank_against, v_rank);
         END IF;
     END LOOP;
 
     -- A merge can leave a name held for two actors. Then the first of them to come has it.
-    IF v_until IS NULL OR (v_has_own_hold AND NOT v_is_blocked) THEN
+    IF v_own_rank >= v_rank_against THEN
         RETURN NULL;
     END IF;
     RETURN helper.answer('held', CASE WHEN NOT v_end_is_secret THEN v_until END);
@@ -166,14 +171,23 @@ CREATE OR REPLACE FUNCTION helper.obstacle(
     p_now       timestamptz,
     -- 'player', 'staff' or 'import'.
     p_seeker    text DEFAULT 'player',
-    -- Owners that may go on looking like it.
-    p_twins     text[] DEFAULT '{}'
+    -- Owners whose names do not count: old twins, or those that leave their names in the same call.
+    p_ignored   text[] DEFAULT '{}'
 ) RETURNS name_registry.reply LANGUAGE sql AS $$
     SELECT coalesce(
-        helper.key_obstacle(p_namespace, p_actor, p_owner, p_wanted, p_now, p_seeker, p_twins),
+        CASE WHEN helper.has_part(p_wanted)
+             THEN helper.key_obstacle(p_namespace, p_actor, p_owner, helper.part_of(p_wanted), p_now, p_seeker, '{}') END,
+        CASE WHEN helper.needs_tag(p_wanted.form) IS NOT TRUE
+             THEN helper.key_obstacle(p_namespace, p_actor, p_owner, p_wanted, p_now, p_seeker, p_ignored) END,
         CASE WHEN helper.has_readings(p_wanted.form)
-             THEN helper.disguise_refusal(p_namespace, p_actor, p_owner, p_wanted, p_now) END
+             THEN helper.disguise_refusal(p_namespace, p_actor, p_owner, p_wanted, p_now) END,
+        CASE WHEN starts_with(p_wanted.form, 'exact#0') THEN helper.answer('no_free_tag') END
     )
+$$;
+
+CREATE OR REPLACE FUNCTION helper.collides_with_any(p_wanted name_registry.wanted, p_others name_registry.wanted[])
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT EXISTS (SELECT FROM unnest(p_others) WHERE name_key = p_wanted.name_key OR look_key = p_wanted.look_key)
 $$;
 
 -- Every live claim on either key of a name.
@@ -196,6 +210,7 @@ BEGIN
         WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
         ORDER BY name_key
     LOOP
+        CONTINUE WHEN p_wanted.form = 'part';
         claims := claims || helper.as_claim(v_owner);
     END LOOP;
 
@@ -205,7 +220,7 @@ BEGIN
         SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND look_key = p_wanted.look_key
         ORDER BY name_key, kind
     LOOP
-        IF helper.is_live(v_claim.kind, v_claim.ends_at, v_now) THEN
+        IF helper.is_live(v_claim.kind, v_claim.ends_at, v_now) AND (p_wanted.form <> 'part' OR v_claim.kind = 'blocked') THEN
             claims := claims || helper.as_claim(v_claim);
         END IF;
     END LOOP;

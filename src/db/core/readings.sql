@@ -3,13 +3,14 @@
 --
 -- The type `wanted` cannot change, so a chosen name has its readings in its form, one to a line:
 -- 'exact', then a pattern or nothing, then the keys. With a pattern, those are the keys' beginnings.
+-- For a tagged name, they are the readings of its name part.
 
 CREATE OR REPLACE FUNCTION helper.is_exact(p_form text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT starts_with(p_form, 'exact')
 $$;
 
 CREATE OR REPLACE FUNCTION helper.has_readings(p_form text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
-    SELECT starts_with(p_form, E'exact\n')
+    SELECT strpos(p_form, E'\n') > 0
 $$;
 
 -- The readings that an owner bears or that have a claim, each as a name with no look.
@@ -20,9 +21,16 @@ DECLARE
     v_keys    text[] := v_lines[3:];
     v_pattern text := v_lines[2];
     v_past    text := CASE WHEN v_pattern = '' THEN '' ELSE U&'\+10FFFF' END;
+    v_tag     text := helper.tag_of(p_wanted.name_key);
     v_key     text;
     v_found   name_registry.wanted[] := '{}';
 BEGIN
+    IF v_tag <> '' AND v_pattern = '' THEN
+        v_keys := v_keys || ARRAY(SELECT unnest(v_keys) || v_tag);
+    ELSIF v_tag <> '' THEN
+        v_pattern := format('%s(%s)?$', left(v_pattern, -1), v_tag);
+    END IF;
+
     FOR v_key IN
         SELECT found.name_key FROM unnest(v_keys) AS reading (name_key), LATERAL (
             SELECT name_key FROM name_registry.owners
@@ -35,7 +43,9 @@ BEGIN
         ) AS found
         WHERE found.name_key <> p_wanted.name_key AND (v_pattern = '' OR found.name_key ~ v_pattern)
     LOOP
-        v_found := v_found || ROW(NULL, v_key, NULL, 'exact')::name_registry.wanted;
+        v_found := v_found || ROW(
+            NULL, v_key, NULL, CASE WHEN helper.has_part(p_wanted) AND helper.tag_of(v_key) = '' THEN 'part' ELSE 'exact' END
+        )::name_registry.wanted;
     END LOOP;
     RETURN v_found;
 END $$;
@@ -58,14 +68,8 @@ BEGIN
         CONTINUE WHEN v_reply.outcome IS NULL;
 
         -- A plain name that came later does not cancel the hold on this very spelling.
-        PERFORM FROM name_registry.claims
-        WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND (
-            name = p_wanted.name AND kind IN ('former', 'vacated', 'promised') AND ends_at > p_now
-            AND (actor = p_actor OR owner = p_owner)
-        ) IS TRUE;
-        IF FOUND THEN
-            RETURN NULL;
-        ELSIF v_reply.outcome = 'taken' THEN
+        CONTINUE WHEN v_plain.form <> 'part' AND helper.is_held_as_spelt(p_namespace, p_actor, p_owner, p_wanted, p_now);
+        IF v_reply.outcome = 'taken' THEN
             RETURN v_reply;
         END IF;
         v_held := v_reply;

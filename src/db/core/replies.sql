@@ -21,7 +21,7 @@ $$;
 CREATE OR REPLACE FUNCTION helper.as_claim(c name_registry.claims)
 RETURNS name_registry.claim LANGUAGE sql STABLE AS $$
     SELECT ROW(
-        c.namespace, CASE WHEN helper.is_bar(c.kind, c.owner) THEN 'barred' ELSE c.kind::text END,
+        c.namespace, helper.label(c.kind, c.owner, c.world),
         c.name, c.name_key, c.look_key, CASE WHEN helper.is_account(c.actor) THEN c.actor END, c.owner,
         c.ends_at, c.end_is_secret, c.placed_by, c.reason
     )::name_registry.claim
@@ -32,4 +32,16 @@ RETURNS name_registry.claim LANGUAGE sql STABLE AS $$
     SELECT ROW(
         o.namespace, o.state::text, o.name, o.name_key, o.look_key, NULL, o.owner, NULL, false, NULL, NULL
     )::name_registry.claim
+$$;
+
+CREATE OR REPLACE FUNCTION helper.as_hold_record(r name_registry.hold_records)
+RETURNS name_registry.hold_record LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        r.id, r.recorded_at, r.namespace, r.is_lift, r.kind, r.name, r.account, r.owner, r.ends_at, r.actor, r.reason
+    )::name_registry.hold_record
+$$;
+
+CREATE OR REPLACE FUNCTION helper.as_current_name(o name_registry.owners)
+RETURNS name_registry.current_name LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(o.owner, o.name, o.needs_name, o.version)::name_registry.current_name
 $$;

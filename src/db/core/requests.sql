@@ -120,6 +120,25 @@ BEGIN
     RETURN p_reply;
 END $$;
 
+-- `begin_write`, for a write that concerns other accounts and owners too.
+CREATE OR REPLACE FUNCTION helper.begin_write_with(
+    p_namespace text,
+    p_rules     name_registry.rules,
+    p_subject   name_registry.subject,
+    p_request   name_registry.request,
+    p_wait      integer,
+    p_others    name_registry.subject[]
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+DECLARE
+    v_refusal name_registry.reply;
+BEGIN
+    PERFORM helper.limit_waits(p_wait);
+    v_refusal := helper.enter(p_namespace, p_rules.key_scheme);
+    PERFORM helper.lock_subjects(array_agg(p_namespace), array_agg(actor), array_agg(owner))
+    FROM unnest(p_others || p_subject);
+    RETURN coalesce(helper.replay(p_namespace, p_subject.actor, p_request), v_refusal);
+END $$;
+
 -- How every write to one namespace starts. A reply means that the write is over: it is a replay,
 -- or the namespace is closed.
 CREATE OR REPLACE FUNCTION helper.begin_write(

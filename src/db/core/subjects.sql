@@ -20,6 +20,17 @@ BEGIN
     RETURN FOUND;
 END $$;
 
+-- Whether anyone but this actor is about to rename the owner.
+CREATE OR REPLACE FUNCTION helper.busy_refusal(p_namespace text, p_actor text, p_owner text, p_now timestamptz)
+RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+BEGIN
+    -- IS TRUE hides these conditions from the planner, which could pick their index for the owner's.
+    PERFORM FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = p_owner
+      AND (kind = 'reserved' AND ends_at > p_now AND actor IS DISTINCT FROM p_actor) IS TRUE;
+    RETURN CASE WHEN FOUND THEN helper.answer('owner_busy') END;
+END $$;
+
 -- How the owner differs from what the subject says it is, if it does.
 CREATE OR REPLACE FUNCTION helper.subject_refusal(
     p_subject name_registry.subject,
@@ -60,7 +71,8 @@ CREATE OR REPLACE FUNCTION helper.naming_refusal(
     p_owner    name_registry.owners,
     p_wanted   name_registry.wanted,
     p_now      timestamptz,
-    p_seeker   text DEFAULT 'player'
+    p_seeker   text DEFAULT 'player',
+    p_ignored  text[] DEFAULT '{}'
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     -- Staff can also change the name that a released owner would come back with.
@@ -72,17 +84,19 @@ BEGIN
         RETURN helper.answer('invalid');
     ELSIF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
-    ELSIF p_owner.name = p_wanted.name THEN
+    ELSIF p_owner.name = p_wanted.name AND NOT helper.needs_tag(p_wanted.form) THEN
         RETURN helper.answer('unchanged');
     END IF;
 
     v_reply := CASE WHEN p_seeker = 'player' THEN helper.cooldown_refusal(p_rules, p_owner, p_now) END;
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
-    ELSIF p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key AND v_state = 'current' THEN
+    ELSIF p_owner.name_key = p_wanted.name_key AND p_owner.look_key = p_wanted.look_key AND v_state = 'current'
+        AND NOT helper.needs_tag(p_wanted.form)
+    THEN
         -- Keeping both keys takes nothing from anyone, not even from an imported twin. It can still make
         -- a disguise, as from Admln to ADMlN.
         RETURN helper.disguise_refusal(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now);
     END IF;
-    RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_seeker);
+    RETURN helper.obstacle(p_owner.namespace, p_subject.actor, p_owner.owner, p_wanted, p_now, p_seeker, p_ignored);
 END $$;

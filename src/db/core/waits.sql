@@ -30,6 +30,10 @@ CREATE OR REPLACE FUNCTION helper.takes_tickets() RETURNS boolean LANGUAGE sql S
     SELECT current_setting('name_registry.calls')::integer <= 16
 $$;
 
+CREATE OR REPLACE FUNCTION helper.stop_taking_tickets() RETURNS text LANGUAGE sql AS $$
+    SELECT set_config('name_registry.calls', '17', true)
+$$;
+
 -- The ticket for a row in `locks`, or with 0 for the namespace's gates.
 CREATE OR REPLACE FUNCTION helper.ticket(p_namespace text, p_target bigint)
 RETURNS bigint LANGUAGE sql IMMUTABLE AS $$

@@ -19,7 +19,7 @@ DECLARE
     o        name_registry.owners := helper.owner_row(r.namespace, r.owner);
     v_wanted name_registry.wanted := helper.name_of(helper.as_peer(r));
     -- Those that looked like it before, unlike one that has taken a look-alike since the copy left.
-    v_twins  text[] := helper.twins_before(r.namespace, r.look_key, o.changed_at);
+    v_twins  text[] := helper.twins_before(r.namespace, v_wanted, o.changed_at);
 BEGIN
     IF o.version = r.version AND NOT helper.is_pending(r.namespace, r.owner)
         AND (helper.obstacle(r.namespace, NULL, r.owner, v_wanted, clock_timestamp(), 'import', v_twins)).outcome IS NULL

@@ -128,6 +128,11 @@ BEGIN
         SELECT i.* FROM name_registry.import_rows AS i
         JOIN name_registry.claims AS c ON c.namespace = i.namespace AND c.name_key = i.name_key
         WHERE i.namespace = j.namespace AND i.job = j.job AND i.fate <> 'skip' AND i.origin IN ('row', 'current')
+        UNION ALL
+        SELECT i.* FROM name_registry.import_rows AS i
+        JOIN name_registry.claims AS c ON c.namespace = i.namespace AND c.name_key = helper.without_tag(i.name_key)
+        WHERE i.namespace = j.namespace AND i.job = j.job AND i.fate <> 'skip' AND i.origin IN ('row', 'current')
+          AND c.kind = 'blocked' AND strpos(i.name_key, '#') > 0
     LOOP
         CONTINUE WHEN NOT helper.is_held(r);
         UPDATE name_registry.import_rows SET name_conflict = 'held', fate = 'replace', is_reported = true

@@ -160,6 +160,9 @@ BEGIN
                WHERE namespace = v_namespace AND name_key = i.name_key AND state = 'current'),
               (SELECT 'claimed' FROM name_registry.claims
                WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1),
+              (SELECT 'blocked part' FROM name_registry.claims
+               WHERE strpos(i.name_key, '#') > 0 AND namespace = v_namespace AND name_key = helper.without_tag(i.name_key)
+               LIMIT 1),
               i.name_conflict
           ) IS NOT NULL
     LOOP

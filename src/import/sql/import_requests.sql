@@ -31,6 +31,7 @@ BEGIN
         END IF;
         v_first := helper.result_of(r);
         v_first.namespace := coalesce(v_first.namespace, p_source);
+        v_first.owner := coalesce(v_first.owner, r.owner);
         CONTINUE WHEN r.generation IS NOT NULL;
 
         v_owner := helper.id_in_target(j, p_source, r.owner);

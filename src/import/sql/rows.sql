@@ -10,20 +10,24 @@ BEGIN
     RETURN v;
 END $$;
 
--- Whether someone else's hold or prepared claim is on the row's very name. A reservation yields to
--- an owner that already bears the name. So does a hold that comes with this same merge, and one that
--- the loser of the name has left on it.
+-- Whether someone else's hold or prepared claim is on the row's very name, or a block on its name
+-- part. A reservation yields to an owner that already bears the name. So does a hold that comes with
+-- this same merge, and one that the loser of the name has left on it.
 CREATE OR REPLACE FUNCTION helper.is_held(r name_registry.import_rows)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     v_now   timestamptz := clock_timestamp();
     v_loser text := (helper.losing_incumbent(r)).owner;
+    v_part  text := helper.without_tag(r.name_key);
 BEGIN
     PERFORM FROM name_registry.claims
     WHERE namespace = r.namespace AND name_key = r.name_key
       AND kind <> 'reserved' AND NOT helper.is_bar(kind, owner) AND helper.is_live(kind, ends_at, v_now)
       AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job
-      AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE;
+      AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE
+    UNION ALL SELECT FROM name_registry.claims
+    WHERE namespace = r.namespace AND name_key = v_part AND kind = 'blocked' AND owner IS NULL
+      AND helper.is_live(kind, ends_at, v_now) AND copied_by IS DISTINCT FROM r.job;
     RETURN FOUND;
 END $$;
 

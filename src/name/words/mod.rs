@@ -15,7 +15,7 @@ pub use self::error::{WordList, WordListError};
 use self::letters::Letters;
 use self::search::Search;
 use super::error::NameError;
-use super::{MAX_NAME_BYTES, plain};
+use super::{MAX_NAME_BYTES, plain, tags};
 
 /// Where in a name a listed word counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl WordRules {
     }
 
     pub(crate) fn check(&self, display: &str, screen: Screen) -> Result<(), NameError> {
-        self.search.as_ref().map_or(Ok(()), |search| search.check(display, screen))
+        self.search.as_ref().map_or(Ok(()), |search| search.check(tags::parts(display).0, screen))
     }
 }
 

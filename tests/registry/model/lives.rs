@@ -6,7 +6,7 @@ use name_registry::Name;
 
 use super::rules::{HOLD, Seeker};
 use super::state::{
-    Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, reading, refuse_if,
+    Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, part, reading, refuse_if,
 };
 
 pub const RELEASE_HOLD_QUOTA: usize = 1;
@@ -95,8 +95,10 @@ impl Model {
         let is_open = |name: &Name| {
             let is_kept = me.name.as_ref() == Some(name);
             let plain = reading(name).filter(|_| !is_kept);
-            let is_barred =
-                |bar: &Name| collide(bar, name) || plain.iter().any(|it| is_same(bar, it));
+            let is_barred = |bar: &Name| {
+                collide(bar, &part(to.world, name))
+                    || plain.iter().any(|it| is_same(bar, &part(to.world, it)))
+            };
             refuse_if(self.bars(from).iter().any(is_barred), "taken")?;
             self.is_allowed(name)?;
             let is_old_twin = |twin: &i64| {
@@ -105,8 +107,12 @@ impl Model {
                     && is_kept
                     && self.owners[&(to.world, *twin)].changed < me.changed
             };
-            let twins: Vec<_> =
-                self.bearers(to.world).map(|(id, _)| id).filter(is_old_twin).collect();
+            let twins: Vec<_> = self
+                .bearers(to.world)
+                .filter(|(_, other)| !is_same(name, other))
+                .map(|(id, _)| id)
+                .filter(is_old_twin)
+                .collect();
             self.is_free(to, name, Seeker::Player, &twins)?;
             if is_kept { Ok(()) } else { self.is_no_disguise(to, name) }
         };
@@ -121,7 +127,7 @@ impl Model {
         let is_chosen =
             is_new_name && (Some(first) != me.name.as_ref() || self.is_own_doing(to, first));
         if is_chosen {
-            self.has_cooled_down(me)?;
+            self.has_cooled_down(from, me)?;
         }
         Ok((name.cloned(), is_chosen && name.is_some()))
     }
@@ -179,7 +185,8 @@ impl Model {
         let old = self.change(who, state, name);
         if let Some(name) = name {
             let is_spent = |claim: &Claim| {
-                (claim.world == who.world && claim.actor == Some(who.actor))
+                (claim.world == who.world
+                    && (claim.actor == Some(who.actor) || claim.is_from_sale()))
                     || (claim.is_of(who) && claim.kind == Kind::Former)
             };
             self.remove(|claim| is_same(&claim.name, name) && is_spent(claim));
@@ -190,13 +197,14 @@ impl Model {
             self.claims.extend(moved);
         }
 
+        let old = old.map(|old| part(who.world, &old));
         if let Some(old) = &old {
             self.add(who, Kind::Barred, old, u64::MAX);
         }
         self.remove(|claim| {
             claim.is_of(who)
                 && claim.kind == Kind::Barred
-                && name.is_some_and(|name| collide(name, &claim.name))
+                && name.is_some_and(|name| collide(&part(who.world, name), &claim.name))
         });
         let is_others =
             |old: &Name| self.bearer(who.world, old).is_some_and(|owner| owner != who.owner);

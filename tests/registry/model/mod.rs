@@ -2,6 +2,7 @@
 
 mod jobs;
 mod lives;
+mod market;
 mod requests;
 mod rules;
 mod state;
@@ -9,7 +10,7 @@ mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use name_registry::name::{Match, WordRules};
+use name_registry::name::{Match, NamePolicyBuilder, Tags, WordRules};
 use name_registry::regions::{Prepared, Verdict, World, WorldId};
 
 use self::lives::RELEASE_HOLD_QUOTA;
@@ -27,6 +28,23 @@ const OWNERS: i64 = 6;
 const NAMES: [&str; 13] = [
     "BOB", "bob", "B0B", "JOIN", "join", "Joln", "Arin", "Ar1n", "Mira", "별", "달", "해 별",
     "해별",
+];
+
+/// For every fourth seed, whose classes have tags.
+const TAGGED_NAMES: [&str; 13] = [
+    "BOB#2",
+    "bob#3",
+    "B0B#2",
+    "JOIN#2",
+    "join#2",
+    "Joln#3",
+    "Arin#2",
+    "Ar1n#2",
+    "Arin#3",
+    "Mira#2",
+    "별#2",
+    "해 별#2",
+    "해별#2",
 ];
 
 /// Where each merged world went, and what was added to its ids.
@@ -48,6 +66,7 @@ struct Run {
     /// The two that are open.
     worlds: [i64; 2],
     merges: Merges,
+    pool: &'static [&'static str],
     random: fastrand::Rng,
     tokens: Vec<(Who, Token)>,
     prepared: Vec<(Who, Prepared)>,
@@ -62,6 +81,7 @@ fn hours(count: u64) -> std::time::Duration {
 fn subject(who: Who) -> Subject {
     let subject = if who.is_new { Subject::creation } else { Subject::existing };
     let subject = subject(&namespace(who.world), &account(who.actor), &character(who.owner));
+    let subject = if who.skips_cooldown { subject.skipping_cooldown() } else { subject };
     who.account.map_or(subject.clone(), |id| subject.with_account(&account(id)))
 }
 
@@ -75,12 +95,18 @@ impl Run {
             .with_rename_hold(hold)
             .with_release_hold(hold)
             .with_release_hold_quota(RELEASE_HOLD_QUOTA);
-        let (mut game, random) = (Game::with(rules.clone()), fastrand::Rng::with_seed(seed));
-        game.names =
-            game.names.clone().with_class("strict", rules.with_policy(strict_policy())).unwrap();
+        let has_tags = seed.is_multiple_of(4);
+        let with = |policy: NamePolicyBuilder| {
+            let policy = if has_tags { policy.tags(Tags::drawn(1).or_chosen()) } else { policy };
+            rules.clone().with_policy(policy.build().unwrap())
+        };
+        let (mut game, random) =
+            (Game::with(with(NamePolicy::builder())), fastrand::Rng::with_seed(seed));
+        game.names = game.names.clone().with_class("strict", with(strict_policy())).unwrap();
         Self {
             game,
             random,
+            pool: if has_tags { &TAGGED_NAMES } else { &NAMES },
             model: Model::default(),
             worlds: [1, 2],
             merges: Merges::new(),
@@ -98,11 +124,18 @@ impl Run {
         let is_new = self.model.owners.contains_key(&(world, owner)) == (self.random.u8(..10) == 0);
         // The actor is often not the owner's account, and the host often names none.
         let account = Some(owner % 3 + 1).filter(|_| self.random.bool());
-        Who { world, actor: self.random.i64(1..=4), owner, is_new, account }
+        Who {
+            world,
+            actor: self.random.i64(1..=4),
+            owner,
+            is_new,
+            account,
+            skips_cooldown: self.random.u8(..6) == 0,
+        }
     }
 
     fn any_name(&mut self) -> &'static str {
-        NAMES[self.random.usize(..NAMES.len())]
+        self.pool[self.random.usize(..self.pool.len())]
     }
 
     fn other_world(&self, who: Who) -> i64 {
@@ -128,15 +161,16 @@ impl Run {
     /// Does one thing to both, and returns what it was with the answer that both gave.
     fn step(&mut self) -> (&'static str, Answer) {
         let before = self.model.clone();
-        let (what, expected, actual) = match self.random.u8(..104) {
-            choice @ 0..60 => {
+        let (what, expected, actual) = match self.random.u8(..120) {
+            116.. => self.any_reclaim(),
+            choice @ (0..60 | 104..116) => {
                 let (what, expected, request) = self.any_request(choice);
                 let actual = request(&self.game.names, &mut self.game.conn(), &self.merges);
                 self.applied.extend(actual.is_ok().then_some(request));
                 (what, expected, actual.map(|is_applied| assert!(is_applied)))
             }
             100..102 => self.any_job(),
-            102.. => {
+            102..104 => {
                 self.swap_word_lists();
                 ("ban", Ok(()), Ok(()))
             }
@@ -151,7 +185,7 @@ impl Run {
 
     fn any_other(&mut self, choice: u8) -> (&'static str, Answer, Result<()>) {
         let (who, token) = (self.anyone(), self.any_token());
-        let (text, flag) = (NAMES[self.random.usize(..NAMES.len())], self.random.bool());
+        let (text, flag) = (self.any_name(), self.random.bool());
         let (names, conn, model) = (&self.game.names, &mut *self.game.conn(), &mut self.model);
 
         match (choice, token) {
@@ -242,8 +276,8 @@ impl Run {
     }
 
     fn compare(&mut self) {
-        let (number, text) =
-            (self.worlds[self.random.usize(..2)], NAMES[self.random.usize(..NAMES.len())]);
+        let (who, text) = (self.anyone(), self.any_name());
+        let number = who.world;
         let (names, conn) = (&self.game.names, &mut *self.game.conn());
 
         let found =
@@ -253,14 +287,21 @@ impl Run {
         assert_eq!(found.collect::<BTreeMap<_, _>>(), self.expected_names(number));
 
         let stranger = Who { world: number, ..Who::default() };
-        let answer = match names.check(conn, &namespace(number), text).unwrap() {
-            Availability::Available(_) => Ok(()),
-            Availability::Unavailable(refusal) => Err(refusal.code()),
+        let answer = |availability| match availability {
+            Ok(Availability::Available(_)) => Ok(()),
+            Ok(Availability::Unavailable(refusal)) => Err(refusal.code()),
+            Err(error) => panic!("{error}"),
         };
         let name = &parse(number, text);
         let expected =
             self.model.is_allowed(name).and(self.model.is_open_to_choose(stranger, name));
-        assert_eq!(answer, expected, "{text}");
+        assert_eq!(answer(names.check(conn, &namespace(number), text)), expected, "{text}");
+        let expected = self.model.may_claim(who, name).and(self.model.is_not_busy(who));
+        assert_eq!(
+            answer(names.check_for(conn, &subject(who), text)),
+            expected,
+            "{text} for {who:?}"
+        );
     }
 
     fn compare_outbox(&self, number: i64) {
@@ -305,7 +346,7 @@ fn the_registry_does_what_its_model_does() {
     }
     assert_eq!(
         (succeeded.len(), refusals.len()),
-        (26, 15),
+        (29, 18),
         "the seeds must reach every path: {succeeded:?} {refusals:?}"
     );
 }

@@ -10,7 +10,7 @@ use super::{Merges, Request, Run, follow, hours, subject};
 use crate::game::*;
 
 /// Builds a [`Request`] that owns what it needs. A subject that is named in brackets follows merges.
-macro_rules! request {
+macro_rules! send {
     ($([$who:ident])? $method:ident($($argument:expr),*)) => {{
         let id = request();
         Box::new(move |names: &PgNameRegistry, conn: &mut PgConnection, _merges: &Merges| {
@@ -20,43 +20,34 @@ macro_rules! request {
     }};
 }
 
-type Step = (&'static str, Answer, Request);
+pub(super) use send;
+
+pub(super) type Step = (&'static str, Answer, Request);
 
 impl Run {
     pub(super) fn any_request(&mut self, choice: u8) -> Step {
         let (who, text) = (self.anyone(), self.any_name());
         match choice {
-            ..27 => self.any_naming(choice, who, text),
+            ..24 => self.any_naming(choice, who, text),
+            24..27 | 104..110 => self.any_two_claims(who),
+            110.. => self.any_sale(Who { is_new: false, ..who }),
             27..45 => self.any_move(choice, Who { is_new: false, ..who }, text),
             _ => self.any_hold_or_order(choice, who, text),
         }
     }
 
     fn any_naming(&mut self, choice: u8, who: Who, text: &'static str) -> Step {
-        let (second, token) =
-            (Who { world: self.other_world(who), ..self.anyone() }, self.any_token());
+        let token = self.any_token();
         let (name, model) = (&parse(who.world, text), &mut self.model);
-        match (choice, token) {
-            (..14, Some((who, index, token))) => (
+        if let (..14, Some((who, index, token))) = (choice, token) {
+            return (
                 "commit",
                 model.commit(who, index, false),
-                request!([who] commit(&subject(who), &token)),
-            ),
-            (..24, _) => {
-                let expected = model.may_claim(who, name).map(|()| model.take(who, name));
-                ("claim", expected, request!([who] claim(&subject(who), text)))
-            }
-            _ => {
-                let expected = model.may_choose(who, name).and(model.may_choose(second, name));
-                let expected = expected
-                    .map(|()| [who, second].into_iter().for_each(|who| model.take(who, name)));
-                (
-                    "claim_all",
-                    expected,
-                    request!(claim_all(&[(&subject(who), text), (&subject(second), text)])),
-                )
-            }
+                send!([who] commit(&subject(who), &token)),
+            );
         }
+        let expected = model.may_claim(who, name).map(|()| model.take(who, name));
+        ("claim", expected, send!([who] claim(&subject(who), text)))
     }
 
     fn any_move(&mut self, choice: u8, who: Who, text: &'static str) -> Step {
@@ -74,17 +65,17 @@ impl Run {
             ..32 => (
                 "release",
                 model.release(who, State::Released),
-                request!([who] release(&subject(who))),
+                send!([who] release(&subject(who))),
             ),
             32..39 => (
                 "restore",
                 model.restore(who, fallback),
-                request!([who] restore(&subject(who), if_taken)),
+                send!([who] restore(&subject(who), if_taken)),
             ),
             _ => {
                 let wanted = new_text.map(|text| parse(there.world, text));
                 let (target, owner) = (namespace(there.world), character(there.owner));
-                let send = request!(transfer(&subject(who), {
+                let send = send!(transfer(&subject(who), {
                     let to = Transfer::to(&target).with_owner(&owner).if_taken(if_taken);
                     new_text.map_or(to, |text| to.with_name(text))
                 }));
@@ -95,6 +86,9 @@ impl Run {
 
     fn any_hold_or_order(&mut self, choice: u8, who: Who, text: &'static str) -> Step {
         let (flag, old) = (self.random.bool(), Who { is_new: false, ..who });
+        // Blocks are often on a name part.
+        let text =
+            if choice >= 55 && self.random.bool() { text.split('#').next().unwrap() } else { text };
         let (name, model) = (&parse(who.world, text), &mut self.model);
         let (place, actor) = (namespace(who.world), account(who.actor));
         // Half the time, a claim that is really there.
@@ -111,31 +105,31 @@ impl Run {
                 };
                 let order = if choice == 45 { order.blocking_old_name() } else { order };
                 let expected = model.force(old, flag.then_some(name), choice == 45);
-                ("force_rename", expected, request!([old] force_rename(&subject(old), order)))
+                ("force_rename", expected, send!([old] force_rename(&subject(old), order)))
             }
             50..53 => (
                 "hold",
                 model.hold(who, name),
-                request!([who] hold(&namespace(who.world), &actor, text, hours(HOLD))),
+                send!([who] hold(&namespace(who.world), &actor, text, hours(HOLD))),
             ),
             53 => {
                 let hold = any(|claim| claim.actor.is_some());
                 let (id, name) =
                     hold.map_or((who.actor, name.clone()), |hold| (hold.actor.unwrap(), hold.name));
                 let expected = model.lift(who.world, &name, |claim| claim.actor == Some(id));
-                ("lift_hold", expected, request!(lift_hold(&place, &account(id), name.display())))
+                ("lift_hold", expected, send!(lift_hold(&place, &account(id), name.display())))
             }
             54 => {
-                let hold = any(|claim| claim.is_left_by_owner() && claim.owner.is_some());
+                let hold = any(|claim| claim.is_hold() && claim.owner.is_some());
                 let (owner, name) =
                     hold.map_or((who.owner, name.clone()), |hold| (hold.owner.unwrap(), hold.name));
                 let old = Who { owner, ..old };
-                let expected = model
-                    .lift(who.world, &name, |claim| claim.is_left_by_owner() && claim.is_of(old));
+                let expected =
+                    model.lift(who.world, &name, |claim| claim.is_hold() && claim.is_of(old));
                 (
                     "lift_owners_hold",
                     expected,
-                    request!(lift_owners_hold(&subject(old), name.display())),
+                    send!(lift_owners_hold(&subject(old), name.display())),
                 )
             }
             55..57 => {
@@ -145,12 +139,12 @@ impl Run {
                 (
                     "block",
                     model.block(who, name, length),
-                    request!([who] block(&namespace(who.world), &actor, order)),
+                    send!([who] block(&namespace(who.world), &actor, order)),
                 )
             }
             _ => {
                 let expected = model.lift(who.world, name, |claim| claim.kind >= Kind::Blocked);
-                ("unblock", expected, request!(unblock(&place, &actor, text)))
+                ("unblock", expected, send!(unblock(&place, &actor, text)))
             }
         }
     }

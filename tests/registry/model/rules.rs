@@ -3,7 +3,7 @@
 use name_registry::Name;
 
 use super::state::{
-    Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, reading, refuse_if,
+    Answer, Claim, Kind, Model, Owner, State, Who, collide, is_same, part, reading, refuse_if,
 };
 
 pub const RESERVATION: u64 = 2;
@@ -19,12 +19,12 @@ pub enum Seeker {
 impl Model {
     pub fn is_allowed(&self, name: &Name) -> Answer {
         let plain = reading(name).unwrap_or_else(|| name.clone());
-        refuse_if(self.banned == Some(plain.name_key()), "banned_word")
+        refuse_if(self.banned == Some(part(1, &plain).name_key()), "banned_word")
     }
 
-    pub fn has_cooled_down(&self, owner: &Owner) -> Answer {
+    pub fn has_cooled_down(&self, who: Who, owner: &Owner) -> Answer {
         let is_cooling = owner.renamed_at.is_some_and(|at| at + COOLDOWN > self.now);
-        refuse_if(is_cooling && owner.name.is_some(), "cooldown")
+        refuse_if(is_cooling && owner.name.is_some() && !who.skips_cooldown, "cooldown")
     }
 
     fn is_imported_twin(&self, twin: i64, who: Who, name: &Name) -> bool {
@@ -35,9 +35,12 @@ impl Model {
         version.is_some_and(|&version| version == twin.version || was_imported_too)
     }
 
-    /// `twins` may go on looking like the name.
-    pub fn is_free(&self, who: Who, name: &Name, seeker: Seeker, twins: &[i64]) -> Answer {
-        self.is_free_of(collide, who, name, seeker, twins)
+    /// The names of `ignored` owners do not count.
+    pub fn is_free(&self, who: Who, name: &Name, seeker: Seeker, ignored: &[i64]) -> Answer {
+        if name.tag().is_some() {
+            self.is_free_of(collide, who, &part(who.world, name), seeker, &[])?;
+        }
+        self.is_free_of(collide, who, name, seeker, ignored)
     }
 
     pub fn is_no_disguise(&self, who: Who, name: &Name) -> Answer {
@@ -46,8 +49,13 @@ impl Model {
                 && claim.name == *name
                 && (claim.is_of(who) || claim.actor == Some(who.actor))
         };
-        let plain = reading(name).filter(|_| !self.live(who.world).any(is_own_hold));
-        plain.map_or(Ok(()), |plain| self.is_free_of(is_same, who, &plain, Seeker::Player, &[]))
+        let whole = reading(name).filter(|_| !self.live(who.world).any(is_own_hold));
+        let untagged = reading(name).filter(|it| it.tag().is_some()).map(|it| part(who.world, &it));
+        let answers = whole
+            .iter()
+            .chain(&untagged)
+            .map(|plain| self.is_free_of(is_same, who, plain, Seeker::Player, &[]));
+        answers.filter_map(Result::err).max_by_key(|code| *code == "taken").map_or(Ok(()), Err)
     }
 
     pub fn is_open_to_choose(&self, who: Who, name: &Name) -> Answer {
@@ -60,7 +68,7 @@ impl Model {
         who: Who,
         name: &Name,
         seeker: Seeker,
-        twins: &[i64],
+        ignored: &[i64],
     ) -> Answer {
         let is_own = |claim: &Claim| match claim.kind {
             Kind::Barred => seeker == Seeker::Staff || !claim.is_of(who),
@@ -77,14 +85,16 @@ impl Model {
             is_hold(claim) || (claim.kind == Kind::Blocked && claim.ends_at < u64::MAX)
         };
         refuse_if(!others.iter().all(is_for_a_time), "taken")?;
-        let has_own_hold = own.iter().any(|claim| is_hold(claim) && is_same(&claim.name, name));
+        let own_holds = own.iter().filter(|claim| is_hold(claim) && is_same(&claim.name, name));
+        let own_rank = own_holds.map(|hold| hold.rank()).max();
         let is_in_the_way = |(owner, other): (i64, &Name)| {
-            let may_stay =
-                twins.contains(&owner) || (has_own_hold && self.is_imported_twin(owner, who, name));
-            owner != who.owner && (is_same(name, other) || (collide(name, other) && !may_stay))
+            let may_stay = own_rank.is_some()
+                && !is_same(name, other)
+                && self.is_imported_twin(owner, who, name);
+            owner != who.owner && !ignored.contains(&owner) && collide(name, other) && !may_stay
         };
         refuse_if(self.bearers(who.world).any(is_in_the_way), "taken")?;
-        refuse_if(others.iter().any(|claim| !(has_own_hold && is_hold(claim))), "held")
+        refuse_if(others.iter().any(|claim| Some(claim.rank()) > own_rank), "held")
     }
 
     pub fn fits(&self, who: Who, wanted: State) -> Answer {
@@ -106,34 +116,50 @@ impl Model {
     pub fn may_claim(&self, who: Who, name: &Name) -> Answer {
         self.is_allowed(name)?;
         refuse_if(self.bearer(who.world, name).is_some_and(|owner| owner != who.owner), "taken")?;
-        self.may_choose(who, name)
+        self.may_choose(who, name, &[])
     }
 
-    pub fn may_choose(&self, who: Who, name: &Name) -> Answer {
-        self.may_take(who, name).and(self.is_no_disguise(who, name))
+    pub fn may_choose(&self, who: Who, name: &Name, leavers: &[i64]) -> Answer {
+        self.may_take(who, name, leavers).and(self.is_no_disguise(who, name))
     }
 
-    pub fn may_take(&self, who: Who, name: &Name) -> Answer {
+    pub fn may_take(&self, who: Who, name: &Name, leavers: &[i64]) -> Answer {
         self.is_allowed(name)?;
         self.fits(who, State::Current)?;
         if let Some(owner @ Owner { name: Some(old), .. }) = self.owner(who) {
             refuse_if(old == name, "unchanged")?;
-            self.has_cooled_down(owner)?;
+            self.has_cooled_down(who, owner)?;
             if is_same(old, name) && old.look_key() == name.look_key() {
                 return Ok(());
             }
         }
-        self.is_free(who, name, Seeker::Player, &[])
+        self.is_free(who, name, Seeker::Player, leavers)
+    }
+
+    /// Returns the name that the owner had.
+    pub fn rename(&mut self, who: Who, name: Option<&Name>) -> Option<Name> {
+        let (old, now) = (self.change(who, State::Current, name), self.now);
+        self.owner_mut(who).renamed_at = (!who.is_new).then_some(now);
+        self.owner_mut(who).players.insert(who.actor);
+        old
+    }
+
+    pub fn hold_former(&mut self, who: Who, old: &Name) {
+        self.remove(|claim| claim.is_of(who) && claim.kind == Kind::Former);
+        self.add(who, Kind::Former, old, HOLD);
     }
 
     pub fn take(&mut self, who: Who, name: &Name) {
-        let (old, now) = (self.change(who, State::Current, Some(name)), self.now);
-        self.owner_mut(who).renamed_at = (!who.is_new).then_some(now);
-        self.owner_mut(who).players.insert(who.actor);
-        if let Some(old) = old.filter(|old| !is_same(old, name)) {
-            self.remove(|claim| claim.is_of(who) && claim.kind == Kind::Former);
-            self.add(who, Kind::Former, &old, HOLD);
+        if let Some(old) = self.rename(who, Some(name)).filter(|old| !is_same(old, name)) {
+            self.hold_former(who, &old);
         }
+    }
+
+    pub fn is_not_busy(&self, who: Who) -> Answer {
+        let is_rivals = |claim: &Claim| {
+            claim.kind == Kind::Reserved && claim.is_of(who) && claim.actor != Some(who.actor)
+        };
+        refuse_if(self.live(who.world).any(is_rivals), "owner_busy")
     }
 
     fn take_reservation(&mut self, who: Who) -> Option<Claim> {
@@ -145,10 +171,7 @@ impl Model {
 
     pub fn reserve(&mut self, who: Who, name: &Name, token: usize) -> Answer {
         self.may_claim(who, name)?;
-        let is_rivals = |claim: &Claim| {
-            claim.kind == Kind::Reserved && claim.is_of(who) && claim.actor != Some(who.actor)
-        };
-        refuse_if(self.live(who.world).any(is_rivals), "owner_busy")?;
+        self.is_not_busy(who)?;
 
         let now = self.now;
         let renewed =
@@ -176,7 +199,7 @@ impl Model {
         let Claim { name, ends_at, .. } = self.redeem(who, token)?;
         self.is_allowed(&name)?;
         refuse_if(ends_at <= self.now, "expired")?;
-        self.may_take(who, &name)?;
+        self.may_take(who, &name, &[])?;
         if only_prepare {
             self.add(who, Kind::Prepared, &name, u64::MAX).placed_by = who.account;
         } else {
@@ -195,6 +218,10 @@ impl Model {
     pub fn hold(&mut self, who: Who, name: &Name) -> Answer {
         self.is_allowed(name)?;
         self.is_open_to_choose(Who { owner: 0, ..who }, name)?;
+        let is_own_sale = |claim: &Claim| {
+            claim.is_from_sale() && claim.actor == Some(who.actor) && is_same(&claim.name, name)
+        };
+        refuse_if(self.live(who.world).any(is_own_sale), "held")?;
         let is_another = |claim: &Claim| {
             claim.kind == Kind::Promised
                 && claim.actor == Some(who.actor)

@@ -22,7 +22,12 @@ pub fn is_same(a: &Name, b: &Name) -> bool {
 /// The plain name that this one is dressed up as.
 pub fn reading(name: &Name) -> Option<Name> {
     let plain = name.display().replace('0', "o").replace('1', "i");
-    (plain != name.display()).then(|| NamePolicy::default().parse(&plain).unwrap())
+    (plain != name.display()).then(|| NamePolicy::default().adopt(&plain).unwrap())
+}
+
+/// A name without its tag, under the key options of its world.
+pub fn part(world: i64, name: &Name) -> Name {
+    super::worlds::parse(world, name.display().split('#').next().unwrap())
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +38,7 @@ pub struct Who {
     pub is_new: bool,
     /// The account that the host says the owner belongs to.
     pub account: Option<i64>,
+    pub skips_cooldown: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -72,6 +78,8 @@ pub enum Kind {
     Former,
     Vacated,
     Promised,
+    Sold,
+    Unsold,
     Blocked,
     Barred,
 }
@@ -96,7 +104,8 @@ impl Claim {
     /// A later claim with the same key replaces this one.
     pub fn key(&self) -> impl PartialEq + '_ {
         let look = (self.kind == Kind::Blocked).then(|| self.name.look_key());
-        (self.world, self.kind, self.actor, &self.slot, self.name.name_key(), look)
+        let kind = if self.is_from_sale() { Kind::Promised } else { self.kind };
+        (self.world, kind, self.actor, &self.slot, self.name.name_key(), look)
     }
 
     pub fn is_left_by_owner(&self) -> bool {
@@ -104,7 +113,20 @@ impl Claim {
     }
 
     pub fn is_hold(&self) -> bool {
-        self.is_left_by_owner() || self.kind == Kind::Promised
+        self.is_left_by_owner() || self.is_from_sale() || self.kind == Kind::Promised
+    }
+
+    pub fn is_from_sale(&self) -> bool {
+        matches!(self.kind, Kind::Sold | Kind::Unsold)
+    }
+
+    /// A hold lets its holder past those of others that rank no higher.
+    pub fn rank(&self) -> u8 {
+        match self.kind {
+            Kind::Blocked => 3,
+            Kind::Sold => 2,
+            _ => 1,
+        }
     }
 
     pub fn is_of(&self, who: Who) -> bool {
@@ -150,7 +172,7 @@ impl Model {
     pub fn add(&mut self, who: Who, kind: Kind, name: &Name, hours: u64) -> &mut Claim {
         let actor = match kind {
             Kind::Reserved | Kind::Prepared | Kind::Promised => Some(who.actor),
-            Kind::Former | Kind::Vacated => who.account,
+            Kind::Former | Kind::Vacated | Kind::Sold | Kind::Unsold => who.account,
             Kind::Blocked | Kind::Barred => None,
         };
         let claim = Claim {
@@ -158,12 +180,13 @@ impl Model {
             kind,
             name: name.clone(),
             actor,
-            slot: if kind == Kind::Barred {
-                format!("{} {}", who.owner, name.look_key())
-            } else {
-                String::new()
+            slot: match kind {
+                Kind::Barred => format!("{} {}", who.owner, name.look_key()),
+                Kind::Sold | Kind::Unsold if actor.is_none() => who.owner.to_string(),
+                _ => String::new(),
             },
-            owner: (!matches!(kind, Kind::Blocked | Kind::Promised)).then_some(who.owner),
+            owner: (!matches!(kind, Kind::Blocked | Kind::Promised) && who.owner > 0)
+                .then_some(who.owner),
             is_new: who.is_new,
             ends_at: self.now.saturating_add(hours),
             tokens: Vec::new(),
@@ -196,9 +219,11 @@ impl Model {
                 Kind::Former => is_taken,
                 Kind::Vacated => !stays_released,
                 Kind::Barred => state == State::Moved,
-                _ => true,
+                _ => !claim.is_hold(),
             };
-            let is_used_up = is_taken && claim.world == who.world && claim.actor == Some(who.actor);
+            let is_used_up = is_taken
+                && claim.world == who.world
+                && (claim.actor == Some(who.actor) || claim.is_from_sale());
             is_used_up || (is_void && claim.is_of(who))
         });
         old

@@ -1,9 +1,9 @@
 //! The model's worlds, and its imports, merges and changes of key options.
 
-use name_registry::name::Separators;
+use name_registry::name::{NamePolicyBuilder, Separators};
 use name_registry::{Name, NamePolicy, Namespace};
 
-use super::state::{Answer, Claim, Kind, Model, Owner, State, Who, is_same, refuse_if};
+use super::state::{Answer, Claim, Kind, Model, Owner, State, Who, is_same, part, refuse_if};
 
 /// A world's number rises by this when it gets the other key options.
 pub const REKEYED: i64 = 1000;
@@ -12,8 +12,8 @@ fn is_strict(world: i64) -> bool {
     world / REKEYED % 2 == 1
 }
 
-pub fn strict_policy() -> NamePolicy {
-    NamePolicy::builder().separators(Separators::Ignored).build().unwrap()
+pub fn strict_policy() -> NamePolicyBuilder {
+    NamePolicy::builder().separators(Separators::Ignored)
 }
 
 pub fn namespace(world: i64) -> Namespace {
@@ -21,7 +21,9 @@ pub fn namespace(world: i64) -> Namespace {
 }
 
 pub fn parse(world: i64, name: &str) -> Name {
-    if is_strict(world) { strict_policy() } else { NamePolicy::default() }.parse(name).unwrap()
+    if is_strict(world) { strict_policy().build().unwrap() } else { NamePolicy::default() }
+        .adopt(name)
+        .unwrap()
 }
 
 /// Who keeps a name that an owner of the target and a newcomer both have.
@@ -65,7 +67,8 @@ impl Model {
                 let is_held = holds.iter().any(|hold| {
                     !matches!(hold.kind, Kind::Reserved | Kind::Barred)
                         && hold.ends_at > self.now
-                        && is_same(&hold.name, wanted)
+                        && (is_same(&hold.name, wanted)
+                            || is_same(&hold.name, &part(world, wanted)))
                 });
                 if is_held || bearer != loser {
                     name = None;

@@ -1,0 +1,97 @@
+//! Freeing the names of owners that are no longer played.
+
+use std::collections::HashSet;
+
+use diesel::sql_types::{Array, Nullable, Record};
+
+use crate::db::rows::Listing;
+use crate::db::{Op, Reply, ReplySql, Row, Wanted, actor_arg, call, rules_arg};
+use crate::registry::operations;
+use crate::types::{
+    Actor, Change, Error, Field, HoldLength, InvalidInput, Namespace, Outcome, Owner, Refusal,
+    Result, Rules, Version, check_list,
+};
+
+operations! {
+    /// Takes the names of a batch of inactive owners. Each owner stays, with a placeholder, and its name is
+    /// held for it for a time. With [`HoldLength::Between`], the names open at secret times in that window.
+    ///
+    /// There is an answer for each owner, in the same order. An owner is skipped, with a refusal, if it is
+    /// no longer at the version given, has a placeholder or a reservation, or is deleted. Sending an owner
+    /// and version again is a replay, so a run can be resumed anywhere and needs no request id.
+    ///
+    /// The registry does not see logins. Lock your own rows of the batch first, and check there that they
+    /// are still inactive. A hundred owners to a transaction keeps those locks brief.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// # const DAY: std::time::Duration = std::time::Duration::from_secs(24 * 60 * 60);
+    /// let arin = names.lookup(conn, world, "Arin")?.expect("Arin is there");
+    /// let (job, window) = (Actor::new("clean-up")?, HoldLength::Between(30 * DAY, 37 * DAY));
+    /// let answers = names.reclaim(conn, world, &job, &[(arin.owner.clone(), arin.version)], window, "inactive")?;
+    ///
+    /// assert!(matches!(answers[0], Ok(Outcome::Applied(_))));
+    /// assert_eq!(names.status(conn, world, &arin.owner)?.lost_name.as_deref(), Some("Arin"));
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Paused`](Refusal::Paused), for the whole batch. [`InvalidInput`] for more than
+    /// [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) owners, one listed twice, or a window that ends before
+    /// it starts.
+    fn reclaim(
+        &self,
+        namespace: &Namespace,
+        staff: &Actor,
+        owners: &[(Owner, Version)],
+        hold: HoldLength,
+        reason: &str,
+    ) -> Vec<Result<Outcome<Change>, Refusal>> {
+        in namespace => reclaim(self.rules(namespace), namespace, staff, owners, hold, reason)
+    }
+}
+
+type Answers = Vec<Result<Outcome<Change>, Refusal>>;
+
+impl Row for Listing<Reply> {
+    type Sql = Record<(Nullable<ReplySql>, Array<ReplySql>)>;
+}
+
+fn reclaim(
+    rules: &Rules,
+    namespace: &Namespace,
+    staff: &Actor,
+    owners: &[(Owner, Version)],
+    hold: HoldLength,
+    reason: &str,
+) -> Result<Op<Listing<Reply>, Answers>> {
+    check_list(owners)?;
+    hold.check()?;
+    if owners.iter().map(|(owner, _)| owner).collect::<HashSet<_>>().len() < owners.len() {
+        return Err(InvalidInput::RepeatedOwner.into());
+    }
+    let (ids, versions): (Vec<_>, Vec<_>) =
+        owners.iter().map(|(owner, version)| (owner.to_string(), i64::from(*version))).unzip();
+    let microseconds =
+        owners.iter().map(|_| Ok(hold.draw()?.as_micros().try_into().unwrap_or(i64::MAX)));
+
+    let call = call!(reclaim(
+        namespace,
+        rules_arg(rules, Some(hold))?,
+        actor_arg(staff),
+        ids,
+        versions,
+        microseconds.collect::<Result<Vec<i64>>>()?,
+        &Wanted::Placeholder(rules.placeholder_stem()?),
+        Field::Reason.text(reason)?,
+    ));
+    Ok(call.within(rules.wait_limit).decode(|(refusal, replies): Listing<Reply>| {
+        let answer = |reply: Reply| match reply.into_change() {
+            Err(Error::Refused(refusal)) => Ok(Err(refusal)),
+            other => other.map(Ok),
+        };
+        Reply::unless(refusal, replies)?.into_iter().map(answer).collect()
+    }))
+}

@@ -1,0 +1,132 @@
+//! Giving up a name to a buyer.
+
+use std::time::Duration;
+
+use crate::db::{Fingerprint, Op, Reply, Wanted, call, naming_rules};
+use crate::name::Screen;
+use crate::registry::operations;
+use crate::types::{
+    Change, Field, InvalidInput, Outcome, Party, RequestId, Result, Rules, Subject,
+};
+
+/// The terms of a sale. The seller gets a placeholder unless it picks a new name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct Sale<'a> {
+    name: &'a str,
+    buyer: Party<'a>,
+    time_to_redeem: Duration,
+    if_lapsed: IfLapsed<'a>,
+    new_name: Option<&'a str>,
+}
+
+/// Where a sold name goes if its buyer has not taken it in time, or its hold is lifted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IfLapsed<'a> {
+    /// To anyone.
+    Free,
+    /// To the seller, or to whoever else is named here, for this much longer. It is never free in between.
+    HeldFor(Party<'a>, Duration),
+}
+
+impl<'a> Sale<'a> {
+    /// The sale of the seller's current name, which must be this one, to an owner or an account.
+    pub fn new(
+        name: &'a str,
+        buyer: impl Into<Party<'a>>,
+        time_to_redeem: Duration,
+        if_lapsed: IfLapsed<'a>,
+    ) -> Self {
+        Self { name, buyer: buyer.into(), time_to_redeem, if_lapsed, new_name: None }
+    }
+
+    /// The name that the seller takes instead.
+    pub fn with_new_name(mut self, name: &'a str) -> Self {
+        self.new_name = Some(name);
+        self
+    }
+}
+
+operations! {
+    /// Renames the subject's owner, and holds its old name for a buyer. Nobody else can take it, not even
+    /// the seller. The buyer redeems it with an ordinary `claim` or `reserve`, even if today's policy
+    /// refuses its characters or length. Lifting the buyer's hold calls the sale off.
+    ///
+    /// It is a rename for both, so each obeys its cooldown and starts a new one.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// use name_registry::market::{IfLapsed, Sale};
+    ///
+    /// let week = std::time::Duration::from_secs(7 * 24 * 60 * 60);
+    /// let (seller, buyer) = (Owner::new("character", 1001)?, Actor::new(8)?);
+    /// let sale = Sale::new("Arin", &buyer, week, IfLapsed::HeldFor(Party::Owner(&seller), week));
+    /// let _ = names.sell(conn, &Subject::existing(world, account, &seller), sale, &RequestId::new(1)?)?;
+    ///
+    /// let newcomer = Subject::creation(world, &buyer, &Owner::new("character", 1002)?);
+    /// let _ = names.claim(conn, &newcomer, "Arin", &RequestId::new(2)?)?;
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The refusals of a [`claim`](crate::NameRegistry::claim) of the new name. For the sold name:
+    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if it has a banned or
+    /// reserved word, and [`Taken`](crate::Refusal::Taken) if the buyer could never take it.
+    /// [`UnknownOwner`](crate::Refusal::UnknownOwner) also when another party is not a current owner.
+    fn sell(&self, subject: &Subject, sale: Sale<'_>, request_id: &RequestId) -> Outcome<Change> {
+        in subject.namespace() => sell(self.rules(subject.namespace()), subject, sale, request_id)
+    }
+}
+
+fn sell(
+    rules: &Rules,
+    subject: &Subject,
+    sale: Sale<'_>,
+    request_id: &RequestId,
+) -> Result<Op<Reply, Outcome<Change>>> {
+    let seller = subject.existing_owner()?;
+    let (heir, heirs_time) = match sale.if_lapsed {
+        IfLapsed::Free => (None, None),
+        IfLapsed::HeldFor(heir, time) => (Some(heir), Some(Field::HoldLength.duration(time)?)),
+    };
+    if sale.buyer == Party::Owner(seller) || Some(sale.buyer) == heir {
+        return Err(InvalidInput::SameParty.into());
+    }
+
+    let name = rules.policy.adopt(sale.name)?;
+    let sold = match rules.policy.words().check(name.display(), Screen::New) {
+        Ok(()) => Wanted::exact(name),
+        Err(error) => Wanted::Invalid(name, error),
+    };
+    let wanted = match sale.new_name {
+        Some(name) => Wanted::parse(rules, name)?,
+        None => Wanted::Placeholder(rules.placeholder_stem()?),
+    };
+    // Without the times, which a host may work out from a date on each attempt.
+    let request = Fingerprint::of("sell")
+        .and(seller.as_str())
+        .and_name(&sold)
+        .and_name(&wanted)
+        .and_party(Some(sale.buyer))
+        .and_party(heir)
+        .request(request_id, rules);
+
+    let call = call!(sell(
+        subject.namespace(),
+        naming_rules(rules, subject, None)?,
+        subject,
+        request,
+        &sold,
+        &wanted,
+        Some(sale.buyer),
+        Field::HoldLength.duration(sale.time_to_redeem)?,
+        heir,
+        heirs_time,
+    ));
+    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
+        reply.with_name_error(sold.into_error().or(wanted.into_error())).into_change()
+    }))
+}

@@ -1,0 +1,61 @@
+//! Who bore a name at some time in the past.
+
+use chrono::{DateTime, Utc};
+use diesel::sql_types::{Nullable, Text, Timestamptz};
+
+use crate::db::{Op, Row, call};
+use crate::registry::operations;
+use crate::types::{Namespace, Peer, Result, Rules};
+
+/// A time during which an owner bore a name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Tenure {
+    /// The owner, with the namespace and id that it had then.
+    pub then: Peer,
+    /// The same owner today, after any transfers and merges.
+    pub now: Peer,
+    /// The name as the owner spelt it.
+    pub name: String,
+    /// When it got the name there. `None` if retention has dropped that change.
+    pub since: Option<DateTime<Utc>>,
+    /// When it left the name or that namespace. `None` if it has not.
+    pub until: Option<DateTime<Utc>>,
+}
+
+operations! {
+    /// Who bore a name at a time. Each namespace that has since been merged into this one can have had a
+    /// bearer of its own, so there can be several. Erased owners are not found, nor is a tenure that ended
+    /// before the history that [retention](Rules::with_retention) has kept.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::Refusal::Invalid) for text that cannot be a name at all.
+    fn bearers_at(&self, namespace: &Namespace, name: &str, time: DateTime<Utc>) -> Vec<Tenure> {
+        in namespace => bearers_at(self.rules(namespace), namespace, name, time)
+    }
+}
+
+type MaybeTime = Option<DateTime<Utc>>;
+type TenureRow = (String, String, String, MaybeTime, MaybeTime, String, String);
+
+impl Row for TenureRow {
+    type Sql = (Text, Text, Text, Nullable<Timestamptz>, Nullable<Timestamptz>, Text, Text);
+}
+
+fn bearers_at(
+    rules: &Rules,
+    namespace: &Namespace,
+    name: &str,
+    time: DateTime<Utc>,
+) -> Result<Op<TenureRow, Vec<Tenure>>> {
+    let (schemes, keys) = rules.policy.adopt(name)?.keys_by_scheme();
+    let tenure = |(namespace, owner, name, since, until, now_namespace, now_owner): TenureRow| {
+        let then = Peer { namespace: namespace.parse()?, owner: owner.parse()? };
+        let now = Peer { namespace: now_namespace.parse()?, owner: now_owner.parse()? };
+        Ok(Tenure { then, now, name, since, until })
+    };
+    Ok(call!(bearers_at(namespace, schemes, keys, Some(time)))
+        .decode_table(move |rows| rows.into_iter().map(tenure).collect()))
+}

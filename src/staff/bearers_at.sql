@@ -1,0 +1,97 @@
+-- The time from which a namespace's history is whole.
+CREATE OR REPLACE FUNCTION helper.history_start(p_namespace text) RETURNS timestamptz LANGUAGE plpgsql AS $$
+DECLARE
+    v_dropped bigint;
+    v_start   timestamptz;
+BEGIN
+    SELECT dropped_through INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF v_dropped = 0 THEN
+        RETURN '-infinity';
+    END IF;
+    SELECT changed_at INTO v_start FROM name_registry.changes WHERE namespace = p_namespace AND position = v_dropped + 1;
+    RETURN coalesce(v_start, 'infinity');
+END $$;
+
+-- Who bore a name in one namespace at a time. Where retention has dropped the change that gave the name,
+-- the owner's row or the change that took it away can still tell.
+CREATE OR REPLACE FUNCTION helper.tenure(
+    p_namespace text,
+    p_name_key  text,
+    p_time      timestamptz,
+    OUT bearer  text,
+    OUT borne   text,
+    OUT since   timestamptz,
+    OUT until   timestamptz
+) LANGUAGE plpgsql AS $$
+DECLARE
+    v_gain name_registry.changes;
+    v_next name_registry.changes;
+    o      name_registry.owners := helper.owner_row(p_namespace, helper.bearer(p_namespace, p_name_key));
+BEGIN
+    IF o.changed_at <= p_time THEN
+        SELECT o.owner, o.name, o.changed_at INTO bearer, borne, since;
+        RETURN;
+    END IF;
+
+    SELECT * INTO v_gain FROM name_registry.changes
+    WHERE namespace = p_namespace AND new_key = p_name_key AND (changed_at <= p_time) IS TRUE
+    ORDER BY changed_at DESC;
+    SELECT * INTO v_next FROM name_registry.changes
+    WHERE namespace = p_namespace AND owner = v_gain.owner AND version > v_gain.version
+    ORDER BY version LIMIT 1;
+    IF v_next.changed_at > p_time AND v_next.old_key = p_name_key THEN
+        SELECT v_gain.owner, v_gain.new_name, v_gain.changed_at, v_next.changed_at INTO bearer, borne, since, until;
+    ELSIF p_time >= helper.history_start(p_namespace) THEN
+        SELECT * INTO v_next FROM name_registry.changes
+        WHERE namespace = p_namespace AND old_key = p_name_key
+          AND (changed_at > p_time AND kind NOT IN ('merged', 'moved_in', 'restored')) IS TRUE
+        ORDER BY changed_at;
+        PERFORM FROM name_registry.changes
+        WHERE namespace = p_namespace AND owner = v_next.owner AND version < v_next.version AND (changed_at > p_time) IS TRUE;
+        IF NOT FOUND THEN
+            SELECT v_next.owner, v_next.old_name, v_next.changed_at INTO bearer, borne, until;
+        END IF;
+    END IF;
+END $$;
+
+-- When a merge took the owner on. A source hears of that later, or under 0.1.0 never.
+CREATE OR REPLACE FUNCTION helper.merged_at(p_namespace text, p_owner text) RETURNS timestamptz LANGUAGE plpgsql AS $$
+DECLARE
+    v_successor text;
+    v_time      timestamptz;
+BEGIN
+    SELECT successor INTO v_successor FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'merged';
+    IF FOUND THEN
+        SELECT changed_at INTO v_time FROM name_registry.changes
+        WHERE peer_namespace = p_namespace AND peer_owner = p_owner AND namespace = v_successor AND kind = 'merged'
+        ORDER BY changed_at DESC;
+    END IF;
+    RETURN v_time;
+END $$;
+
+-- Who bore a name at a time, here and in each namespace that has been merged into this one, and where
+-- those owners are now.
+CREATE OR REPLACE FUNCTION name_registry.bearers_at(p_namespace text, p_schemes text[], p_name_keys text[], p_time timestamptz)
+RETURNS TABLE (
+    in_namespace  text,
+    bearer        text,
+    borne         text,
+    since         timestamptz,
+    until         timestamptz,
+    now_namespace text,
+    now_owner     text
+) LANGUAGE plpgsql AS $$
+BEGIN
+    FOREACH in_namespace IN ARRAY helper.with_predecessors(p_namespace) LOOP
+        SELECT t.* INTO bearer, borne, since, until
+        FROM helper.tenure(in_namespace, helper.key_in(in_namespace, p_schemes, p_name_keys), p_time) AS t;
+        CONTINUE WHEN bearer IS NULL;
+        until := least(until, helper.merged_at(in_namespace, bearer));
+        CONTINUE WHEN until <= p_time;
+
+        SELECT namespace, owner INTO now_namespace, now_owner
+        FROM unnest(helper.lineages(ARRAY[in_namespace], ARRAY[bearer]))
+        ORDER BY state IN ('current', 'released') DESC, version DESC LIMIT 1;
+        RETURN NEXT;
+    END LOOP;
+END $$;

@@ -1,0 +1,81 @@
+//! Holding the names that are in use against word rules.
+
+use crate::db::rows::{Listing, NameRow};
+use crate::db::{Op, Reply, call};
+use crate::name::{NameError, Screen, WordRules};
+use crate::registry::operations;
+use crate::types::{CurrentName, Namespace, Owner, Page, Result, Rules, check_limit};
+
+/// What one page of a [`screen`](crate::PgNameRegistry::screen) found.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Screened {
+    /// The names that have a listed word.
+    pub flagged: Vec<Flagged>,
+    /// How many names the page had.
+    pub looked_at: usize,
+    /// The owner to go on after. `None` on the last page.
+    pub next: Option<Owner>,
+}
+
+/// A name that has a listed word.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Flagged {
+    /// The name, with the version to expect when you act on it.
+    pub name: CurrentName,
+    /// The list's entry.
+    pub word: String,
+}
+
+operations! {
+    /// Looks for banned and reserved words in a page of the current names, whatever else is wrong with them.
+    /// The words need not be in force. It takes no lock, and works on a standby.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// use name_registry::name::{Match, WordRules};
+    ///
+    /// let words = WordRules::builder().reserve(Match::Substring, ["rin"]).build().unwrap();
+    /// let page = names.screen(conn, world, &words, Page::first(1000))?;
+    /// assert_eq!((page.flagged[0].word.as_str(), page.next), ("rin", None));
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Merged`](crate::Error::Merged), or a page limit out of range.
+    fn screen(&self, namespace: &Namespace, words: &WordRules, page: Page<&Owner>) -> Screened {
+        in namespace => screen(self.rules(namespace), namespace, words.clone(), page)
+    }
+}
+
+fn screen(
+    rules: &Rules,
+    namespace: &Namespace,
+    words: WordRules,
+    page: Page<&Owner>,
+) -> Result<Op<Listing<NameRow>, Screened>> {
+    let (after, limit) = (page.after.map_or("", Owner::as_str), page.limit);
+    let flag = move |NameRow(name)| match words.check(&name.name, Screen::New) {
+        Err(NameError::BannedWord { word } | NameError::ReservedWord { word })
+            if !name.needs_name =>
+        {
+            Some(Flagged { name, word })
+        }
+        _ => None,
+    };
+
+    let call = call!(names_after(namespace, rules.key_scheme(), after, check_limit(limit)?));
+    Ok(call.decode(move |(refusal, rows): Listing<NameRow>| {
+        let next = rows.get(limit - 1).map(|row| row.0.owner.clone());
+        let looked_at = rows.len();
+        Reply::unless(
+            refusal,
+            Screened { flagged: rows.into_iter().filter_map(flag).collect(), looked_at, next },
+        )
+    }))
+}

@@ -1,0 +1,205 @@
+//! Names with tags.
+
+use std::collections::BTreeSet;
+
+use name_registry::name::{Case, Length, LookAlikes, NamePolicyBuilder, Tags};
+use name_registry::staff::{Block, ForcedRename, MatchedKey};
+
+use crate::game::*;
+
+fn game_with(builder: NamePolicyBuilder, tags: Tags) -> Game {
+    let rules = Rules::default().with_rename_hold(HoldLength::Exactly(DAY));
+    Game::with(rules.with_policy(builder.tags(tags).build().unwrap()))
+}
+
+fn game(digits: usize) -> Game {
+    game_with(NamePolicy::builder(), Tags::drawn(digits).or_chosen())
+}
+
+#[test]
+fn a_crowd_shares_a_name_and_nobody_is_refused_until_the_tags_run_out() {
+    let game = game(2);
+    game.import(&game.world, (0..76).map(|tag| (1000 + tag, format!("Arin#{tag:02}"))));
+    let racers = game.crowd(32).max(25).try_into().unwrap();
+    let results = game
+        .race(racers, |id, conn| game.names.claim(conn, &game.newcomer(id), "Arin", &request()));
+
+    let (named, refused): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
+    let named: BTreeSet<_> =
+        named.into_iter().filter_map(|it| it.unwrap().into_inner().new_name).collect();
+    assert_eq!(named, (76..100).map(|tag| format!("Arin#{tag}")).collect());
+    assert_eq!(refused.into_iter().map(code).collect::<Vec<_>>(), vec!["no_free_tag"; racers - 24]);
+    assert_eq!((game.check("ARIN"), game.check("Mira")), (Some(Refusal::NoFreeTag), None));
+}
+
+#[test]
+fn the_last_tag_is_found_among_look_alikes_holds_and_reservations_under_every_key_option() {
+    let builder = NamePolicy::builder;
+    for builder in
+        [builder(), builder().case(Case::Sensitive), builder().look_alikes(LookAlikes::Off)]
+    {
+        let game = game_with(builder, Tags::drawn(2).or_chosen());
+        let policy = game.names.rules(&game.world).policy();
+        let twin =
+            if policy.parse("B0B").unwrap().look_key() == policy.parse("BOB").unwrap().look_key() {
+                "B0B"
+            } else {
+                "BOB"
+            };
+        let taken = (0..100).filter(|tag| ![10, 11, 12].contains(tag));
+        game.import(
+            &game.world,
+            taken.map(|tag| {
+                (tag + 100, format!("{}#{tag:02}", if tag < 90 { twin } else { "BOB" }))
+            }),
+        );
+        game.token(&game.newcomer(1), "BOB#11");
+        game.create(2, &format!("{twin}#12"));
+        game.rename(2, "Mira").unwrap();
+
+        assert_eq!(game.create(3, "BOB").new_name.unwrap(), "BOB#10");
+        let stored = text(
+            &mut game.conn(),
+            "SELECT name_key || look_key FROM name_registry.owners WHERE owner = 'character:3'",
+        );
+        let parsed = policy.parse("BOB#10").unwrap();
+        assert_eq!(stored, [parsed.name_key(), parsed.look_key()].concat());
+        assert_eq!(code(game.claim(&game.newcomer(4), "BOB")), "no_free_tag");
+    }
+}
+
+#[test]
+fn a_chosen_tag_is_unique_on_both_keys_and_lookup_takes_the_whole() {
+    let game = game(4);
+    assert_eq!(game.create(1, " Kim ＃００２１ ").new_name.unwrap(), "Kim#0021");
+    game.create(2, "Kim#0022");
+    game.create(3, "Player#2345");
+    for (name, expected) in [
+        ("KIM#0021", "taken"),
+        ("Kirn#0021", "taken"),
+        ("K1m#0021", "taken"),
+        ("Kim#21", "invalid_tag"),
+        ("Kim#", "invalid_tag"),
+        ("Kim#OO21", "invalid_tag"),
+        ("Kim#1#0021", "character_not_allowed"),
+        ("#0021", "blank"),
+        ("K#0021", "too_short"),
+    ] {
+        assert_eq!(code(game.claim(&game.newcomer(9), name)), expected, "{name}");
+    }
+    game.create(4, "K1m#0023");
+
+    assert_eq!(
+        ["kim#0021", "Kim ＃0022", "Kim", "Kim#21"].map(|name| game.holder(name)),
+        [Some(1), Some(2), None, None]
+    );
+    let conn = &mut game.connect();
+    let mut found =
+        |prefix| game.names.search(conn, &game.world, prefix, Page::first(9)).unwrap().len();
+    assert_eq!([found("Kim"), found("Kim#0022"), found("Pla")], [2, 1, 1]);
+    let others = game.names.suggest(conn, &game.world, "Kim#0021", 3).unwrap();
+    assert_eq!(
+        others
+            .iter()
+            .filter(|name| name.display().starts_with("Kim#") && name.tag().is_some())
+            .count(),
+        3
+    );
+}
+
+#[test]
+fn asking_again_is_no_way_to_a_better_tag() {
+    let game = game_with(NamePolicy::builder(), Tags::drawn(6));
+    let (names, conn, id) = (&game.names, &mut game.connect(), &request());
+    assert_eq!(code(game.claim(&game.newcomer(1), "Arin#000001")), "tag_not_allowed");
+    let [first, second] = [(); 2].map(|()| game.reserve(&game.newcomer(1), "Arin").unwrap());
+    assert_eq!((&first.name, first.ends_at), (&second.name, second.ends_at));
+    assert_eq!(game.commit(&game.newcomer(1), &first.token).unwrap().new_name.unwrap(), first.name);
+
+    assert_eq!(code(game.rename(1, "Arin")), "unchanged");
+    game.rename(1, "Mira").unwrap();
+    assert_eq!(game.rename(1, "Arin").unwrap().new_name.unwrap(), first.name);
+    assert_eq!(game.rename(1, "ARIN").unwrap().new_name.unwrap(), first.name.to_uppercase());
+
+    let [held, again] = [(); 2].map(|()| {
+        names.hold(conn, &game.world, &account(2), "Nova", DAY, id).unwrap().into_inner()
+    });
+    assert_eq!((&held, game.create(2, "Nova").new_name.unwrap()), (&again, held.name.clone()));
+}
+
+#[test]
+fn blocks_bars_and_words_apply_to_the_name_part_on_every_way() {
+    let game = game(4);
+    let (names, conn) = (&game.names, &mut game.connect());
+    game.create(1, "Admin#0001");
+    game.create(2, "Rude#0002");
+    game.create_in(&world(2), 3, "Admin#0003");
+    let _ = names
+        .block(conn, &game.world, &game_master(), Block::new("Admin", "why"), &request())
+        .unwrap();
+    let _ = names
+        .force_rename(conn, &game.as_staff(2), ForcedRename::to("Nice", "why"), &request())
+        .unwrap();
+    game.ban("ass");
+
+    assert!(game.name_of(2).starts_with("Nice#"));
+    for name in ["Admin", "admin#0009", "Adrnin", "ADM1N", "ADM1N#0009", "Rude", "RUDE#0009"] {
+        assert_eq!(code(game.rename(2, name)), "taken", "{name}");
+    }
+    assert_eq!(code(game.rename(2, "Bass#0009")), "banned_word");
+    game.create(4, "Rude");
+    game.create(5, "Ana#5500");
+    let obstacles = names.explain(conn, &game.world, "Admin#0009").unwrap().obstacles;
+    assert_eq!(
+        (obstacles.len(), obstacles[0].key, &obstacles[0].reading),
+        (1, MatchedKey::Both, &None)
+    );
+
+    let traveller = Subject::existing(&world(2), &account(3), &character(3));
+    assert_eq!(
+        code(names.transfer(conn, &traveller, Transfer::to(&game.world), &request())),
+        "taken"
+    );
+    let to = Transfer::to(&game.world).if_taken(IfTaken::Rename("Mira"));
+    let _ = names.transfer(conn, &traveller, to, &request()).unwrap();
+    assert!(game.name_of(3).starts_with("Mira#"));
+    game.import(&game.world, [(6, "Admin#0006")]);
+    assert_eq!(
+        (game.name_of(1).as_str(), game.current(6).unwrap().needs_name),
+        ("Admin#0001", true)
+    );
+}
+
+#[test]
+fn a_block_on_a_name_part_waits_for_a_claim_in_flight_and_stops_the_next() {
+    let game = game(4);
+    let (_, late) = game.overlap(
+        |conn| {
+            game.names
+                .block(conn, &game.world, &game_master(), Block::new("Arin", "why"), &request())
+                .unwrap()
+        },
+        |conn| game.names.claim(conn, &game.newcomer(1), "Arin#0001", &request()),
+    );
+    assert_eq!(code(late), "taken");
+}
+
+#[test]
+fn claims_in_one_call_draw_different_tags() {
+    let game = game(1);
+    let subjects: Vec<_> = (1..=8).map(|id| game.newcomer(id)).collect();
+    let claims: Vec<_> = subjects.iter().zip(["Arin"; 7].into_iter().chain(["Arin#3"])).collect();
+    let changes =
+        game.names.claim_all(&mut game.connect(), &claims, &request()).unwrap().into_inner();
+    assert_eq!(
+        changes.into_iter().filter_map(|change| change.new_name).collect::<BTreeSet<_>>().len(),
+        8
+    );
+}
+
+#[test]
+fn no_placeholder_is_a_tagged_name() {
+    let game = game_with(NamePolicy::builder().length(Length::code_points(1..=2)), Tags::drawn(1));
+    game.import(&game.world, (1..=16).map(|id| (id, "")));
+    assert!((1..=16).all(|id| game.name_of(id).ends_with(char::is_alphabetic)));
+}
