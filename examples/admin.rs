@@ -7,13 +7,15 @@ mod jobs;
 mod live;
 #[path = "admin/output.rs"]
 mod output;
+mod rules;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use diesel::{Connection as _, PgConnection};
 use name_registry::{
-    ClaimKind, MAX_LIST_LENGTH, Namespace, Owner, Page, Peer, PgNameRegistry, schema,
+    Backlog, ClaimKind, MAX_LIST_LENGTH, Namespace, Owner, Page, Peer, PgNameRegistry, schema,
 };
 
 use self::jobs::{Job, Query, Review};
@@ -22,17 +24,15 @@ use self::output::{or_dash, say};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Your game's rules go here: the keys of an import must be those that its servers make.
-fn registry() -> PgNameRegistry {
-    PgNameRegistry::default()
-}
-
 /// Looks after a name registry. A namespace is `scope:class`, and an owner is `kind:id`.
 #[derive(Parser)]
 struct Arguments {
     /// The database that has the registry
     #[arg(long, env = "DATABASE_URL", hide_env_values = true)]
     database_url: String,
+    /// The file of rules that the game's servers read
+    #[arg(long, env = "NAME_RULES", default_value = rules::DEFAULT_FILE)]
+    rules: PathBuf,
     #[command(subcommand)]
     command: Command,
 }
@@ -91,6 +91,8 @@ enum Command {
     Reclaim(Reclaim),
     /// Check a namespace's invariants, and fail if one is broken
     Audit { namespace: Namespace },
+    /// Show how far the consumers, the reconciler and the sweeper are behind
+    Health { namespace: Namespace },
     /// Delete what has lapsed
     Sweep,
 }
@@ -99,14 +101,17 @@ fn main() -> ExitCode {
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", output::printable(error.to_string().trim_end()));
+            // An error in the file of rules shows its line.
+            for line in format!("error: {error}").lines() {
+                eprintln!("{}", output::printable(line));
+            }
             ExitCode::FAILURE
         }
     }
 }
 
-fn run(Arguments { database_url, command }: Arguments) -> Result {
-    let (names, conn) = (&registry(), &mut PgConnection::establish(&database_url)?);
+fn run(Arguments { database_url, rules, command }: Arguments) -> Result {
+    let (names, conn) = (&rules::read(&rules)?, &mut PgConnection::establish(&database_url)?);
     match command {
         Command::Migrate { print: true } => {
             print!("{}", schema::pending_sql(conn)?.unwrap_or_default())
@@ -148,12 +153,16 @@ fn run(Arguments { database_url, command }: Arguments) -> Result {
         Command::Audit { namespace } => {
             let audit = names.audit(conn, &namespace)?;
             say!("{} names, {} overdue prepared claims", audit.names, audit.overdue);
-            audit
-                .consumers
-                .iter()
-                .for_each(|lag| say!("consumer {} has {} unread", lag.consumer, lag.unread));
             audit.violations.iter().for_each(|violation| say!("{violation:?}"));
             conclude(audit.violations.len() as u64, "violations")?;
+        }
+        Command::Health { namespace } => {
+            let health = names.health(conn, &namespace)?;
+            for Backlog { consumer, unread, oldest_unread, .. } in &health.consumers {
+                say!("consumer {consumer} has {unread} unread, for {oldest_unread:.0?}");
+            }
+            say!("the oldest prepared claim has waited {:.0?}", health.oldest_prepared);
+            say!("the sweeper is {:.0?} behind", health.oldest_unswept);
         }
         Command::Sweep => say!("{:?}", names.sweep(conn)?),
     }

@@ -4,18 +4,23 @@
 mod cache;
 #[path = "../tests/support/database.rs"]
 mod database;
+#[path = "outbox/listener.rs"]
+mod listener;
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 use name_registry::outbox::{Consumer, ConsumerId, Event, Start};
+use name_registry::schema::{self, Notifications};
 use name_registry::{
     Actor, Error, NameRegistry, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject,
     effect,
 };
 
 use self::cache::NameCache;
+use self::listener::{Listener, Woken};
 
 diesel::table! { mail (id) { id -> Integer, body -> Text } }
 
@@ -32,7 +37,8 @@ fn send_mail_once(conn: &mut PgConnection, event: &Event) -> Result<()> {
     Ok(())
 }
 
-fn main() -> Result<()> {
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let database = database::TestDatabase::migrated();
     let conn = &mut database.connect();
     conn.batch_execute("CREATE TABLE mail (id serial PRIMARY KEY, body text NOT NULL)")?;
@@ -75,6 +81,23 @@ fn main() -> Result<()> {
     )?;
     cache.catch_up(&names, conn)?;
     println!("   it has {:?}", cache.names.values());
-    assert_eq!(cache.names, BTreeMap::from([(second, "Arin".to_owned())]));
+    assert_eq!(cache.names, BTreeMap::from([(second.clone(), "Arin".to_owned())]));
+
+    println!("5. It sleeps until a change wakes it. With no notification, it is only later.");
+    let mut listener = Listener::connect(&database.url()).await?;
+    let subject = Subject::existing(&world, &Actor::new(8)?, &second);
+    for (notifications, name, expected) in [
+        (Notifications::On, "Nova", Woken::ByAChange),
+        (Notifications::Off, "Luna", Woken::ByTheClock),
+    ] {
+        schema::set_notifications(conn, notifications)?;
+        let _ = names.claim(conn, &subject, name, &RequestId::new(name)?)?;
+
+        let since = Instant::now();
+        let woken = listener.wait(&world, Duration::from_secs(2)).await;
+        cache.catch_up(&names, conn)?;
+        println!("   after {:.0?} it has {:?}", since.elapsed(), cache.names.values());
+        assert_eq!((woken, cache.names[&second].as_str()), (expected, name));
+    }
     Ok(())
 }

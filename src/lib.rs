@@ -28,9 +28,9 @@
 //! |---|---|
 //! | Install the tables | [`schema::migrate`] |
 //! | Check, reserve, commit and look up names | [`NameRegistry`], [`Subject`] |
-//! | Tell a player why not | [`Refusal`], [`Error`] |
+//! | Tell a player why not | [`Refusal`], [`messages`], [`Error`] |
 //! | Choose which names are valid, and set holds and cooldowns | [`NamePolicy`], [`Rules`] |
-//! | Delete, restore, transfer, search and sweep | [`PgNameRegistry`] |
+//! | Delete, restore, transfer, search, sweep and monitor | [`PgNameRegistry`] |
 //! | Sell, swap and reclaim names | [`market`] |
 //! | Moderate, export and erase | [`staff`], [`privacy`] |
 //! | Follow changes | [`outbox`], [`effect`] |
@@ -38,12 +38,13 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `async` | `AsyncPgNameRegistry`, for `diesel-async` on tokio |
+//! | `async` | `AsyncNameRegistry` and `AsyncPgNameRegistry`, for `diesel-async` on tokio |
 //! | `import` | The `import` module: existing tables, world merges and new key options |
-//! | `serde` | Serialisation of what crosses the wire |
+//! | `serde` | Rules from a configuration file, and serialisation of what crosses the wire |
 //!
 //! Each call opens a `tracing` span named `name_registry`, with the fields `operation`, `namespace`
-//! and `outcome`, and never a name or a token.
+//! and `outcome`, and never a name or a token. The outcome is `ok`, `replayed`, or the code of an error
+//! or of the reason why a checked name is unavailable.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
@@ -57,18 +58,22 @@ mod db;
 mod registry;
 pub mod retry;
 
+#[cfg(feature = "serde")]
+mod config;
 pub mod effect;
 mod holds;
 #[cfg(feature = "import")]
 pub mod import;
 mod lifecycle;
 pub mod market;
+pub mod messages;
 pub mod outbox;
 mod player;
 pub mod privacy;
 mod reads;
 pub mod regions;
 pub mod staff;
+mod testing;
 mod upkeep;
 
 pub mod schema;
@@ -78,14 +83,14 @@ pub use name::{Name, NameError, NamePolicy};
 pub use player::RateLimit;
 pub use reads::Status;
 #[cfg(feature = "async")]
-pub use registry::AsyncPgNameRegistry;
+pub use registry::{AsyncNameRegistry, AsyncPgNameRegistry};
 pub use registry::{NameRegistry, PgNameRegistry};
 pub use types::{
     Actor, Availability, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Field, Hold,
     HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner, Page,
     Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
 };
-pub use upkeep::Swept;
+pub use upkeep::{Backlog, Health, Swept};
 
 /// Compiles the code in the manual, and runs the README's.
 #[cfg(doctest)]
@@ -102,4 +107,8 @@ mod manual {
     struct Adoption;
     #[doc = include_str!("../docs/deployment.md")]
     struct Deployment;
+    #[doc = include_str!("../docs/configuration.md")]
+    struct Configuration;
+    #[doc = include_str!("../docs/testing.md")]
+    struct Testing;
 }

@@ -21,7 +21,7 @@ use diesel::Connection;
 use diesel::pg::Pg;
 use diesel::result::Error as DieselError;
 
-use crate::db::blocking;
+use crate::db::{Nesting, blocking};
 pub use crate::types::Isolation;
 use crate::types::{Error, Result, is_conflict, random};
 
@@ -91,7 +91,7 @@ impl Retry {
     }
 
     /// Runs each attempt at this level. Inside an outer transaction, that must be at this level or
-    /// a stricter one, or the result is [`Error::WeakerIsolation`].
+    /// a stricter one, or the result is [`Error::WeakerIsolation`]. A test transaction keeps its own level.
     pub fn with_isolation(mut self, isolation: Isolation) -> Self {
         self.isolation = Some(isolation);
         self
@@ -115,8 +115,8 @@ impl Retry {
         C: Connection<Backend = Pg>,
         E: From<DieselError> + MaybeConflict,
     {
-        let is_nested = blocking::is_in_transaction(conn)?;
-        let (mut pauses, opening) = (self.pauses(is_nested), self.opening(is_nested));
+        let nesting = blocking::nesting(conn)?;
+        let (mut pauses, opening) = (self.pauses(nesting), self.opening(nesting));
         loop {
             let result = conn.transaction(|conn| {
                 if let Some(statement) = &opening {
@@ -151,8 +151,8 @@ impl Retry {
     {
         use crate::db::asynchronous;
 
-        let is_nested = asynchronous::is_in_transaction(conn)?;
-        let (mut pauses, opening) = (self.pauses(is_nested), self.opening(is_nested));
+        let nesting = asynchronous::nesting(conn)?;
+        let (mut pauses, opening) = (self.pauses(nesting), self.opening(nesting));
         loop {
             let result = asynchronous::transaction(conn, opening.as_deref(), work.clone()).await;
             match pauses.next() {
@@ -165,14 +165,18 @@ impl Retry {
     }
 
     /// The first statement of each attempt.
-    fn opening(self, is_nested: bool) -> Option<String> {
-        let isolation = self.isolation?;
-        if is_nested { isolation.check() } else { Some(isolation.statement().to_owned()) }
+    fn opening(self, nesting: Nesting) -> Option<String> {
+        let isolation = self.isolation.filter(|_| !nesting.is_in_test())?;
+        if nesting.is_in_transaction() {
+            isolation.check()
+        } else {
+            Some(isolation.statement().to_owned())
+        }
     }
 
     /// The longest pause before each retry.
-    fn pauses(self, is_nested: bool) -> impl Iterator<Item = Duration> {
-        let retries = if is_nested { 0 } else { self.retries };
+    fn pauses(self, nesting: Nesting) -> impl Iterator<Item = Duration> {
+        let retries = if nesting.is_in_transaction() { 0 } else { self.retries };
         (0..retries)
             .map(|retry| FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(retry)).min(LONGEST_PAUSE))
     }

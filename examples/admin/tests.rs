@@ -71,6 +71,9 @@ fn a_table_is_imported_and_merged_with_a_report_that_stays_text() {
     assert_eq!(holder(&database, "Name 3"), "103");
     admin(&database, &["history", "1:character", "character:103"]).unwrap();
     admin(&database, &["audit", "1:character"]).unwrap();
+    admin(&database, &["health", "1:character"]).unwrap();
+    let misspelt = admin(&database, &["plan", "1:charcter", "--query", ranked]).unwrap_err();
+    assert!(misspelt.to_string().starts_with("the class \"charcter\" has no rules"));
 }
 
 #[test]

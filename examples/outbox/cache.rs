@@ -35,7 +35,7 @@ impl NameCache {
         Ok(())
     }
 
-    /// Step 3, and again every second or so. It applies every change, even one that the load has
+    /// Step 3, and again every second or so, or when woken. It applies every change, even one that the load has
     /// seen already: each owner's last change then has the last word.
     pub fn catch_up(&mut self, registry: &PgNameRegistry, conn: &mut PgConnection) -> Result<()> {
         loop {

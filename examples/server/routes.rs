@@ -1,54 +1,71 @@
-//! Four routes, and what each error means in HTTP.
+//! Four routes over any registry, and what each error means in HTTP.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{DefaultBodyLimit, Query, State};
+use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use diesel::{ExpressionMethods as _, OptionalExtension as _, QueryDsl as _};
 use diesel_async::pooled_connection::AsyncDieselConnectionManager;
 use diesel_async::pooled_connection::deadpool::{Pool, PoolError};
 use diesel_async::{AsyncPgConnection, RunQueryDsl as _, SimpleAsyncConnection as _};
 use name_registry::retry::{MaybeConflict, Retry};
 use name_registry::{
-    Actor, AsyncPgNameRegistry, Availability, Change, CurrentName, Error, Namespace, Outcome,
-    Owner, RateLimit, Refusal, RequestId, Reservation, Subject, Token,
+    Actor, AsyncNameRegistry, AsyncPgNameRegistry, Availability, Change, CurrentName, Error,
+    Namespace, Outcome, Owner, RateLimit, Refusal, RequestId, Reservation, Subject, Token,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
+
+use crate::languages::Languages;
 
 diesel::table! { characters (id) { id -> BigInt, account -> Text, name -> Nullable<Text> } }
 
-struct Game {
+/// The real registry, or a test's fake.
+pub trait Names: AsyncNameRegistry<AsyncPgConnection> + 'static {}
+impl<N: AsyncNameRegistry<AsyncPgConnection> + 'static> Names for N {}
+
+struct Game<N> {
     pool: Pool<AsyncPgConnection>,
-    names: AsyncPgNameRegistry,
+    names: N,
     world: Namespace,
+    /// For `throttle`, which is no part of the trait.
+    limiter: AsyncPgNameRegistry,
     limit: RateLimit,
+    languages: Languages,
 }
 
-pub async fn app(database_url: &str) -> Result<Router, Box<dyn std::error::Error>> {
+pub async fn app<N: Names>(
+    database_url: &str,
+    names: N,
+    limiter: AsyncPgNameRegistry,
+) -> Result<Router, Box<dyn std::error::Error>> {
     let pool = Pool::builder(AsyncDieselConnectionManager::<AsyncPgConnection>::new(database_url))
         .build()?;
     let table =
         "CREATE TABLE characters (id bigserial PRIMARY KEY, account text NOT NULL, name text)";
     pool.get().await?.batch_execute(table).await?;
 
-    let game = Game {
+    let game = Arc::new(Game {
         pool,
-        names: AsyncPgNameRegistry::default(),
+        names,
+        limiter,
+        languages: Languages::load()?,
         world: Namespace::new("world-1", "character")?,
         limit: RateLimit::new("naming", 20, Duration::from_secs(10 * 60))?,
-    };
+    });
     Ok(Router::new()
         .route("/check", get(check))
         .route("/reserve", post(reserve))
         .route("/commit", post(commit))
         .route("/lookup", get(lookup))
         .layer(DefaultBodyLimit::max(4096))
-        .with_state(Arc::new(game)))
+        .layer(middleware::from_fn_with_state(game.clone(), describe_refusal))
+        .with_state(game))
 }
 
 #[derive(Deserialize)]
@@ -66,23 +83,28 @@ struct Purchase {
 
 type Reply<T> = Result<Json<T>, Failure>;
 
-async fn check(
-    game: State<Arc<Game>>,
+async fn check<N: Names>(
+    game: State<Arc<Game<N>>>,
     headers: HeaderMap,
     wish: Query<Wish>,
-) -> Reply<Availability> {
+) -> Reply<Value> {
     let conn = &mut game.pool.get().await?;
-    game.names.throttle(conn, &game.world, &signed_in(&headers)?, &game.limit).await?;
-    Ok(Json(game.names.check(conn, &game.world, &wish.name).await?))
+    game.limiter.throttle(conn, &game.world, &signed_in(&headers)?, &game.limit).await?;
+    Ok(Json(match game.names.check(conn, &game.world, &wish.name).await? {
+        Availability::Available(name) => json!({ "available": name }),
+        Availability::Unavailable(refusal) => {
+            json!({ "unavailable": game.languages.describe(&refusal, &headers) })
+        }
+    }))
 }
 
-async fn reserve(
-    game: State<Arc<Game>>,
+async fn reserve<N: Names>(
+    game: State<Arc<Game<N>>>,
     headers: HeaderMap,
     wish: Json<Wish>,
 ) -> Reply<Reservation> {
     let (account, conn) = (signed_in(&headers)?, &mut game.pool.get().await?);
-    game.names.throttle(conn, &game.world, &account, &game.limit).await?;
+    game.limiter.throttle(conn, &game.world, &account, &game.limit).await?;
 
     let subject = match wish.character {
         Some(id) => {
@@ -95,8 +117,8 @@ async fn reserve(
     Ok(Json(game.names.reserve(conn, &subject, &wish.name).await?))
 }
 
-async fn commit(
-    game: State<Arc<Game>>,
+async fn commit<N: Names>(
+    game: State<Arc<Game<N>>>,
     headers: HeaderMap,
     purchase: Json<Purchase>,
 ) -> Reply<Outcome<Change>> {
@@ -136,11 +158,27 @@ async fn commit(
     }
 }
 
-async fn lookup(game: State<Arc<Game>>, wish: Query<Wish>) -> Reply<CurrentName> {
-    let found = game.names.lookup(&mut game.pool.get().await?, &game.world, &wish.name).await?;
+async fn lookup<N: Names>(game: State<Arc<Game<N>>>, wish: Query<Wish>) -> Reply<CurrentName> {
+    let found = game.names.lookup(&mut *game.pool.get().await?, &game.world, &wish.name).await?;
     found
         .map(Json)
         .ok_or(Failure::Request(StatusCode::NOT_FOUND, "nobody has that name".to_owned()))
+}
+
+/// Gives a refusal its body, since only here are both it and the request's language known.
+async fn describe_refusal<N: Names>(
+    game: State<Arc<Game<N>>>,
+    headers: HeaderMap,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (mut head, body) = next.run(request).await.into_parts();
+    head.headers.insert(header::VARY, header::ACCEPT_LANGUAGE.into());
+    let Some(refusal) = head.extensions.remove::<Refusal>() else {
+        return Response::from_parts(head, body);
+    };
+    head.headers.remove(header::CONTENT_LENGTH);
+    (head, Json(game.languages.describe(&refusal, &headers))).into_response()
 }
 
 fn signed_in(headers: &HeaderMap) -> Result<Actor, Failure> {
@@ -217,11 +255,12 @@ fn refused(refusal: &Refusal) -> Response {
     let status = match refusal {
         Refusal::RateLimited { retry_after } => {
             let wait = [(header::RETRY_AFTER, retry_after.as_secs() + 1)];
-            return (StatusCode::TOO_MANY_REQUESTS, wait, Json(refusal)).into_response();
+            return (StatusCode::TOO_MANY_REQUESTS, wait, Extension(refusal.clone()))
+                .into_response();
         }
         Refusal::Invalid(_) | Refusal::RequestMismatch => StatusCode::UNPROCESSABLE_ENTITY,
         Refusal::InvalidToken | Refusal::Expired | Refusal::Erased => StatusCode::GONE,
         _ => StatusCode::CONFLICT,
     };
-    (status, Json(refusal)).into_response()
+    (status, Extension(refusal.clone())).into_response()
 }

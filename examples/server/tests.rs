@@ -1,7 +1,8 @@
+use name_registry::AsyncPgNameRegistry;
 use serde_json::{Value, json};
 
 use crate::database::TestDatabase;
-use crate::routes;
+use crate::{routes, rules};
 
 struct Server {
     address: std::net::SocketAddr,
@@ -14,7 +15,8 @@ impl Server {
     fn start() -> Self {
         let (database, runtime) =
             (TestDatabase::migrated(), tokio::runtime::Runtime::new().unwrap());
-        let app = runtime.block_on(routes::app(&database.url())).unwrap();
+        let names = AsyncPgNameRegistry::from(rules::read(rules::DEFAULT_FILE.as_ref()).unwrap());
+        let app = runtime.block_on(routes::app(&database.url(), names.clone(), names)).unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let address = listener.local_addr().unwrap();
         runtime.spawn(axum::serve(listener, app).into_future());
@@ -96,4 +98,32 @@ fn no_refusal_or_bad_request_is_a_server_error() {
 
     let statuses: Vec<_> = (0..21).map(|_| server.get("9", "/check?name=Nova").0).collect();
     assert_eq!(statuses, [[200; 20].as_slice(), &[429]].concat());
+}
+
+#[test]
+fn a_refusal_follows_the_file_of_rules_and_speaks_the_language_asked_for() {
+    let server = Server::start();
+    let (english, korean) =
+        ("The name can have at most 16 characters.", "이름은 16자까지 쓸 수 있습니다.");
+    let name = "a".repeat(17);
+    for (accepted, expected) in [
+        ("ko-KR,ko;q=0.9,en;q=0.8", korean),
+        ("en;q=0.5, fr, KO;q=0.7", korean),
+        ("ko;q=0.2, en-GB", english),
+        ("ko;q=0", english),
+        ("kok, *", english),
+        (";;q=x,", english),
+    ] {
+        let reserve = server.agent.post(format!("http://{}/reserve", server.address));
+        let reserve = reserve.header("X-Account", "7").header("Accept-Language", accepted);
+        assert_eq!(
+            read(reserve.send_json(json!({ "name": name }))).1["message"],
+            expected,
+            "{accepted}"
+        );
+
+        let check = server.agent.get(format!("http://{}/check?name={name}", server.address));
+        let check = check.header("X-Account", "7").header("Accept-Language", accepted);
+        assert_eq!(read(check.call()).1["unavailable"]["message"], expected, "{accepted}");
+    }
 }

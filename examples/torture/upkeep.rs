@@ -36,7 +36,7 @@ impl<'a> Upkeep<'a> {
         for _ in 0..600 {
             self.round()?;
             let conn = &mut self.game.connect(Database::Authority)?;
-            if names.audit(conn, home)?.consumers[0].unread == 0
+            if names.health(conn, home)?.consumers[0].unread == 0
                 && names.audit(conn, global)?.overdue == 0
             {
                 return Ok(());

@@ -9,7 +9,7 @@ use diesel_async::{AsyncConnection, RunQueryDsl as _, TransactionManager as _};
 use tracing::Instrument as _;
 
 use super::exchange::Exchange;
-use super::{Op, Row, Statement, Trace};
+use super::{Nesting, Op, Row, Statement, Trace};
 use crate::types::Result;
 
 pub(crate) async fn run<C, R, T>(conn: &mut C, trace: &Trace, op: Result<Op<R, T>>) -> Result<T>
@@ -18,21 +18,33 @@ where
     R: Row,
     Statement<R::Sql>: LoadQuery<'static, C, R> + 'static,
 {
-    let mut turn = Exchange::start(trace, op, is_in_transaction(conn)?);
+    let mut turn = Exchange::start(trace, op, nesting(conn)?);
     loop {
         let exchange = match turn {
             ControlFlow::Break(result) => return result,
             ControlFlow::Continue(exchange) => exchange,
         };
-        let statement = exchange.statement();
-        let rows = statement.load(conn).instrument(trace.span.clone()).await;
+        let rows = load(exchange.statement(), conn).instrument(trace.span.clone()).await;
         turn = exchange.receive(rows);
     }
 }
 
-/// `diesel-async` has no documented way to ask this either.
-pub(crate) fn is_in_transaction<C: AsyncConnection>(conn: &mut C) -> QueryResult<bool> {
-    Ok(C::TransactionManager::transaction_manager_status_mut(conn).transaction_depth()?.is_some())
+/// Hides diesel's own future, which the compiler cannot prove `Send` inside another while `C` is generic.
+fn load<C, R>(
+    statement: Statement<R::Sql>,
+    conn: &mut C,
+) -> impl Future<Output = QueryResult<Vec<R>>> + Send
+where
+    C: AsyncConnection,
+    R: Row,
+    Statement<R::Sql>: LoadQuery<'static, C, R> + 'static,
+{
+    statement.load(conn)
+}
+
+pub(crate) fn nesting<C: AsyncConnection>(conn: &mut C) -> QueryResult<Nesting> {
+    let depth = C::TransactionManager::transaction_manager_status_mut(conn).transaction_depth()?;
+    Ok(Nesting::new(depth, C::TransactionManager::is_broken_transaction_manager(conn)))
 }
 
 /// `AsyncConnection::transaction` has a bound that no other crate can name, so it cannot be

@@ -7,7 +7,7 @@ use diesel::query_dsl::methods::LoadQuery;
 use diesel::{Connection, QueryResult, RunQueryDsl as _};
 
 use super::exchange::Exchange;
-use super::{Op, Row, Statement, Trace};
+use super::{Nesting, Op, Row, Statement, Trace};
 use crate::types::Result;
 
 pub(crate) fn run<C, R, T>(conn: &mut C, trace: &Trace, op: Result<Op<R, T>>) -> Result<T>
@@ -17,7 +17,7 @@ where
     Statement<R::Sql>: LoadQuery<'static, C, R>,
 {
     let _entered = trace.span.enter();
-    let mut turn = Exchange::start(trace, op, is_in_transaction(conn)?);
+    let mut turn = Exchange::start(trace, op, nesting(conn)?);
     loop {
         let exchange = match turn {
             ControlFlow::Break(result) => return result,
@@ -28,8 +28,7 @@ where
     }
 }
 
-/// diesel has no documented way to ask this, and PostgreSQL cannot tell a transaction's first
-/// statement from a lone one.
-pub(crate) fn is_in_transaction<C: Connection>(conn: &mut C) -> QueryResult<bool> {
-    Ok(C::TransactionManager::transaction_manager_status_mut(conn).transaction_depth()?.is_some())
+pub(crate) fn nesting<C: Connection>(conn: &mut C) -> QueryResult<Nesting> {
+    let depth = C::TransactionManager::transaction_manager_status_mut(conn).transaction_depth()?;
+    Ok(Nesting::new(depth, C::TransactionManager::is_broken_transaction_manager(conn)))
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use diesel::QueryResult;
 
 use super::op::Question;
-use super::{Op, Row, Statement, Trace};
+use super::{Nesting, Op, Row, Statement, Trace};
 use crate::types::{Error, Result, is_in_failed_transaction};
 
 pub(super) type Turn<'a, R, T> = ControlFlow<Result<T>, Exchange<'a, R, T>>;
@@ -15,7 +15,7 @@ pub(super) type Turn<'a, R, T> = ControlFlow<Result<T>, Exchange<'a, R, T>>;
 pub(super) struct Exchange<'a, R: Row, T> {
     trace: &'a Trace,
     question: Question<R, T>,
-    is_in_transaction: bool,
+    nesting: Nesting,
     first_sent: Instant,
     conflict: Option<Error>,
 }
@@ -24,21 +24,22 @@ impl<'a, R: Row, T> Exchange<'a, R, T> {
     pub(super) fn start(
         trace: &'a Trace,
         op: Result<Op<R, T>>,
-        is_in_transaction: bool,
+        nesting: Nesting,
     ) -> Turn<'a, R, T> {
         match op {
             Err(error) => Break(Err(trace.fail(error))),
             Ok(Op::Ready(value)) => Break(Ok(trace.succeed("ok", value))),
-            Ok(Op::Ask(question)) if question.must_commit_alone && is_in_transaction => {
-                Break(Err(trace.fail(Error::InTransaction)))
-            }
-            Ok(Op::Ask(question)) => Continue(Self {
-                trace,
-                question,
-                is_in_transaction,
-                first_sent: Instant::now(),
-                conflict: None,
-            }),
+            Ok(Op::Declined(value, code)) => Break(Ok(trace.succeed(code, value))),
+            Ok(Op::Ask(question)) => match question.place.check(nesting) {
+                Err(error) => Break(Err(trace.fail(error))),
+                Ok(()) => Continue(Self {
+                    trace,
+                    question,
+                    nesting,
+                    first_sent: Instant::now(),
+                    conflict: None,
+                }),
+            },
         }
     }
 
@@ -60,7 +61,7 @@ impl<'a, R: Row, T> Exchange<'a, R, T> {
         // A lone statement runs at the database's default level, which it cannot change. Sent again,
         // it sees the rival that it lost to, as it would have under READ COMMITTED.
         let has_time = self.first_sent.elapsed() < self.question.body.wait_limit();
-        if matches!(error, Error::Conflict(_)) && !self.is_in_transaction && has_time {
+        if matches!(error, Error::Conflict(_)) && !self.nesting.is_in_transaction() && has_time {
             self.conflict = Some(error);
             return Continue(self);
         }
@@ -71,7 +72,7 @@ impl<'a, R: Row, T> Exchange<'a, R, T> {
         let is_replay = rows.first().is_some_and(Row::is_replay);
         match (self.question.then)(rows) {
             Ok(Op::Ready(value)) if is_replay => Break(Ok(self.trace.succeed("replayed", value))),
-            next => Self::start(self.trace, next, self.is_in_transaction),
+            next => Self::start(self.trace, next, self.nesting),
         }
     }
 }

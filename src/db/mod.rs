@@ -8,6 +8,7 @@ pub(crate) mod asynchronous;
 pub(crate) mod blocking;
 mod call;
 mod exchange;
+mod nesting;
 mod op;
 mod reply;
 pub(crate) mod rows;
@@ -17,6 +18,7 @@ mod wanted;
 
 pub(crate) use arguments::{Fingerprint, account_arg, actor_arg, naming_rules, rules_arg};
 pub(crate) use call::{Arg, Call, call, composite};
+pub(crate) use nesting::Nesting;
 pub(crate) use op::{Op, Row, Statement};
 pub(crate) use reply::{Fields, Reply, ReplySql};
 pub(crate) use trace::Trace;

@@ -8,8 +8,8 @@ use diesel::QueryResult;
 use diesel::pg::Pg;
 use diesel::query_builder::{AstPass, Query, QueryFragment, QueryId};
 
-use super::Call;
-use crate::types::{DEFAULT_WAIT_LIMIT, Result};
+use super::{Call, Nesting};
+use crate::types::{DEFAULT_WAIT_LIMIT, Error, Result};
 
 /// A row that a statement returns.
 pub(crate) trait Row: Send + 'static {
@@ -72,13 +72,33 @@ impl<Sql> QueryFragment<Pg> for Statement<Sql> {
 pub(crate) enum Op<R: Row, T> {
     /// The answer is known.
     Ready(T),
+    /// The answer is known, and it is a refusal with this code, though not an error.
+    Declined(T, &'static str),
     Ask(Question<R, T>),
 }
 
 pub(crate) struct Question<R: Row, T> {
     pub(super) body: Body,
     pub(super) then: Then<R, T>,
-    pub(super) must_commit_alone: bool,
+    pub(super) place: Place,
+}
+
+/// Where a question may be asked.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Anywhere,
+    Alone,
+    InTest,
+}
+
+impl Place {
+    pub(super) fn check(self, nesting: Nesting) -> Result<()> {
+        match self {
+            Self::Alone if nesting.is_in_hosts_transaction() => Err(Error::InTransaction),
+            Self::InTest if !nesting.is_in_test() => Err(Error::NotInTestTransaction),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Reads the rows, and gives the answer or the next question.
@@ -97,13 +117,22 @@ impl<R: Row, T> Op<R, T> {
         body: Body,
         then: impl FnOnce(Vec<R>) -> Result<Self> + Send + 'static,
     ) -> Self {
-        Self::Ask(Question { body, then: Box::new(then), must_commit_alone: false })
+        Self::Ask(Question { body, then: Box::new(then), place: Place::Anywhere })
     }
 
     /// For an operation whose answer would be wrong if the host rolled it back.
-    pub(crate) fn alone(mut self) -> Self {
+    pub(crate) fn alone(self) -> Self {
+        self.only(Place::Alone)
+    }
+
+    /// For an operation that must never be committed.
+    pub(crate) fn in_test(self) -> Self {
+        self.only(Place::InTest)
+    }
+
+    fn only(mut self, place: Place) -> Self {
         if let Self::Ask(question) = &mut self {
-            question.must_commit_alone = true;
+            question.place = place;
         }
         self
     }

@@ -55,6 +55,7 @@ pub fn drift<E: From<Error>>(
     namespace: &Namespace,
     rows: impl IntoIterator<Item = Result<Row, E>>,
 ) -> Result<Drift, E> {
+    names.rulebook.admit([namespace]).map_err(Error::from)?;
     let job = format!("drift {}", random::up_to(u64::MAX)?);
     let mut stager = Stager::new(names.rules(namespace), namespace, &job, 0).unguarded();
 

@@ -96,6 +96,7 @@ impl<'a> Import<'a> {
         target: &Namespace,
         job: &str,
     ) -> Result<Self, InvalidInput> {
+        names.rulebook.admit([target])?;
         Ok(Self {
             rules: names.rules(target).clone(),
             target: target.clone(),
@@ -372,7 +373,7 @@ impl<'a> Import<'a> {
     /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
     /// what the writers that it waited for did, whatever the connection's own isolation level is.
     fn step_outcome(&self, conn: &mut PgConnection, call: &Call) -> Result<Outcome<Fields>> {
-        if blocking::is_in_transaction(conn)? {
+        if blocking::nesting(conn)?.is_in_transaction() {
             return Err(Error::InTransaction);
         }
         let reply = giving_way(|attempt| {

@@ -91,6 +91,7 @@ fn transfer(
     request_id: &RequestId,
 ) -> Result<Op<Reply, Outcome<Transferred>>> {
     let (source, target) = (subject.namespace(), transfer.target);
+    rulebook.admit([target])?;
     let (source_rules, target_rules) = (rulebook.rules(source), rulebook.rules(target));
     if source == target {
         return Err(InvalidInput::SameNamespace.into());

@@ -206,6 +206,17 @@ pub struct CharacterAt {
     pub position: usize,
 }
 
+impl CharacterAt {
+    /// The character, or its code point if it is not safe to print.
+    pub(crate) fn shown(self) -> String {
+        if Properties::of(self.character).is_visible_alone() {
+            self.character.to_string()
+        } else {
+            Quoted(self.character).to_string()
+        }
+    }
+}
+
 impl fmt::Display for CharacterAt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} at position {}", Quoted(self.character), self.position)

@@ -20,15 +20,16 @@ use super::unicode::{Kind, Properties};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Length {
-    pub(super) min: usize,
-    pub(super) max: usize,
-    unit: LengthUnit,
-    one_syllable_is_enough: bool,
+    pub(crate) min: usize,
+    pub(crate) max: usize,
+    pub(crate) unit: LengthUnit,
+    pub(crate) one_syllable_is_enough: bool,
 }
 
 /// What a [`Length`] counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum LengthUnit {
     /// Every code point counts one.

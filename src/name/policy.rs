@@ -145,8 +145,13 @@ impl NamePolicy {
     }
 
     /// The word lists that are in force now.
-    pub(crate) fn words(&self) -> WordRules {
+    pub fn words(&self) -> WordRules {
         self.0.words.get()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn length(&self) -> Length {
+        self.0.options.validation.length
     }
 
     /// The plain names that this one could pass for.

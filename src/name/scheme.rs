@@ -4,6 +4,7 @@ use std::fmt;
 
 /// Whether `Bob` and `BOB` are one name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Case {
     /// One name, by full case folding. Turkish `ı` and `İ` count as `i`.
@@ -15,6 +16,7 @@ pub enum Case {
 
 /// Whether `Ｋ` and `K` are one letter in the name key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Normalization {
     /// One letter: width and other compatibility variants are merged.
@@ -26,6 +28,7 @@ pub enum Normalization {
 
 /// Whether `Knight_One` and `KnightOne` are two names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Separators {
     /// Two names.
@@ -37,6 +40,7 @@ pub enum Separators {
 
 /// Which names that look the same conflict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum LookAlikes {
     /// All that Unicode lists as confusable, and a few Korean ones.

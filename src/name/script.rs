@@ -4,6 +4,7 @@ macro_rules! scripts {
     ($($script:ident $code:literal),* $(,)?) => {
         /// A script that a policy can allow: those that Unicode 16 recommends for identifiers.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
         #[non_exhaustive]
         pub enum Script {
             /// Only the letters A to Z and a to z. [`Script::Latin`] includes them.

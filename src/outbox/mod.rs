@@ -41,6 +41,10 @@ use crate::registry::operations;
 pub use crate::types::Position;
 use crate::types::{Change, Error, Namespace, Result, Rules, check_limit};
 
+/// What to `LISTEN` on, once [notifications](crate::schema::set_notifications) are on. The payload is
+/// the namespace that has changed.
+pub const CHANNEL: &str = "name_registry";
+
 /// How many changes get their positions in one round trip, when all must.
 const NUMBERED_AT_ONCE: i32 = 10_000;
 

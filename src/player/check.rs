@@ -1,6 +1,6 @@
 //! Whether a name could be taken just now.
 
-use crate::db::{Op, Reply, Wanted, call, naming_rules};
+use crate::db::{Op, Reply, Row, Wanted, call, naming_rules};
 use crate::name::Name;
 use crate::registry::operations;
 use crate::types::{Availability, Error, Namespace, Result, Rules, Subject};
@@ -29,7 +29,7 @@ operations! {
 
 fn check_for(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Availability>> {
     let wanted = match Wanted::parse(rules, name).map(|wanted| wanted.or_retired(rules)) {
-        Err(Error::Refused(refusal)) => return Ok(Op::Ready(Availability::Unavailable(refusal))),
+        Err(Error::Refused(refusal)) => return Ok(answer(Availability::Unavailable(refusal))),
         wanted => wanted?,
     };
     let name = rules.policy.adopt(name)?;
@@ -39,8 +39,9 @@ fn check_for(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, A
         subject,
         &wanted
     ));
-    Ok(call
-        .decode(move |reply: Reply| availability(name, reply.with_name_error(wanted.into_error()))))
+    Ok(call.then(move |reply: Reply| {
+        availability(name, reply.with_name_error(wanted.into_error())).map(answer)
+    }))
 }
 
 pub(super) fn check(
@@ -49,9 +50,9 @@ pub(super) fn check(
     name: &str,
 ) -> Op<Vec<Reply>, Availability> {
     match rules.policy.parse(name) {
-        Err(error) => Op::Ready(Availability::Unavailable(error.into())),
+        Err(error) => answer(Availability::Unavailable(error.into())),
         Ok(name) => check_names(rules, namespace, vec![name], |mut answers| {
-            answers.pop().ok_or_else(|| Error::UnexpectedReply("no answer".to_owned()))
+            answers.pop().map(answer).ok_or_else(|| Error::UnexpectedReply("no answer".to_owned()))
         }),
     }
 }
@@ -60,7 +61,7 @@ pub(super) fn check_names<T>(
     rules: &Rules,
     namespace: &Namespace,
     names: Vec<Name>,
-    finish: impl FnOnce(Vec<Availability>) -> Result<T> + Send + 'static,
+    finish: impl FnOnce(Vec<Availability>) -> Result<Op<Vec<Reply>, T>> + Send + 'static,
 ) -> Op<Vec<Reply>, T> {
     let keys =
         |key: fn(&Name) -> &str| names.iter().map(|name| key(name).to_owned()).collect::<Vec<_>>();
@@ -74,7 +75,7 @@ pub(super) fn check_names<T>(
         keys(Name::look_key),
         forms
     ));
-    call.decode(move |replies: Vec<Reply>| {
+    call.then(move |replies: Vec<Reply>| {
         let answers = names.into_iter().zip(replies).map(|(name, reply)| availability(name, reply));
         finish(answers.collect::<Result<_>>()?)
     })
@@ -87,5 +88,15 @@ fn availability(name: Name, reply: Reply) -> Result<Availability> {
     match reply.into_error() {
         Error::Refused(refusal) => Ok(Availability::Unavailable(refusal)),
         error => Err(error),
+    }
+}
+
+fn answer<R: Row>(availability: Availability) -> Op<R, Availability> {
+    match &availability {
+        Availability::Available(_) => Op::Ready(availability),
+        Availability::Unavailable(refusal) => {
+            let code = refusal.code();
+            Op::Declined(availability, code)
+        }
     }
 }

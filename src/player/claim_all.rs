@@ -61,6 +61,7 @@ fn claim_all(
     request_id: &RequestId,
 ) -> Result<Op<Vec<Reply>, Outcome<Vec<Change>>>> {
     Field::ListLength.count(claims.len(), MAX_CLAIMS_AT_ONCE)?;
+    rulebook.admit(claims.iter().map(|(subject, _)| subject.namespace()))?;
     let bids = compatible_bids(rulebook, claims)?;
     let fingerprint = bids.iter().fold(Fingerprint::of("claim_all"), |sum, bid| {
         sum.and(bid.subject.namespace().as_str()).and_subject(bid.subject).and_name(&bid.wanted)

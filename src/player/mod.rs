@@ -10,11 +10,11 @@ use diesel::pg::Pg;
 
 pub use self::throttle::RateLimit;
 use crate::db::{
-    Fingerprint, Op, Reply, Trace, Wanted, account_arg, blocking, call, naming_rules, rules_arg,
+    Fingerprint, Op, Reply, Wanted, account_arg, blocking, call, naming_rules, rules_arg,
 };
 use crate::name::Screen;
 use crate::reads;
-use crate::registry::{NameRegistry, PgNameRegistry, async_operations};
+use crate::registry::{NameRegistry, PgNameRegistry, async_operations, traced};
 use crate::types::{
     Availability, Change, CurrentName, Error, Namespace, Outcome, RequestId, Reservation, Result,
     Rules, Subject, Token,
@@ -29,7 +29,16 @@ macro_rules! players_path {
     )*) => {
         impl<C: LoadConnection<Backend = Pg>> NameRegistry<C> for PgNameRegistry {$(
             fn $name(&$this, conn: &mut C, $($arg: $type),*) -> Result<$output> {
-                blocking::run(conn, &Trace::new(stringify!($name), Some($namespace)), $op.into())
+                let (trace, op) = traced!($this, $name, in $namespace => $op);
+                blocking::run(conn, &trace, op)
+            }
+        )*}
+
+        #[cfg(feature = "async")]
+        impl<C: diesel_async::AsyncConnection<Backend = Pg>> crate::AsyncNameRegistry<C> for crate::AsyncPgNameRegistry {$(
+            async fn $name(&$this, conn: &mut C, $($arg: $type),*) -> Result<$output> {
+                // The inherent method.
+                Self::$name($this, conn, $($arg),*).await
             }
         )*}
 

@@ -65,7 +65,7 @@ fn suggest(
             Availability::Available(name) => Some(name),
             Availability::Unavailable(_) => None,
         });
-        Ok(free.take(count).collect())
+        Ok(Op::Ready(free.take(count).collect()))
     }))
 }
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::{at_indexes, columns, peers};
 use crate::db::rows::ChangeRow;
 use crate::db::{Op, Reply, call};
-use crate::registry::operations;
+use crate::registry::{Rulebook, operations};
 use crate::types::{Actor, Change, Namespace, Owner, Peer, Result, Rules};
 
 /// What the erasure of an account did. It derefs to its changes.
@@ -66,7 +66,7 @@ operations! {
     /// [`Pending`](crate::Refusal::Pending) or [`Paused`](crate::Refusal::Paused). Nothing is erased
     /// then. An unknown owner is no error: the answer lists it.
     fn erase_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Erasure {
-        erase_account(&self.rulebook.others, account, owners)
+        erase_account(&self.rulebook, account, owners)
     }
 }
 
@@ -81,12 +81,13 @@ fn erase_owner(
 }
 
 fn erase_account(
-    rules: &Rules,
+    rulebook: &Rulebook,
     account: &Actor,
     owners: &[(&Namespace, &Owner)],
 ) -> Result<Op<Reply, Erasure>> {
+    rulebook.admit(owners.iter().map(|(namespace, _)| *namespace))?;
     let ((namespaces, ids), listed) = (columns(owners)?, peers(owners));
-    let call = call!(erase(account, namespaces, ids, true)).within(rules.wait_limit);
+    let call = call!(erase(account, namespaces, ids, true)).within(rulebook.others.wait_limit);
     Ok(call.decode(move |reply: Reply| {
         let fields = reply.into_fields()?;
         let unknown = at_indexes(&listed, fields.number_list());

@@ -6,7 +6,7 @@ use diesel::sql_types::{Array, BigInt, Bool, Record, Text, Timestamptz};
 use super::{at_indexes, columns, peers};
 use crate::db::rows::{ChangeRow, ChangeSql, ClaimRow, ClaimSql, HoldRecordRow, HoldRecordSql};
 use crate::db::{Op, Row, call};
-use crate::registry::operations;
+use crate::registry::{Rulebook, operations};
 use crate::types::{
     Actor, Change, Claim, HoldRecord, Namespace, Owner, Peer, Refusal, RequestId, Result,
 };
@@ -66,7 +66,7 @@ operations! {
     ///
     /// [`UnknownOwner`](Refusal::UnknownOwner).
     fn export_owner(&self, namespace: &Namespace, owner: &Owner) -> Export {
-        in namespace => export(None, &[(namespace, owner)])
+        in namespace => export(&self.rulebook, None, &[(namespace, owner)])
     }
 
     /// Everything kept about an account in every namespace, and about the owners listed as its own.
@@ -75,7 +75,7 @@ operations! {
     ///
     /// Only those of the database. An unknown owner is no error: the export lists it.
     fn export_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Export {
-        export(Some(account), owners)
+        export(&self.rulebook, Some(account), owners)
     }
 }
 
@@ -98,9 +98,11 @@ impl Row for ExportRow {
 }
 
 fn export(
+    rulebook: &Rulebook,
     account: Option<&Actor>,
     owners: &[(&Namespace, &Owner)],
 ) -> Result<Op<ExportRow, Export>> {
+    rulebook.admit(owners.iter().map(|(namespace, _)| *namespace))?;
     let ((namespaces, ids), listed) = (columns(owners)?, peers(owners));
     let is_of_one_owner = account.is_none();
     let call = call!(export_known(account.map(Actor::as_str), namespaces, ids));

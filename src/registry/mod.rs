@@ -6,9 +6,11 @@ mod traits;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) use self::operations::{async_operations, operations};
+pub(crate) use self::operations::{async_operations, operations, traced};
+#[cfg(feature = "async")]
+pub use self::traits::AsyncNameRegistry;
 pub use self::traits::NameRegistry;
-use crate::types::{Field, Namespace, Result, Rules};
+use crate::types::{Field, InvalidInput, Namespace, Result, Rules};
 
 /// The name registry on PostgreSQL. It holds only rules, so it is cheap to clone and to share.
 ///
@@ -17,7 +19,7 @@ use crate::types::{Field, Namespace, Result, Rules};
 /// transaction if it has one. Unless it says otherwise, a method is one round trip.
 ///
 /// Any method can fail with a database [`Error`](crate::Error), and with
-/// [`InvalidInput`](crate::InvalidInput) for an argument outside its limits. Any write with a
+/// [`InvalidInput`] for an argument outside its limits. Any write with a
 /// request id can be refused as a mismatch, or because the namespace is paused.
 #[derive(Debug, Clone, Default)]
 pub struct PgNameRegistry {
@@ -29,10 +31,10 @@ impl PgNameRegistry {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](crate::InvalidInput) when a rule is outside its limits.
+    /// [`InvalidInput`] when a rule is outside its limits.
     pub fn new(rules: Rules) -> Result<Self> {
         Ok(Self {
-            rulebook: Arc::new(Rulebook { others: rules.checked()?, named: HashMap::new() }),
+            rulebook: Arc::new(Rulebook { others: rules.checked()?, ..Rulebook::default() }),
         })
     }
 
@@ -40,11 +42,27 @@ impl PgNameRegistry {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](crate::InvalidInput) when the class or a rule is outside its limits.
+    /// [`InvalidInput`] when the class or a rule is outside its limits.
     pub fn with_class(mut self, class: &str, rules: Rules) -> Result<Self> {
         let class = Field::Class.text(class)?.to_owned();
         Arc::make_mut(&mut self.rulebook).named.insert(class, rules.checked()?);
         Ok(self)
+    }
+
+    /// Takes only the classes given to [`with_class`](Self::with_class). A misspelt class is then
+    /// [`InvalidInput::UnknownClass`], and not a new namespace with other rules.
+    ///
+    /// ```
+    /// # include!("../../tests/support/doctest.rs");
+    /// # fn main() -> name_registry::Result<()> { doctest(|_, conn, _, _| {
+    /// let names = PgNameRegistry::default().with_class("guild", Rules::default())?.refusing_other_classes();
+    /// assert!(names.check(conn, &Namespace::new("world-1", "giuld")?, "Night Watch").is_err());
+    /// # Ok(()) }) }
+    /// ```
+    #[must_use]
+    pub fn refusing_other_classes(mut self) -> Self {
+        Arc::make_mut(&mut self.rulebook).refuses_others = true;
+        self
     }
 
     /// The rules that apply in a namespace.
@@ -53,7 +71,8 @@ impl PgNameRegistry {
     }
 }
 
-/// [`PgNameRegistry`] for `diesel-async` connections, with the same methods and guarantees.
+/// [`PgNameRegistry`] for `diesel-async` connections, with the same methods and guarantees. It
+/// implements [`AsyncNameRegistry`], which you need to import only to be generic over it.
 ///
 /// A call whose future is dropped takes effect whole or not at all. Send its request id again to
 /// learn which.
@@ -90,10 +109,23 @@ pub(crate) struct Rulebook {
     named: HashMap<String, Rules>,
     /// Also for a call that concerns no one namespace.
     pub(crate) others: Rules,
+    refuses_others: bool,
 }
 
 impl Rulebook {
     pub(crate) fn rules(&self, namespace: &Namespace) -> &Rules {
         self.named.get(namespace.class()).unwrap_or(&self.others)
+    }
+
+    /// Every namespace that a host names passes here.
+    pub(crate) fn admit<'a>(
+        &self,
+        namespaces: impl IntoIterator<Item = &'a Namespace>,
+    ) -> Result<(), InvalidInput> {
+        let is_unknown = |class: &&str| self.refuses_others && !self.named.contains_key(*class);
+        match namespaces.into_iter().map(Namespace::class).find(is_unknown) {
+            Some(class) => Err(InvalidInput::UnknownClass(class.to_owned())),
+            None => Ok(()),
+        }
     }
 }

@@ -17,8 +17,8 @@ macro_rules! operations {
             where
                 C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>,
             {
-                let trace = $crate::db::Trace::new(stringify!($name), None$(.or(Some($namespace)))?);
-                $crate::db::blocking::run(conn, &trace, $op.into())
+                let (trace, op) = $crate::registry::traced!($this, $name, $(in $namespace =>)? $op);
+                $crate::db::blocking::run(conn, &trace, op)
             }
         )*}
 
@@ -45,11 +45,20 @@ macro_rules! async_operations {
             where
                 C: diesel_async::AsyncConnection<Backend = diesel::pg::Pg>,
             {
-                let trace = $crate::db::Trace::new(stringify!($name), None$(.or(Some($namespace)))?);
-                $crate::db::asynchronous::run(conn, &trace, $op.into()).await
+                let (trace, op) = $crate::registry::traced!($this, $name, $(in $namespace =>)? $op);
+                $crate::db::asynchronous::run(conn, &trace, op).await
             }
         )*}
     };
 }
 
-pub(crate) use {async_operations, operations};
+/// The span of a call, and its op unless its class is unknown.
+macro_rules! traced {
+    ($this:ident, $name:ident, $(in $namespace:expr =>)? $op:expr) => {{
+        let namespace = None$(.or(Some($namespace)))?;
+        let admitted = $this.rulebook.admit(namespace).map_err($crate::Error::from);
+        ($crate::db::Trace::new(stringify!($name), namespace), admitted.and_then(|()| $op.into()))
+    }};
+}
+
+pub(crate) use {async_operations, operations, traced};

@@ -1,4 +1,4 @@
-//! The player's path, as a trait.
+//! The player's path, as a blocking and an async trait.
 
 use crate::types::{
     Availability, Change, CurrentName, Namespace, Outcome, RequestId, Reservation, Result, Subject,
@@ -121,4 +121,94 @@ pub trait NameRegistry<C: ?Sized> {
         namespace: &Namespace,
         name: &str,
     ) -> Result<Option<CurrentName>>;
+}
+
+/// [`NameRegistry`] for async code, with futures that are `Send`.
+///
+/// [`AsyncPgNameRegistry`](crate::AsyncPgNameRegistry) implements it for every `diesel-async`
+/// PostgreSQL connection. A fake implements it with plain `async fn`s. Be generic over it, since it
+/// cannot be used as `dyn`.
+///
+/// ```
+/// use name_registry::{AsyncNameRegistry, Namespace, Result};
+///
+/// async fn is_free<C>(names: &impl AsyncNameRegistry<C>, conn: &mut C, world: &Namespace) -> Result<bool> {
+///     Ok(names.check(conn, world, "Arin").await?.is_available())
+/// }
+/// ```
+#[cfg(feature = "async")]
+pub trait AsyncNameRegistry<C: ?Sized>: Send + Sync {
+    /// [`NameRegistry::check`].
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    fn check(
+        &self,
+        conn: &mut C,
+        namespace: &Namespace,
+        name: &str,
+    ) -> impl Future<Output = Result<Availability>> + Send;
+
+    /// [`NameRegistry::reserve`].
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    fn reserve(
+        &self,
+        conn: &mut C,
+        subject: &Subject,
+        name: &str,
+    ) -> impl Future<Output = Result<Reservation>> + Send;
+
+    /// [`NameRegistry::commit`].
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    fn commit(
+        &self,
+        conn: &mut C,
+        subject: &Subject,
+        token: &Token,
+        request_id: &RequestId,
+    ) -> impl Future<Output = Result<Outcome<Change>>> + Send;
+
+    /// [`NameRegistry::cancel`].
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    fn cancel(
+        &self,
+        conn: &mut C,
+        subject: &Subject,
+        token: &Token,
+    ) -> impl Future<Output = Result<()>> + Send;
+
+    /// [`NameRegistry::claim`].
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    fn claim(
+        &self,
+        conn: &mut C,
+        subject: &Subject,
+        name: &str,
+        request_id: &RequestId,
+    ) -> impl Future<Output = Result<Outcome<Change>>> + Send;
+
+    /// [`NameRegistry::lookup`].
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    fn lookup(
+        &self,
+        conn: &mut C,
+        namespace: &Namespace,
+        name: &str,
+    ) -> impl Future<Output = Result<Option<CurrentName>>> + Send;
 }

@@ -6,6 +6,7 @@
 
 mod citus;
 mod ledger;
+mod notifications;
 mod routines;
 mod script;
 mod upgrade;
@@ -18,6 +19,7 @@ use diesel::sql_types::{Integer, Text};
 
 pub use self::citus::distribute;
 use self::ledger::Ledger;
+pub use self::notifications::{Notifications, set_notifications};
 pub use crate::reads::view::{current_names, owner_of};
 pub use crate::types::SetupError;
 use crate::types::{Error, Result};

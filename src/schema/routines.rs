@@ -67,6 +67,7 @@ const FILES: &[File] = files![
     "outbox/numbering" => Helpers,
     "outbox/end_lease" => OneNamespace,
     "outbox/lock_outbox" => OneNamespace,
+    "outbox/notify_of_change" => Plain,
     "outbox/outbox_head" => OneNamespace,
     "outbox/poll" => OneNamespace,
     "outbox/read_events" => OneNamespace,
@@ -105,6 +106,8 @@ const FILES: &[File] = files![
     "staff/hold_history" => Anywhere,
     "staff/list_holds" => OneNamespace,
     "staff/names_after" => OneNamespace,
+    "testing/pass_time" => OneNamespace,
+    "upkeep/health" => OneNamespace,
     "upkeep/retention" => Helpers,
     "upkeep/sweep" => OneNamespace,
 ];
@@ -161,7 +164,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[a5, 42, 20, d6]".to_owned()),
+            (2, "[7f, b0, d8, e7]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -31,7 +31,7 @@ SET LOCAL lock_timeout = '500ms';
 ";
 
 pub(super) fn run<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<()> {
-    let is_nested = blocking::is_in_transaction(conn)?;
+    let is_nested = blocking::nesting(conn)?.is_in_transaction();
     giving_way(|_| {
         conn.transaction(|conn| {
             if !is_nested {
@@ -71,7 +71,7 @@ pub(super) fn as_script(ledger: &Ledger) -> String {
 }
 
 /// Puts the setting back, because it would outlast a savepoint.
-fn with_short_waits<C: LoadConnection<Backend = Pg> + 'static>(
+pub(super) fn with_short_waits<C: LoadConnection<Backend = Pg>>(
     conn: &mut C,
     work: impl FnOnce(&mut C) -> Result<()>,
 ) -> Result<()> {

@@ -82,6 +82,11 @@ pub enum InvalidInput {
     /// The policy's longest name has no room for `#` and one more character.
     #[error("the policy's names are too short for a placeholder: allow a length of at least 2")]
     NoRoomForPlaceholder,
+    /// The registry [takes only the classes that it lists](crate::PgNameRegistry::refusing_other_classes).
+    #[error(
+        "the class {0:?} has no rules: check its spelling, or add it to the registry's classes"
+    )]
+    UnknownClass(String),
 }
 
 /// The argument that an [`InvalidInput`] is about.
@@ -115,6 +120,8 @@ pub enum Field {
     Window,
     Grace,
     WaitLimit,
+    ReleaseHoldQuota,
+    Time,
 }
 
 impl fmt::Display for Field {

@@ -9,8 +9,8 @@ use crate::name::NameError;
 
 /// Why a request was turned down. The call changed nothing and the transaction is still usable.
 ///
-/// No refusal names or hints at who has a name. Translate by [`code`](Self::code); the `Display`
-/// text is plain English for tools and logs.
+/// No refusal names or hints at who has a name. For players, see [`messages`](crate::messages); the
+/// `Display` text is plain English for tools and logs.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {

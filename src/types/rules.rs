@@ -173,7 +173,7 @@ impl Rules {
         self.retention.map(|age| Field::Retention.duration(age)).transpose()?;
         self.rename_hold.into_iter().chain(self.release_hold).try_for_each(HoldLength::check)?;
         Field::HoldQuota.count(self.hold_quota, MAX_LIST_LENGTH)?;
-        Field::HoldQuota.count(self.release_hold_quota, MAX_LIST_LENGTH)?;
+        Field::ReleaseHoldQuota.count(self.release_hold_quota, MAX_LIST_LENGTH)?;
         Field::PlaceholderPrefix.text(&self.placeholder_prefix)?;
         self.placeholder_stem()?;
         Ok(self)

@@ -163,3 +163,49 @@ async fn a_future_dropped_mid_flight_takes_effect_whole_or_not_at_all() {
         assert_eq!((game.holder(name), game.history(id).len()), (Some(id), 1));
     }
 }
+
+#[tokio::test]
+async fn code_that_is_generic_over_the_trait_can_be_spawned() {
+    async fn play<C: Send>(
+        names: impl AsyncNameRegistry<C>,
+        mut conn: C,
+        [new, old]: [Subject; 2],
+    ) -> Result<String> {
+        let (conn, world) = (&mut conn, new.namespace());
+        let _ = names.claim(conn, &new, "Arin", &request()).await?;
+        let given_up = names.reserve(conn, &old, "Nova").await?.token;
+        names.cancel(conn, &old, &given_up).await?;
+        assert!(names.check(conn, world, "Nova").await?.is_available());
+
+        let token = names.reserve(conn, &old, "Mira").await?.token;
+        let _ = names.commit(conn, &old, &token, &request()).await?;
+        Ok(names.lookup(conn, world, "MIRA").await?.unwrap().name)
+    }
+
+    let game = Game::new();
+    let (names, pool) = pool(&game, 1);
+    let task =
+        tokio::spawn(play(names, pool.get().await.unwrap(), [game.newcomer(1), game.player(1)]));
+    assert_eq!(task.await.unwrap().unwrap(), "Mira");
+}
+
+#[tokio::test]
+async fn a_test_transaction_counts_as_none() {
+    let game = Game::new();
+    let ((names, pool), world) = (pool(&game, 1), &game.world);
+    let (conn, limit) =
+        (&mut pool.get().await.unwrap(), &RateLimit::new("rename", 1, DAY).unwrap());
+    assert_eq!(code(names.pass_time(conn, world, DAY).await), "not_in_test_transaction");
+    let in_a_real_one = conn.transaction(async |conn| names.pass_time(conn, world, DAY).await);
+    assert_eq!(code(in_a_real_one.await), "not_in_test_transaction");
+
+    conn.begin_test_transaction().await.unwrap();
+    names.throttle(conn, world, &account(1), limit).await.unwrap();
+    assert_eq!(code(names.throttle(conn, world, &account(1), limit).await), "rate_limited");
+    names.pass_time(conn, world, DAY).await.unwrap();
+    names.throttle(conn, world, &account(1), limit).await.unwrap();
+
+    let nested =
+        conn.transaction(async |conn| names.throttle(conn, world, &account(2), limit).await);
+    assert_eq!(code(nested.await), "in_transaction");
+}

@@ -11,7 +11,7 @@ use crate::database::{TestDatabase, connect, with_parameter};
 use crate::first_release;
 use crate::game::*;
 
-const DELEGATED_ROUTINES: i64 = 38;
+const DELEGATED_ROUTINES: i64 = 40;
 
 /// Adding a node alters the role on it, which all databases share.
 static TURN: Mutex<()> = Mutex::new(());

@@ -206,24 +206,15 @@ impl Game {
         rows.join("\n")
     }
 
-    /// Moves every stored time back, which is the clock moving on without the wait.
+    /// Calls the routine directly, because the other connections of a test must see it committed.
     pub fn pass_time(&self, time: Duration) {
-        for (table, column) in [
-            ("claims", "ends_at"),
-            ("requests", "ends_at"),
-            ("owners", "changed_at"),
-            ("owners", "renamed_at"),
-            ("changes", "changed_at"),
-            ("hold_records", "recorded_at"),
-            ("rates", "rested_at"),
-            ("consumers", "leased_until"),
-        ] {
-            // By way of UTC, because Citus takes only immutable arithmetic here.
-            let earlier = format!(
-                "timezone('UTC', timezone('UTC', {column}) - interval '{} s')",
+        let conn = &mut *self.conn();
+        for namespace in self.names.namespaces(conn, Page::first(MAX_LIST_LENGTH)).unwrap() {
+            let call = format!(
+                r#"SELECT name_registry.pass_time($1 COLLATE "C", '{} s')"#,
                 time.as_secs()
             );
-            self.execute(&format!("UPDATE name_registry.{table} SET {column} = {earlier}"));
+            diesel::sql_query(call).bind::<Text, _>(namespace.as_str()).execute(conn).unwrap();
         }
     }
 

@@ -123,6 +123,7 @@ fn wasteful_calls(
 
     let token = call!(reserve(player, &name("Luna"))).token;
     let prepared = call!(prepare(player, &token, seoul, &request())).into_inner();
+    call!(health(world));
     call!(overdue(world, Page::first(9)));
     let _ = call!(admit(&prepared));
     let Verdict::Admitted(admission) = call!(revoke(&prepared)) else { panic!("it was admitted") };

@@ -86,6 +86,10 @@ fn a_span_has_the_operation_namespace_and_outcome_and_nothing_else() {
             game.names.claim(&mut *game.conn(), &game.player(1), name, &id).ok();
         }
         game.reserve(&game.player(1), "Ar\u{200B}in").ok();
+        for name in ["Nova", "MIRA", "<b>"] {
+            game.check(name);
+        }
+        game.names.check_for(&mut *game.conn(), &game.player(1), "Mira").unwrap();
     });
 
     let expected = [
@@ -95,6 +99,10 @@ fn a_span_has_the_operation_namespace_and_outcome_and_nothing_else() {
         ("claim", "replayed"),
         ("claim", "request_mismatch"),
         ("reserve", "invisible_character"),
+        ("check", "ok"),
+        ("check", "taken"),
+        ("check", "character_not_allowed"),
+        ("check_for", "unchanged"),
     ];
     let line = |(operation, outcome)| {
         format!(

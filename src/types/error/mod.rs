@@ -71,9 +71,13 @@ pub enum Error {
     /// The database cannot keep the registry's guarantees as it is set up.
     #[error(transparent)]
     Setup(#[from] SetupError),
-    /// The call needs a transaction of its own, and the connection is inside one.
+    /// The call needs a transaction of its own, and the connection is inside one. That of
+    /// `begin_test_transaction` counts only for imports.
     #[error("this call must commit by itself: make it outside any transaction")]
     InTransaction,
+    /// [`pass_time`](crate::PgNameRegistry::pass_time) was called where it could be committed.
+    #[error("this call is only for tests: call begin_test_transaction on the connection first")]
+    NotInTestTransaction,
     /// [`Retry::with_isolation`](crate::retry::Retry::with_isolation) was used inside a transaction
     /// at a weaker level, which cannot be raised once it has begun.
     #[error(
@@ -157,6 +161,7 @@ impl Error {
             Self::Import(_) => "import",
             Self::Setup(_) => "setup",
             Self::InTransaction => "in_transaction",
+            Self::NotInTestTransaction => "not_in_test_transaction",
             Self::WeakerIsolation => "weaker_isolation",
             Self::UnknownConsumer => "unknown_consumer",
             Self::LeaseLost => "lease_lost",

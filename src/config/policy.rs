@@ -1,0 +1,109 @@
+//! A policy, as changes to a preset.
+
+use serde::Deserialize;
+
+use super::words::WordSettings;
+use super::{Built, Result, Settings};
+use crate::name::{
+    Case, Length, LengthUnit, LookAlikes, NamePolicy, Normalization, Permission, Script,
+    Separators, Tags,
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { preset = \"korean\" }")]
+pub(super) struct PolicySettings {
+    preset: Option<Preset>,
+    length: Option<LengthSettings>,
+    scripts: Option<Vec<Script>>,
+    spaces: Option<Permission>,
+    punctuation: Option<String>,
+    loose_jamo: Option<Permission>,
+    extra_characters: Option<String>,
+    tags: Option<TagSettings>,
+    words: Option<Built<WordSettings>>,
+    case: Option<Case>,
+    normalization: Option<Normalization>,
+    separators: Option<Separators>,
+    look_alikes: Option<LookAlikes>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Preset {
+    Default,
+    Ascii,
+    Korean,
+}
+
+impl Settings for PolicySettings {
+    type Value = NamePolicy;
+
+    fn build(self) -> Result<NamePolicy> {
+        let preset = match self.preset {
+            None | Some(Preset::Default) => NamePolicy::default(),
+            Some(Preset::Ascii) => NamePolicy::ascii(),
+            Some(Preset::Korean) => NamePolicy::korean(),
+        };
+        let mut builder = preset.to_builder();
+        macro_rules! set {
+            ($($option:ident: $value:expr,)*) => {$(
+                if let Some(value) = $value {
+                    builder = builder.$option(value);
+                }
+            )*};
+        }
+        set! {
+            length: self.length.map(|length| length.over(preset.length())),
+            scripts: self.scripts,
+            spaces: self.spaces,
+            punctuation: self.punctuation.as_deref(),
+            loose_jamo: self.loose_jamo,
+            extra_characters: self.extra_characters.as_deref(),
+            tags: self.tags.map(TagSettings::into_tags),
+            words: self.words.map(|Built(words)| words),
+            case: self.case,
+            normalization: self.normalization,
+            separators: self.separators,
+            look_alikes: self.look_alikes,
+        }
+        Ok(builder.build()?)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `min` and `max`")]
+struct LengthSettings {
+    min: Option<usize>,
+    max: Option<usize>,
+    unit: Option<LengthUnit>,
+    or_one_syllable: Option<bool>,
+}
+
+impl LengthSettings {
+    fn over(self, preset: Length) -> Length {
+        Length {
+            min: self.min.unwrap_or(preset.min),
+            max: self.max.unwrap_or(preset.max),
+            unit: self.unit.unwrap_or(preset.unit),
+            // A minimum that the file gives has no exception that the file does not give.
+            one_syllable_is_enough: self
+                .or_one_syllable
+                .unwrap_or(preset.one_syllable_is_enough && self.min.is_none()),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `digits`")]
+struct TagSettings {
+    digits: usize,
+    #[serde(default)]
+    or_chosen: bool,
+}
+
+impl TagSettings {
+    fn into_tags(self) -> Tags {
+        let tags = Tags::drawn(self.digits);
+        if self.or_chosen { tags.or_chosen() } else { tags }
+    }
+}

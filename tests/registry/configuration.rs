@@ -1,0 +1,211 @@
+//! Rules from a file, and classes that are not listed.
+
+use std::time::Duration;
+
+use name_registry::name::{
+    Case, Length, LookAlikes, Normalization, Permission, Script, Separators, Tags,
+};
+use serde_json::json;
+
+use crate::game::*;
+
+fn from_json<T: serde::de::DeserializeOwned>(value: &serde_json::Value) -> Result<T, String> {
+    serde_json::from_str(&value.to_string()).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_same(read: &Rules, built: &Rules) {
+    assert_eq!(format!("{read:?}"), format!("{built:?}"));
+}
+
+#[test]
+fn what_is_left_out_has_its_default() {
+    assert_same(&from_json(&json!({})).unwrap(), &Rules::default());
+    assert_same(
+        &from_json(&json!({ "cooldown": "30d", "retention": null })).unwrap(),
+        &Rules::default().with_cooldown(30 * DAY),
+    );
+    assert_same(
+        &from_json(&json!({ "policy": { "preset": "korean", "length": { "max": 12 } } })).unwrap(),
+        &Rules::default().with_policy(
+            NamePolicy::korean().to_builder().length(Length::weighted(4..=12)).build().unwrap(),
+        ),
+    );
+
+    let takes_one_syllable =
+        |length| from_json::<NamePolicy>(&json!({ "length": length })).unwrap().parse("별").is_ok();
+    let lengths =
+        [json!({ "max": 9 }), json!({ "min": 2 }), json!({ "min": 2, "or_one_syllable": true })];
+    assert_eq!(lengths.map(takes_one_syllable), [true, false, true]);
+}
+
+#[test]
+fn every_field_does_what_its_method_does() {
+    let read: Rules = toml::from_str(
+        r#"
+        cooldown = "30 days"
+        rename_hold = "2w"
+        release_hold = { from = "1d 12h", to = "2d" }
+        release_hold_quota = 3
+        hold_quota = 4
+        reservation_lifetime = "1m"
+        request_lifetime = "5d"
+        retention = "400d"
+        wait_limit = "250ms"
+        placeholder_prefix = "모험가"
+
+        [policy]
+        length = { min = 3, max = 20, unit = "weight" }
+        scripts = ["hangul", "latin"]
+        spaces = "refused"
+        punctuation = "_"
+        loose_jamo = "refused"
+        extra_characters = "★"
+        tags = { digits = 3, or_chosen = true }
+        case = "sensitive"
+        normalization = "nfc"
+        separators = "ignored"
+        look_alikes = "except_rn"
+        "#,
+    )
+    .unwrap();
+    let policy = NamePolicy::builder()
+        .length(Length::weighted(3..=20))
+        .scripts([Script::Hangul, Script::Latin])
+        .spaces(Permission::Refused)
+        .punctuation("_")
+        .loose_jamo(Permission::Refused)
+        .extra_characters("★")
+        .tags(Tags::drawn(3).or_chosen())
+        .case(Case::Sensitive)
+        .normalization(Normalization::Nfc)
+        .separators(Separators::Ignored)
+        .look_alikes(LookAlikes::ExceptRn);
+    let built = Rules::default()
+        .with_policy(policy.build().unwrap())
+        .with_cooldown(30 * DAY)
+        .with_rename_hold(HoldLength::Exactly(14 * DAY))
+        .with_release_hold(HoldLength::Between(36 * HOUR, 2 * DAY))
+        .with_release_hold_quota(3)
+        .with_hold_quota(4)
+        .with_reservation_lifetime(HOUR / 60)
+        .with_request_lifetime(5 * DAY)
+        .with_retention(400 * DAY)
+        .with_wait_limit(Duration::from_millis(250))
+        .with_placeholder_prefix("모험가");
+    assert_same(&read, &built);
+    assert_eq!(read.policy().parse("Arin#007").unwrap().tag(), Some("007"));
+}
+
+#[test]
+fn word_lists_are_written_out_or_read_from_files() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "\u{FEFF}시발\r\n\r\nrude,,\r\n").unwrap();
+    let settings = json!({ "words": {
+        "ban": { "substring": { "file": file.path() }, "token": ["ass"], "whole_name": ["null"] },
+        "reserve": { "substring": ["faker"], "token": ["gm"], "whole_name": ["admin"] },
+        "allow": ["시발점"],
+    } });
+    let policy: NamePolicy = from_json(&settings).unwrap();
+    let codes = |names: [&str; 4]| {
+        names.map(|name| policy.parse(name).map_or_else(|error| error.code(), |_| "ok"))
+    };
+    assert_eq!(codes(["시발놈", "Prudent", "Big Ass", "Null"]), ["banned_word"; 4]);
+    assert_eq!(codes(["T1Fakerz", "GM Kim", "Admin", "Admin7"]), ["reserved_word"; 4]);
+    assert_eq!(codes(["시발점", "Class", "Sigma", "Admin Kim"]), ["ok"; 4]);
+
+    // "시발" as Korean Windows saves it.
+    std::fs::write(&file, b"\xBD\xC3\xB9\xDF").unwrap();
+    let error = from_json::<NamePolicy>(&settings).unwrap_err();
+    assert!(error.contains(file.path().to_str().unwrap()) && error.contains("UTF-8"), "{error}");
+}
+
+#[test]
+fn an_unknown_field_or_an_impossible_value_is_an_error_that_names_it() {
+    for (rules, names) in [
+        (r#"cooldwon = "1d""#, "cooldwon: unknown field"),
+        (
+            "cooldown = 30",
+            "cooldown: invalid type: integer `30`, expected a duration with its unit",
+        ),
+        (r#"cooldown = "30""#, r#"cooldown: "30" is not a duration"#),
+        (r#"cooldown = "-1d""#, r#"cooldown: "-1d" is not a duration"#),
+        (r#"retention = "0s""#, "retention: the retention must be from a millisecond"),
+        (r#"wait_limit = "999999999999y""#, "wait_limit"),
+        (
+            r#"release_hold = { from = "2d", to = "1d" }"#,
+            "release_hold: the hold's longest length is less",
+        ),
+        (r#"rename_hold = { from = "2d" }"#, "rename_hold: missing field `to`"),
+        ("release_hold_quota = 0", "release_hold_quota: the release hold quota must be from 1"),
+        ("hold_quota = -1", "hold_quota: invalid value"),
+        (r#"placeholder_prefix = """#, "placeholder_prefix: the placeholder prefix is empty"),
+        (r#"policy = "korean""#, "policy: invalid type"),
+        (r#"policy.preset = "Korea""#, "policy.preset: unknown variant `Korea`"),
+        (r#"policy.scripts = ["latin", "elvish"]"#, "policy.scripts[1]: unknown variant `elvish`"),
+        ("policy.length = { min = 5, max = 4 }", "policy: the length 5..=4"),
+        ("policy.tags.digits = 9", "policy: a tag must have from 1 to 6 digits"),
+        (r#"policy.words.ban = ["bad"]"#, "policy.words.ban"),
+        (r#"policy.words.ban.token = "bad.txt""#, "policy.words.ban.token: invalid type"),
+        (r#"policy.words.allow.file = "missing.txt""#, "policy.words.allow: missing.txt"),
+    ] {
+        let file = format!("[classes.guild]\n{rules}");
+        let json = toml::from_str(&file).unwrap();
+        let errors = [
+            toml::from_str::<PgNameRegistry>(&file).unwrap_err().to_string(),
+            from_json::<PgNameRegistry>(&json).unwrap_err(),
+        ];
+        for error in errors {
+            assert!(error.contains("classes.guild") && error.contains(names), "{error}");
+        }
+    }
+    for (file, names) in [
+        ("[class.guild]", "unknown field `class`"),
+        ("[classes.'a:b']", r#""a:b": the class contains ':'"#),
+    ] {
+        let error = toml::from_str::<AsyncPgNameRegistry>(file).unwrap_err().to_string();
+        assert!(error.contains(names), "{error}");
+    }
+}
+
+#[test]
+fn a_file_that_lists_classes_refuses_others_on_every_way_in() {
+    let mut game = Game::new();
+    game.create(1, "Arin");
+    game.names = toml::from_str("[classes.character]").unwrap();
+    let (names, conn, before) = (&game.names, &mut game.connect(), game.dump());
+    let typo = &Namespace::new("world-1", "charcter").unwrap();
+    let (subject, owner) = (&Subject::creation(typo, &account(2), &character(2)), &character(1));
+
+    for result in [
+        names.check(conn, typo, "Mira").map(drop),
+        names.claim(conn, subject, "Mira", &request()).map(drop),
+        names.hold(conn, typo, &account(2), "Mira", DAY, &request()).map(drop),
+        names
+            .claim_all(conn, &[(&game.player(1), "Nova"), (subject, "Mira")], &request())
+            .map(drop),
+        names
+            .transfer(conn, &game.player(1), Transfer::to(typo).with_name("Mira"), &request())
+            .map(drop),
+        names.export_account(conn, &account(1), &[(typo, owner)]).map(drop),
+        names.erase_account(conn, &account(1), &[(typo, owner)]).map(drop),
+        import::Import::new(names, typo, "job").map(drop).map_err(Error::from),
+        import::drift(names, conn, typo, []).map(drop),
+    ] {
+        assert!(
+            matches!(&result, Err(Error::InvalidInput(InvalidInput::UnknownClass(class))) if class == "charcter"),
+            "{result:?}"
+        );
+    }
+    assert_eq!((game.dump(), game.holder("Arin")), (before, Some(1)));
+
+    for file in ["", "[classes.character]\n[other_classes]"] {
+        assert!(toml::from_str::<PgNameRegistry>(file).unwrap().check(conn, typo, "Mira").is_ok());
+    }
+    // A class that is no longer listed is still swept.
+    game.pass_time(30 * DAY);
+    assert_eq!(
+        toml::from_str::<PgNameRegistry>("[classes.guild]").unwrap().sweep(conn).unwrap().requests,
+        1
+    );
+}
