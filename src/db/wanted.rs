@@ -16,7 +16,7 @@ pub(crate) enum Wanted {
     Placeholder(Stem),
     /// Still sent, because the request may have succeeded before the policy changed.
     Invalid(Name, NameError),
-    /// Invalid, but not for a word. A subject that has a right to this very name may still take it.
+    /// Invalid, but not for a word or a host's rule. A subject that has a right to this very name may still take it.
     Retired(Name, NameError),
 }
 
@@ -37,6 +37,7 @@ impl Wanted {
         let has_no_word =
             |name: &Name| rules.policy.words().check(name.display(), Screen::New).is_ok();
         match self {
+            Self::Invalid(_, NameError::HostRule { .. }) => self,
             Self::Invalid(name, error) if has_no_word(&name) => Self::Retired(name, error),
             other => other,
         }

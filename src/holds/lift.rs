@@ -38,7 +38,8 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`NotHeld`](crate::Refusal::NotHeld).
+    /// [`NotHeld`](crate::Refusal::NotHeld); [`Pending`](crate::Refusal::Pending) for a sale whose name is
+    /// [prepared](crate::regions).
     fn lift_hold<'a>(
         &self,
         namespace: &Namespace,
@@ -53,7 +54,8 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`NotHeld`](crate::Refusal::NotHeld).
+    /// [`NotHeld`](crate::Refusal::NotHeld); [`Pending`](crate::Refusal::Pending) for a sale whose name is
+    /// [prepared](crate::regions).
     fn lift_owners_hold<'a>(&self, subject: &Subject, name: impl Into<Lift<'a>>, request_id: &RequestId) -> Outcome<()> {
         in subject.namespace() =>
             lift(self.rules(subject.namespace()), subject.namespace(), name.into(), Lifted::ForOwner(subject), request_id)

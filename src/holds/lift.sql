@@ -16,12 +16,25 @@ DECLARE
     v_lifted name_registry.claims[] := '{}';
     c        name_registry.claims;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
+    -- The account is locked too, so that it cannot redeem a hold while staff lift it.
+    v_reply := helper.begin_write_with(
+        p_namespace, p_rules, p_subject, p_request, p_wait,
+        ARRAY[ROW(nullif(p_kept_for, ''), NULL, NULL, NULL)::name_registry.subject]
+    );
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;
 
+    -- A sale cannot be called off while a world may still admit its name.
     v_now := clock_timestamp();
+    PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
+    HAVING bool_or(kind = 'prepared') AND bool_or(
+        helper.is_from_sale(kind, world) AND ends_at > v_now AND (actor = p_kept_for OR owner = p_subject.owner)
+    );
+    IF FOUND THEN
+        RETURN helper.answer('pending');
+    END IF;
+
     FOR c IN
         DELETE FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_name_key AND (ends_at IS NULL OR ends_at > v_now) AND CASE

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::db::{Fingerprint, Op, Reply, Wanted, call, naming_rules};
-use crate::name::Screen;
+use crate::name::{NameError, Screen};
 use crate::registry::operations;
 use crate::types::{
     Change, Field, InvalidInput, Outcome, Party, RequestId, Result, Rules, Subject,
@@ -97,9 +97,14 @@ fn sell(
     }
 
     let name = rules.policy.adopt(sale.name)?;
-    let sold = match rules.policy.words().check(name.display(), Screen::New) {
-        Ok(()) => Wanted::exact(name),
-        Err(error) => Wanted::Invalid(name, error),
+    let has_no_word = rules.policy.words().check(name.display(), Screen::New);
+    let sold = match has_no_word.and_then(|()| rules.policy.parse(name.display())) {
+        Err(
+            error @ (NameError::BannedWord { .. }
+            | NameError::ReservedWord { .. }
+            | NameError::HostRule { .. }),
+        ) => Wanted::Invalid(name, error),
+        _ => Wanted::exact(name),
     };
     let wanted = match sale.new_name {
         Some(name) => Wanted::parse(rules, name)?,

@@ -38,12 +38,15 @@ BEGIN
             RETURN helper.answer('unknown_owner');
         END IF;
     END LOOP;
-    -- The buyer could never take it: it is barred or blocked, or an imported look-alike stands beside it.
+    -- The buyer must be sure of it. A sale outranks a plain hold, but no block, bar, look-alike or other sale.
     v_reply := helper.obstacle(
         p_seller.namespace, p_buyer.actor, p_buyer.owner, helper.name_of(p_seller), clock_timestamp(),
         p_ignored => ARRAY[p_seller.owner]
     );
-    RETURN CASE WHEN v_reply.outcome = 'taken' THEN v_reply END;
+    PERFORM FROM unnest(ARRAY[helper.name_of(p_seller), helper.part_of(helper.name_of(p_seller))]) AS whole_or_part,
+        unnest(helper.claims_on(p_seller.namespace, whole_or_part)) AS c
+    WHERE c.kind IN ('blocked', 'sold');
+    RETURN CASE WHEN v_reply.outcome = 'taken' OR FOUND THEN v_reply END;
 END $$;
 
 -- A rename that leaves the old name held for its buyer, and after that for `p_heir`.

@@ -74,10 +74,17 @@ BEGIN
             b.wanted.form := 'exact';
         END IF;
 
-        v_reply := CASE WHEN (b.wanted).form = 'kept' THEN helper.subject_refusal(b.subject, o) ELSE helper.naming_refusal(
-            b.rules, b.subject, o, helper.judge_retired(b.namespace, b.subject, b.wanted), p_now,
-            p_ignored => ARRAY(SELECT owner FROM unnest(v_leavers))
-        ) END;
+        v_reply := CASE
+            WHEN (b.wanted).form = 'kept' THEN helper.subject_refusal(b.subject, o)
+            -- The caller could not compare a name whose tag was still to be settled.
+            WHEN NOT helper.needs_tag((b.wanted).form) AND helper.collides_with_any(
+                b.wanted, helper.names_asked_for(helper.fellow_bids(p_bids[:cardinality(v_replies)], b))
+            ) THEN helper.answer('taken')
+            ELSE helper.naming_refusal(
+                b.rules, b.subject, o, helper.judge_retired(b.namespace, b.subject, b.wanted), p_now,
+                p_ignored => ARRAY(SELECT owner FROM unnest(v_leavers))
+            )
+        END;
         IF v_reply.outcome IS NOT NULL THEN
             RETURN v_replies || v_reply;
         END IF;

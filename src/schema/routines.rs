@@ -164,7 +164,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[7f, b0, d8, e7]".to_owned()),
+            (2, "[be, 26, 40, 6b]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -43,10 +43,10 @@ BEGIN
 
     v_owner := helper.owner_row(p_namespace, p_subject.owner);
     p_wanted := helper.complete(p_namespace, p_wanted);
-    -- Others can take a released owner's old name, so closing that needs its keys too.
+    -- Others can take a released owner's old name, or a name part, so closing those needs their keys too.
     v_now := helper.lock_names(
         ARRAY[p_namespace, p_namespace],
-        ARRAY[p_wanted, CASE WHEN v_owner.state = 'released' THEN helper.name_of(v_owner) END]
+        ARRAY[p_wanted, CASE WHEN v_owner.state = 'released' OR (p_has_tags AND p_block_old) THEN helper.name_of(v_owner) END]
     );
     p_wanted := helper.tagged(p_namespace, p_subject, p_wanted, 'staff');
     v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now, 'staff');

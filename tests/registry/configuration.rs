@@ -156,7 +156,12 @@ fn an_unknown_field_or_an_impossible_value_is_an_error_that_names_it() {
             from_json::<PgNameRegistry>(&json).unwrap_err(),
         ];
         for error in errors {
-            assert!(error.contains("classes.guild") && error.contains(names), "{error}");
+            // TOML puts the line between the path and the cause.
+            assert!(
+                error.starts_with("classes.guild")
+                    && names.split(": ").all(|part| error.contains(part)),
+                "{error}"
+            );
         }
     }
     for (file, names) in [

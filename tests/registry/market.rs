@@ -2,7 +2,8 @@
 
 use name_registry::market::{IfLapsed, Sale};
 use name_registry::outbox::Position;
-use name_registry::staff::{Block, ForcedRename};
+use name_registry::regions::{World, WorldId};
+use name_registry::staff::{Block, ForcedRename, Lift};
 
 use crate::game::*;
 
@@ -243,4 +244,78 @@ fn a_rival_that_meets_a_sale_in_flight_is_refused() {
     assert_eq!(code(game.claim(&game.newcomer(9), "Arin")), "taken");
     conn.batch_execute("COMMIT").unwrap();
     assert_eq!(code(game.claim(&game.newcomer(9), "Arin")), "held");
+}
+
+#[test]
+fn a_sale_is_never_both_called_off_and_redeemed() {
+    let (game, buyer, staff) = (game(), account(7), game_master());
+    let call_off = |conn: &mut PgConnection, name| {
+        game.names.lift_hold(
+            conn,
+            &game.world,
+            &buyer,
+            Lift::new(name, "refund").by(&staff),
+            &request(),
+        )
+    };
+    for (seller, name) in [(1, "Arin"), (3, "Nova")] {
+        sell(
+            &game,
+            seller,
+            Sale::new(name, &buyer, DAY, IfLapsed::HeldFor(Party::Account(&account(8)), DAY)),
+        )
+        .unwrap();
+    }
+
+    let (_, redeemed) = game.overlap(
+        |conn| call_off(conn, "Arin").unwrap(),
+        |conn| game.names.claim(conn, &game.newcomer(7), "Arin", &request()),
+    );
+    assert_eq!(code(redeemed), "held");
+
+    let (token, seoul) =
+        (game.token(&game.newcomer(7), "Nova"), World::new(&WorldId::new("seoul").unwrap()));
+    let _ = game
+        .names
+        .prepare(&mut *game.conn(), &game.newcomer(7), &token, &seoul, &request())
+        .unwrap();
+    assert_eq!(code(call_off(&mut game.conn(), "Nova")), "pending");
+}
+
+#[test]
+fn a_merge_neither_demotes_a_sale_nor_lets_a_name_be_sold_twice() {
+    let (game, buyer, target) = (game(), account(7), &world(2));
+    for (id, name) in [(1, "Arin"), (3, "Nova")] {
+        sell(
+            &game,
+            id,
+            Sale::new(name, &buyer, DAY, IfLapsed::HeldFor(Party::Owner(&character(id)), DAY)),
+        )
+        .unwrap();
+    }
+    let _ =
+        game.names.hold(&mut *game.conn(), target, &buyer, "Arin", 2 * DAY, &request()).unwrap();
+    game.create_in(target, 9, "Nova");
+    game.merge(&game.world, target, 100);
+
+    let player = |id| Subject::existing(target, &account(id), &character(id));
+    assert_eq!(code(game.claim(&player(101), "Arin")), "held");
+    let second_buyer = account(8);
+    let again = Sale::new("Nova", &second_buyer, DAY, IfLapsed::Free);
+    assert_eq!(code(game.names.sell(&mut *game.conn(), &player(9), again, &request())), "held");
+}
+
+#[test]
+fn a_name_that_the_hosts_own_rule_refuses_does_not_change_hands() {
+    let no_staff =
+        |name: &Name| if name.display().starts_with("GM") { Err("staff_only") } else { Ok(()) };
+    let game = Game::with(
+        Rules::default().with_policy(NamePolicy::builder().check(no_staff).build().unwrap()),
+    );
+    game.import(&game.world, [(1, "GM_Kim"), (2, "Mira")]);
+    assert_eq!(code(swap(&game, &mut game.connect(), [(1, "Mira"), (2, "GM_Kim")])), "staff_only");
+    assert_eq!(
+        code(sell(&game, 1, Sale::new("GM_Kim", &account(7), DAY, IfLapsed::Free))),
+        "staff_only"
+    );
 }

@@ -138,3 +138,12 @@ fn bad_input_changes_nothing() {
     assert!(matches!(error(&batch(0..=1000), window(), "why"), InvalidInput::Count { .. }));
     assert_eq!((reclaim(&game, &[]).len(), game.name_of(1).as_str()), (0, "Arin"));
 }
+
+#[test]
+fn an_owner_retakes_a_name_that_stood_beside_a_look_alike() {
+    let game = Game::new();
+    game.create(1, "Amy");
+    game.import(&game.world, [(2, "Arny")]);
+    assert_eq!(reclaim(&game, &batch([2])), ["applied"]);
+    game.rename(2, "Arny").unwrap();
+}

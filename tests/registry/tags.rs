@@ -203,3 +203,49 @@ fn no_placeholder_is_a_tagged_name() {
     game.import(&game.world, (1..=16).map(|id| (id, "")));
     assert!((1..=16).all(|id| game.name_of(id).ends_with(char::is_alphabetic)));
 }
+
+#[test]
+fn a_tag_that_its_owner_keeps_is_not_given_to_a_fellow_claim() {
+    let game = game(4);
+    game.import(&game.world, [(1, "Nova#0001"), (2, "Arny#1234")]);
+    for wanted in ["Amy#1234", "Arny#1234"] {
+        let claims = [(&game.player(1), wanted), (&game.player(2), "arny")];
+        for claims in [claims, [claims[1], claims[0]]] {
+            assert_eq!(code(game.names.claim_all(&mut *game.conn(), &claims, &request())), "taken");
+        }
+    }
+}
+
+#[test]
+fn a_name_whose_part_is_blocked_for_a_time_cannot_be_sold() {
+    let (game, buyer) = (game(4), account(7));
+    game.create(1, "Arin#0001");
+    let (names, conn) = (&game.names, &mut game.connect());
+    let _ = names
+        .block(
+            conn,
+            &game.world,
+            &game_master(),
+            Block::new("Arin", "why").lasting(9 * DAY),
+            &request(),
+        )
+        .unwrap();
+    let sale = market::Sale::new("Arin#0001", &buyer, DAY, market::IfLapsed::Free);
+    assert_eq!(code(names.sell(conn, &game.player(1), sale, &request())), "held");
+}
+
+#[test]
+fn an_old_snapshot_does_not_miss_the_block_of_a_forced_rename() {
+    let game = game(4);
+    game.create(1, "Rude#0002");
+    game.execute("DELETE FROM name_registry.locks");
+    let conn = &mut game.connect();
+    let claimed = conn.build_transaction().repeatable_read().run(|conn| {
+        assert!(game.names.check(conn, &game.world, "Rude")?.is_available());
+        let order = ForcedRename::to_placeholder("why").blocking_old_name();
+        let _ = game.names.force_rename(&mut *game.conn(), &game.as_staff(1), order, &request())?;
+        game.names.claim(conn, &game.newcomer(2), "Rude", &request())
+    });
+    // Citus gives its workers no snapshot of the coordinator's.
+    assert!(["conflict", "taken"].contains(&code(claimed)));
+}

@@ -9,6 +9,10 @@ BEGIN
     IF cardinality(p_targets) > 32 THEN
         PERFORM helper.stop_taking_tickets();
     END IF;
+    -- Every ticket before any row, or a writer without tickets could close a circle of waits.
+    IF helper.takes_tickets() THEN
+        PERFORM helper.queue_for(helper.ticket(p_namespace, target)) FROM unnest(p_targets) AS target;
+    END IF;
     FOREACH v_target IN ARRAY p_targets LOOP
         v_since := clock_timestamp();
         PERFORM helper.take_locks(p_namespace, v_target, NULL);

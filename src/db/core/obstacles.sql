@@ -21,16 +21,17 @@ BEGIN
     RETURN FOUND;
 END $$;
 
--- Whether a look-alike that stands beside a hold was put there by an import, and not by the very
--- player whom the hold is for.
-CREATE OR REPLACE FUNCTION helper.is_imported_twin(p_namespace text, p_twin text, p_owner text, p_name_key text)
+-- Whether a look-alike may stand beside a held name that is taken again. It may if an import put it there
+-- or if it was there before the host took the name away, but not if the holder could have made it.
+CREATE OR REPLACE FUNCTION helper.is_old_twin(p_namespace text, p_twin text, p_owner text, p_wanted name_registry.wanted)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     t name_registry.owners := helper.owner_row(p_namespace, p_twin);
+    o name_registry.owners := helper.owner_row(p_namespace, p_owner);
 BEGIN
-    RETURN helper.was_imported(p_namespace, p_twin, t.name_key, t.version) OR (
-        helper.was_imported(p_namespace, p_twin, t.name_key) AND helper.was_imported(p_namespace, p_owner, p_name_key)
-    );
+    RETURN helper.was_imported(p_namespace, p_twin, t.name_key, t.version)
+        OR (helper.was_imported(p_namespace, p_twin, t.name_key) AND helper.was_imported(p_namespace, p_owner, p_wanted.name_key))
+        OR (t.changed_at < o.changed_at AND helper.lost_name(o) = p_wanted.name) IS TRUE;
 END $$;
 
 -- Whether an import that is being applied is still to give another owner this name or a look-alike.
@@ -142,7 +143,7 @@ BEGIN
         ELSIF r.kind = 'borne' AND (r.owner = ANY (p_ignored) OR (
             -- An import of a look-alike does not cancel a hold.
             v_own_rank > 0 AND NOT v_is_same_name
-            AND helper.is_imported_twin(p_namespace, r.owner, p_owner, p_wanted.name_key)
+            AND helper.is_old_twin(p_namespace, r.owner, p_owner, p_wanted)
         )) THEN
             CONTINUE;
         ELSIF r.kind IN ('borne', 'reserved', 'prepared') OR r.ends_at IS NULL THEN

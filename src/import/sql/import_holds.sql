@@ -62,6 +62,11 @@ BEGIN
             ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
             SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
             WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
+            IF helper.label(c.kind, c.owner, c.world) = 'sold' THEN
+                -- It may have met a plain promise to its buyer, and must still outrank other holds.
+                UPDATE name_registry.claims SET world = c.world
+                WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v_kind AND actor = v_actor;
+            END IF;
         ELSIF c.owner IS NOT NULL THEN
             v_owner := coalesce(v_owner, helper.merged_as(p_namespace, p_source, c.owner));
             UPDATE name_registry.claims SET owner = v_owner

@@ -4,7 +4,7 @@ use name_registry::market::{IfLapsed, Sale};
 
 use super::requests::{Step, send};
 use super::rules::{HOLD, Seeker};
-use super::state::{Answer, Kind, Model, State, Who, collide, is_same, reading, refuse_if};
+use super::state::{Answer, Kind, Model, State, Who, collide, is_same, part, reading, refuse_if};
 use super::worlds::{namespace, parse};
 use super::{Merges, Request, Run, hours, subject};
 use crate::game::*;
@@ -69,10 +69,14 @@ impl Model {
             party.owner > 0 && self.owner(party).is_none_or(|it| it.state != State::Current)
         };
         refuse_if(heir.into_iter().chain([buyer]).any(is_gone), "unknown_owner")?;
-        refuse_if(
-            self.is_free(buyer, &old, Seeker::Player, &[who.owner]) == Err("taken"),
-            "taken",
-        )?;
+        let is_outranked = self.live(who.world).any(|claim| {
+            claim.rank() > 1
+                && (collide(&claim.name, &old) || collide(&claim.name, &part(who.world, &old)))
+        });
+        let is_free = self.is_free(buyer, &old, Seeker::Player, &[who.owner]);
+        if is_outranked || is_free == Err("taken") {
+            is_free?;
+        }
         let is_kept = |new: &Name| {
             collide(new, &old) || reading(new).is_some_and(|plain| is_same(&plain, &old))
         };
@@ -93,6 +97,7 @@ impl Model {
         self.is_not_busy(Who { actor: 0, ..who })?;
         let old = self.change(who, State::Current, None).unwrap();
         self.hold_former(Who { account: None, ..who }, &old);
+        self.owner_mut(who).lost = Some(old);
         Ok(())
     }
 }

@@ -27,12 +27,15 @@ impl Model {
         refuse_if(is_cooling && owner.name.is_some() && !who.skips_cooldown, "cooldown")
     }
 
-    fn is_imported_twin(&self, twin: i64, who: Who, name: &Name) -> bool {
+    fn is_old_twin(&self, twin: i64, who: Who, name: &Name) -> bool {
         let twin = &self.owners[&(who.world, twin)];
         let was_imported_too =
             self.owner(who).is_some_and(|me| me.imported.contains_key(name.name_key()));
         let version = twin.name.as_ref().and_then(|name| twin.imported.get(name.name_key()));
-        version.is_some_and(|&version| version == twin.version || was_imported_too)
+        let came_first = self
+            .owner(who)
+            .is_some_and(|me| me.lost.as_ref() == Some(name) && twin.changed < me.changed);
+        came_first || version.is_some_and(|&version| version == twin.version || was_imported_too)
     }
 
     /// The names of `ignored` owners do not count.
@@ -88,9 +91,8 @@ impl Model {
         let own_holds = own.iter().filter(|claim| is_hold(claim) && is_same(&claim.name, name));
         let own_rank = own_holds.map(|hold| hold.rank()).max();
         let is_in_the_way = |(owner, other): (i64, &Name)| {
-            let may_stay = own_rank.is_some()
-                && !is_same(name, other)
-                && self.is_imported_twin(owner, who, name);
+            let may_stay =
+                own_rank.is_some() && !is_same(name, other) && self.is_old_twin(owner, who, name);
             owner != who.owner && !ignored.contains(&owner) && collide(name, other) && !may_stay
         };
         refuse_if(self.bearers(who.world).any(is_in_the_way), "taken")?;
@@ -233,6 +235,10 @@ impl Model {
     }
 
     pub fn lift(&mut self, world: i64, name: &Name, is_it: impl Fn(&Claim) -> bool) -> Answer {
+        let on_name = || self.live(world).filter(|claim| is_same(&claim.name, name));
+        let is_sale = on_name().any(|claim| claim.is_from_sale() && is_it(claim));
+        refuse_if(is_sale && on_name().any(|claim| claim.kind == Kind::Prepared), "pending")?;
+
         let now = self.now;
         let is_hold = |claim: &Claim| {
             !matches!(claim.kind, Kind::Reserved | Kind::Prepared) && claim.ends_at > now

@@ -55,6 +55,8 @@ pub struct Owner {
     pub state: State,
     /// `None` is a placeholder.
     pub name: Option<Name>,
+    /// The name that the host has just taken from it.
+    pub lost: Option<Name>,
     pub version: i64,
     pub renamed_at: Option<u64>,
     /// The same in every world that this character has been in.
@@ -208,7 +210,7 @@ impl Model {
         let owner = self.owners.entry((who.world, who.owner)).or_insert(blank);
         let stays_released = (owner.state, state) == (State::Released, State::Released);
         (owner.state, owner.version) = (state, owner.version + 1);
-        (owner.changed, owner.never_bore_it) = (self.changes, stays_released);
+        (owner.changed, owner.never_bore_it, owner.lost) = (self.changes, stays_released, None);
 
         let taken = name.filter(|_| state == State::Current);
         owner.givers.extend(taken.map(|name| (who.actor, name.name_key().to_owned())));

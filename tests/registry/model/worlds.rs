@@ -73,7 +73,8 @@ impl Model {
                 if is_held || bearer != loser {
                     name = None;
                 } else if let Some(loser) = loser {
-                    self.change(nobodys(world, loser), State::Current, None);
+                    let lost = self.change(nobodys(world, loser), State::Current, None);
+                    self.owner_mut(nobodys(world, loser)).lost = lost;
                 }
             }
 
@@ -126,6 +127,9 @@ impl Model {
             match own.iter().position(|known| known.key() == hold.key()) {
                 Some(index) => {
                     own[index].ends_at = own[index].ends_at.max(hold.ends_at);
+                    if hold.kind == Kind::Sold {
+                        own[index].kind = Kind::Sold;
+                    }
                     if index >= own_count {
                         own[index].owner = hold.owner;
                     }
