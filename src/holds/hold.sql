@@ -30,10 +30,8 @@ DECLARE
     v_sale_end timestamptz;
     v_is_drawn boolean := helper.needs_tag(p_wanted.form);
 BEGIN
-    v_reply := helper.obstacle(p_namespace, p_subject.actor, NULL, p_wanted, clock_timestamp());
-    IF v_reply.outcome IS NOT NULL AND helper.is_exact(p_wanted.form)
-        AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
-    THEN
+    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, NULL, p_wanted);
+    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id) THEN
         RETURN v_reply;
     END IF;
 

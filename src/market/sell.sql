@@ -68,10 +68,12 @@ DECLARE
     v_seller name_registry.owners;
     v_now    timestamptz;
 BEGIN
-    v_reply := coalesce(
-        helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id),
-        helper.begin_write_with(p_namespace, p_rules, p_subject, p_request, p_wait, ARRAY[p_buyer, p_heir])
-    );
+    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted);
+    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id) THEN
+        RETURN v_reply;
+    END IF;
+
+    v_reply := helper.begin_write_with(p_namespace, p_rules, p_subject, p_request, p_wait, ARRAY[p_buyer, p_heir]);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     ELSIF 'invalid' IN (p_sold.form, p_wanted.form) THEN

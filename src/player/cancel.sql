@@ -8,16 +8,16 @@ CREATE OR REPLACE FUNCTION name_registry.cancel(
     p_wait       integer DEFAULT 5000
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
+    v_reply       name_registry.reply;
+    v_reservation name_registry.claims;
 BEGIN
     v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL, p_wait);
     IF v_reply.outcome <> 'paused' THEN
         RETURN v_reply;
     END IF;
 
-    IF helper.opens(
-        helper.reservation_of(p_namespace, p_subject.actor), p_subject, p_token_hash
-    ) THEN
+    v_reservation := helper.reservation_of(p_namespace, p_subject.actor);
+    IF helper.opens(v_reservation, p_subject, p_token_hash) THEN
         DELETE FROM name_registry.claims
         WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
     END IF;

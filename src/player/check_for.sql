@@ -12,7 +12,7 @@ BEGIN
     RETURN coalesce(
         CASE WHEN p_wanted.form = 'invalid' THEN helper.answer('invalid') END,
         helper.namespace_refusal(p_namespace, p_rules.key_scheme),
-        CASE WHEN helper.is_anothers(p_namespace, p_subject.owner, p_wanted) THEN helper.answer('taken') END,
+        helper.early_obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted),
         helper.reserving_refusal(p_namespace, p_rules, p_subject, p_wanted, v_now),
         helper.answer('available')
     );

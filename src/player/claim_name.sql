@@ -12,11 +12,16 @@ DECLARE
     v_owner name_registry.owners;
     v_now   timestamptz;
 BEGIN
-    p_wanted := helper.judge_retired(p_namespace, p_subject, p_wanted);
-    v_reply := coalesce(
-        helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id),
-        helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait)
-    );
+    IF p_wanted.form = 'retired' THEN
+        p_wanted := helper.judge_retired(p_namespace, p_subject, p_wanted);
+    END IF;
+
+    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted);
+    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id) THEN
+        RETURN v_reply;
+    END IF;
+
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

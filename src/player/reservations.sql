@@ -1,13 +1,16 @@
 CREATE OR REPLACE FUNCTION helper.reserving_refusal(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_wanted    name_registry.wanted,
-    p_now       timestamptz
+    p_namespace  text,
+    p_rules      name_registry.rules,
+    p_subject    name_registry.subject,
+    p_wanted     name_registry.wanted,
+    p_now        timestamptz,
+    p_has_claims boolean DEFAULT true
 ) RETURNS name_registry.reply LANGUAGE sql AS $$
     SELECT coalesce(
-        helper.naming_refusal(p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, p_now),
-        helper.busy_refusal(p_namespace, p_subject.actor, p_subject.owner, p_now)
+        helper.naming_refusal(
+            p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, p_now, p_may_be_pending => p_has_claims
+        ),
+        CASE WHEN p_has_claims THEN helper.busy_refusal(p_namespace, p_subject.actor, p_subject.owner, p_now) END
     )
 $$;
 
@@ -43,7 +46,8 @@ BEGIN
     v_now := helper.lock_name(p_namespace, wanted);
     refusal := CASE
         WHEN v.ends_at <= v_now THEN helper.answer('expired')
-        ELSE helper.naming_refusal(p_rules, p_subject, p_owner, wanted, v_now)
+        -- While an existing owner has a live reservation, no other can be made for it, and so none prepared.
+        ELSE helper.naming_refusal(p_rules, p_subject, p_owner, wanted, v_now, p_may_be_pending => v.new_kind IS NOT NULL)
     END;
 END $$;
 
@@ -62,12 +66,11 @@ CREATE OR REPLACE FUNCTION helper.opens(
     p_reservation name_registry.claims,
     p_subject     name_registry.subject,
     p_token_hash  bytea
-) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    RETURN (
+) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT (
         p_token_hash = ANY (p_reservation.token_hashes)
         AND p_reservation.new_kind IS NOT DISTINCT FROM p_subject.new_kind
         -- A reservation made before the owner had an id fits whatever id it gets.
         AND (p_reservation.owner IS NULL OR p_reservation.owner = p_subject.owner)
-    ) IS TRUE;
-END $$;
+    ) IS TRUE
+$$;

@@ -164,7 +164,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[be, 26, 40, 6b]".to_owned()),
+            (2, "[38, cb, ab, 34]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

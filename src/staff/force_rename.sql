@@ -33,10 +33,12 @@ DECLARE
     v_now   timestamptz;
     v_old   name_registry.wanted;
 BEGIN
-    v_reply := coalesce(
-        helper.early_refusal(p_namespace, p_rules, p_subject, p_wanted, p_request.id, 'staff'),
-        helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait)
-    );
+    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted, 'staff');
+    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id) THEN
+        RETURN v_reply;
+    END IF;
+
+    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;
@@ -49,7 +51,10 @@ BEGIN
         ARRAY[p_wanted, CASE WHEN v_owner.state = 'released' OR (p_has_tags AND p_block_old) THEN helper.name_of(v_owner) END]
     );
     p_wanted := helper.tagged(p_namespace, p_subject, p_wanted, 'staff');
-    v_reply := helper.naming_refusal(p_rules, p_subject, v_owner, p_wanted, v_now, 'staff');
+    v_reply := helper.naming_refusal(
+        p_rules, p_subject, v_owner, p_wanted, v_now, 'staff',
+        p_state => CASE WHEN v_owner.state = 'released' THEN v_owner.state ELSE 'current' END
+    );
     IF v_reply.outcome IS NOT NULL THEN
         RETURN v_reply;
     END IF;

@@ -38,7 +38,7 @@ fn a_check_for_a_subject_answers_as_reserve_would_and_writes_nothing() {
     let invalid = "character_not_allowed blank";
     assert_eq!(
         answers(conn, me),
-        format!("unchanged cooldown cooldown cooldown taken cooldown cooldown cooldown {invalid}")
+        format!("unchanged cooldown cooldown cooldown taken taken taken cooldown {invalid}")
     );
     game.pass_time(DAY);
     game.token(me, "Free");

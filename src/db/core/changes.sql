@@ -21,7 +21,7 @@ DECLARE
     v_renamed_at timestamptz :=
         CASE WHEN p_kind = 'renamed' OR p_is_chosen THEN v_now ELSE greatest(p_before.renamed_at, p_peer.renamed_at) END;
     v_needs_name boolean := p_wanted.form IS NOT DISTINCT FROM 'placeholder';
-    v_stays_released boolean := p_state = 'released' AND p_before.state IS NOT DISTINCT FROM 'released';
+    v_stays_released boolean;
     v_change     name_registry.change;
 BEGIN
     IF p_before.version IS NULL THEN
@@ -46,6 +46,7 @@ BEGIN
     -- A released owner keeps a name for its restore, but cannot leave it.
     IF p_before.state = 'released' THEN
         p_before.name_key := NULL;
+        v_stays_released := p_state = 'released';
     END IF;
     -- An owner that arrives had no name here, so its history shows its peer's. An erasure shows none.
     IF p_kind IN ('moved_in', 'imported', 'merged', 'erased') THEN
@@ -71,7 +72,7 @@ BEGIN
     DELETE FROM name_registry.claims
     WHERE namespace = v_namespace AND owner = p_before.owner AND CASE
         WHEN kind = 'former' THEN name_key = p_wanted.name_key
-        WHEN kind = 'vacated' THEN NOT v_stays_released
+        WHEN kind = 'vacated' THEN v_stays_released IS NOT TRUE
         WHEN kind = 'blocked' THEN p_state = 'moved'
         ELSE kind <> 'promised'
     END;

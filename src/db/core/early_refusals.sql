@@ -37,41 +37,46 @@ BEGIN
     RETURN v_owner;
 END $$;
 
--- For a player, this comes before anything else.
-CREATE OR REPLACE FUNCTION helper.is_anothers(p_namespace text, p_owner text, p_wanted name_registry.wanted)
-RETURNS boolean LANGUAGE sql AS $$
-    SELECT NOT helper.needs_tag(p_wanted.form) AND helper.bearer(p_namespace, p_wanted.name_key) <> coalesce(p_owner, '')
-$$;
-
--- The refusal of a creation or a rename, if its name is unavailable and that may be said at once.
-CREATE OR REPLACE FUNCTION helper.early_refusal(
-    p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_wanted     name_registry.wanted,
-    p_request_id text,
-    p_seeker     text DEFAULT 'player'
+-- What keeps the subject from a name that it does not bear. This comes before any other refusal. A null
+-- is no yes, since it may miss an import's claim and takes no lock.
+--
+-- It is `obstacle`, but it looks in one index at a time and stops at a row that settles the matter. A
+-- statement that is never reached costs nothing, where each branch of a UNION has to be set up.
+CREATE OR REPLACE FUNCTION helper.early_obstacle(
+    p_namespace text,
+    p_actor     text,
+    p_owner     text,
+    p_wanted    name_registry.wanted,
+    p_seeker    text DEFAULT 'player'
 ) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_now   timestamptz := clock_timestamp();
-    v_reply name_registry.reply;
+    v_is_rivals boolean;
 BEGIN
-    IF NOT helper.is_exact(p_wanted.form) THEN
-        RETURN NULL;
+    SELECT owner IS DISTINCT FROM p_owner INTO v_is_rivals FROM name_registry.owners
+    WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current';
+    IF helper.is_whole(p_wanted.form) IS NOT TRUE THEN
+        RETURN CASE WHEN helper.needs_tag(p_wanted.form)
+                    THEN helper.find_obstacle(p_namespace, p_actor, p_owner, p_wanted, clock_timestamp(), p_seeker, '{}') END;
+    ELSIF FOUND THEN
+        RETURN CASE WHEN v_is_rivals THEN helper.answer('taken') END;
     END IF;
 
-    IF p_seeker = 'player' AND helper.is_anothers(p_namespace, p_subject.owner, p_wanted) THEN
-        v_reply := helper.answer('taken');
-    ELSIF (helper.obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted, v_now, p_seeker)).outcome IS NOT NULL THEN
-        v_reply := helper.naming_refusal(
-            p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, v_now, p_seeker
-        );
+    IF strpos(p_wanted.name_key, '#') = 0 THEN
+        SELECT kind = 'reserved' AND ends_at > clock_timestamp() AND (actor = p_actor OR owner = p_owner) IS NOT TRUE
+        INTO v_is_rivals FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_wanted.name_key;
+        -- Only a hold on the name could excuse a look-alike.
+        IF NOT FOUND THEN
+            SELECT owner IS DISTINCT FROM p_owner INTO v_is_rivals FROM name_registry.owners
+            WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current';
+        END IF;
+        IF v_is_rivals THEN
+            RETURN helper.answer('taken');
+        ELSIF NOT FOUND THEN
+            PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND look_key = p_wanted.look_key;
+            IF NOT FOUND AND p_wanted.form = 'exact' THEN
+                RETURN NULL;
+            END IF;
+        END IF;
     END IF;
-
-    IF v_reply.outcome IS NOT NULL
-        AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request_id)
-    THEN
-        RETURN v_reply;
-    END IF;
-    RETURN NULL;
+    RETURN helper.find_obstacle(p_namespace, p_actor, p_owner, p_wanted, clock_timestamp(), p_seeker, '{}');
 END $$;

@@ -24,6 +24,9 @@ DECLARE
     v name_registry.namespaces;
 BEGIN
     SELECT * INTO v FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF v.state = 'open' AND v.key_scheme = p_key_scheme THEN
+        RETURN NULL;
+    END IF;
 
     RETURN CASE
         WHEN v.state = 'merged' THEN
@@ -50,9 +53,10 @@ RETURNS name_registry.reply LANGUAGE plpgsql AS $$
 DECLARE
     v_gate    integer := pg_backend_pid() % helper.gate_count();
     v_open_to text;
-    v_since   timestamptz := clock_timestamp();
+    v_since   timestamptz;
 BEGIN
     IF helper.takes_tickets() AND NOT pg_try_advisory_xact_lock_shared(helper.ticket(p_namespace, 0)) THEN
+        v_since := clock_timestamp();
         PERFORM pg_advisory_xact_lock_shared(helper.ticket(p_namespace, 0));
         PERFORM helper.spend_wait(v_since);
     END IF;

@@ -105,7 +105,9 @@ DECLARE
     v_kind  name_registry.claim_kind;
     v_actor text;
 BEGIN
-    LOOP
+    -- There is rarely one, and a look without a lock is half the cost.
+    PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key;
+    WHILE FOUND LOOP
         SELECT kind, actor INTO v_kind, v_actor FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_name_key AND (actor = p_actor OR helper.is_from_sale(kind, world))
         FOR UPDATE SKIP LOCKED;

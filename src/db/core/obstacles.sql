@@ -63,6 +63,21 @@ BEGIN
     RETURN FOUND;
 END $$;
 
+-- Most names meet no row but the actor's own reservation, and this is the cheapest way to learn it. It is
+-- one statement, like that of `key_obstacle`, because a name can pass between the tables meanwhile.
+CREATE OR REPLACE FUNCTION helper.is_contested(p_namespace text, p_actor text, p_name_key text, p_look_key text)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM name_registry.owners WHERE namespace = p_namespace AND name_key = p_name_key AND state = 'current'
+    UNION ALL SELECT FROM name_registry.owners WHERE namespace = p_namespace AND look_key = p_look_key AND state = 'current'
+    UNION ALL SELECT FROM name_registry.claims
+    WHERE namespace = p_namespace AND name_key = p_name_key AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved')
+    UNION ALL SELECT FROM name_registry.claims
+    WHERE namespace = p_namespace AND look_key = p_look_key AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved')
+    UNION ALL SELECT FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
+    RETURN FOUND;
+END $$;
+
 -- What keeps this actor and owner from the name, on either key: 'taken', or 'held' with the time
 -- at which the last hold ends unless that is a secret.
 CREATE OR REPLACE FUNCTION helper.key_obstacle(
@@ -86,20 +101,7 @@ DECLARE
     v_until         timestamptz;
     v_end_is_secret boolean := false;
 BEGIN
-    -- Most names meet no row but the actor's own reservation, and this is the cheapest way to learn
-    -- it. It is one statement, like the next, because a name can pass between the tables meanwhile.
-    PERFORM FROM name_registry.owners
-    WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current'
-    UNION ALL SELECT FROM name_registry.owners
-    WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current'
-    UNION ALL SELECT FROM name_registry.claims
-    WHERE namespace = p_namespace AND name_key = p_wanted.name_key
-      AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved')
-    UNION ALL SELECT FROM name_registry.claims
-    WHERE namespace = p_namespace AND look_key = p_wanted.look_key
-      AND (actor IS DISTINCT FROM p_actor OR kind <> 'reserved')
-    UNION ALL SELECT FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
-    IF NOT FOUND THEN
+    IF NOT helper.is_contested(p_namespace, p_actor, p_wanted.name_key, p_wanted.look_key) THEN
         RETURN NULL;
     ELSIF p_seeker <> 'import' AND p_wanted.form <> 'part' AND helper.is_awaited(p_namespace, p_owner, p_wanted) THEN
         RETURN helper.answer('taken');
@@ -163,6 +165,28 @@ BEGIN
     RETURN helper.answer('held', CASE WHEN NOT v_end_is_secret THEN v_until END);
 END $$;
 
+-- `obstacle`, without its short cut.
+CREATE OR REPLACE FUNCTION helper.find_obstacle(
+    p_namespace text,
+    p_actor     text,
+    p_owner     text,
+    p_wanted    name_registry.wanted,
+    p_now       timestamptz,
+    p_seeker    text,
+    p_ignored   text[]
+) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN coalesce(
+        CASE WHEN helper.has_part(p_wanted)
+             THEN helper.key_obstacle(p_namespace, p_actor, p_owner, helper.part_of(p_wanted), p_now, p_seeker, '{}') END,
+        CASE WHEN helper.needs_tag(p_wanted.form) IS NOT TRUE
+             THEN helper.key_obstacle(p_namespace, p_actor, p_owner, p_wanted, p_now, p_seeker, p_ignored) END,
+        CASE WHEN helper.has_readings(p_wanted.form)
+             THEN helper.disguise_refusal(p_namespace, p_actor, p_owner, p_wanted, p_now) END,
+        CASE WHEN starts_with(p_wanted.form, 'exact#0') THEN helper.answer('no_free_tag') END
+    );
+END $$;
+
 -- Everything that keeps this actor and owner from the name. Every way to a name passes here.
 CREATE OR REPLACE FUNCTION helper.obstacle(
     p_namespace text,
@@ -175,15 +199,10 @@ CREATE OR REPLACE FUNCTION helper.obstacle(
     -- Owners whose names do not count: old twins, or those that leave their names in the same call.
     p_ignored   text[] DEFAULT '{}'
 ) RETURNS name_registry.reply LANGUAGE sql AS $$
-    SELECT coalesce(
-        CASE WHEN helper.has_part(p_wanted)
-             THEN helper.key_obstacle(p_namespace, p_actor, p_owner, helper.part_of(p_wanted), p_now, p_seeker, '{}') END,
-        CASE WHEN helper.needs_tag(p_wanted.form) IS NOT TRUE
-             THEN helper.key_obstacle(p_namespace, p_actor, p_owner, p_wanted, p_now, p_seeker, p_ignored) END,
-        CASE WHEN helper.has_readings(p_wanted.form)
-             THEN helper.disguise_refusal(p_namespace, p_actor, p_owner, p_wanted, p_now) END,
-        CASE WHEN starts_with(p_wanted.form, 'exact#0') THEN helper.answer('no_free_tag') END
-    )
+    SELECT CASE
+        WHEN helper.is_plain(p_wanted) IS NOT TRUE OR helper.is_contested(p_namespace, p_actor, p_wanted.name_key, p_wanted.look_key)
+        THEN helper.find_obstacle(p_namespace, p_actor, p_owner, p_wanted, p_now, p_seeker, p_ignored)
+    END
 $$;
 
 CREATE OR REPLACE FUNCTION helper.collides_with_any(p_wanted name_registry.wanted, p_others name_registry.wanted[])

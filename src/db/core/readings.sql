@@ -9,8 +9,18 @@ CREATE OR REPLACE FUNCTION helper.is_exact(p_form text) RETURNS boolean LANGUAGE
     SELECT starts_with(p_form, 'exact')
 $$;
 
+-- It is exact, and needs no tag.
+CREATE OR REPLACE FUNCTION helper.is_whole(p_form text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_form = 'exact' OR starts_with(p_form, E'exact\n')
+$$;
+
 CREATE OR REPLACE FUNCTION helper.has_readings(p_form text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT strpos(p_form, E'\n') > 0
+$$;
+
+-- Most names have no readings and no tag.
+CREATE OR REPLACE FUNCTION helper.is_plain(p_wanted name_registry.wanted) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_wanted.form = 'exact' AND strpos(p_wanted.name_key, '#') = 0
 $$;
 
 -- The readings that an owner bears or that have a claim, each as a name with no look.

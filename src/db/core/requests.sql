@@ -76,6 +76,11 @@ DECLARE
     r        name_registry.requests;
     v_change name_registry.change;
 BEGIN
+    PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_actor AND request_id = p_request.id;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+
     r := helper.record_of(p_namespace, p_actor, p_request);
     IF r.ends_at IS NULL THEN
         RETURN NULL;

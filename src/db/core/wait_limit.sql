@@ -6,5 +6,8 @@
 CREATE OR REPLACE FUNCTION name_registry.wait_limit(p_limit integer, p_spent integer)
 RETURNS integer LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN least(p_limit, nullif(helper.wait_left(), 0)) - p_spent;
+    IF current_setting('lock_timeout') = '0' THEN
+        RETURN p_limit - p_spent;
+    END IF;
+    RETURN least(p_limit, helper.wait_left()) - p_spent;
 END $$;

@@ -5,13 +5,10 @@
 -- overtake. So a write first queues for a ticket, an advisory lock, which is fair and is one wait.
 -- Tickets only set the order. The rows keep writers apart, with or without them.
 
--- How every routine that can wait begins.
+-- How every routine that can wait begins. It also keeps a tally of the transaction's calls.
 CREATE OR REPLACE FUNCTION helper.limit_waits(p_wait integer) RETURNS text LANGUAGE sql AS $$
-    SELECT set_config('lock_timeout', greatest(p_wait, 1)::text, true) || set_config(
-        'name_registry.calls',
-        (coalesce(nullif(current_setting('name_registry.calls', true), ''), '0')::integer + 1)::text,
-        true
-    )
+    SELECT set_config('lock_timeout', greatest(p_wait, 1)::text, true)
+        || set_config('name_registry.calls', left(concat(current_setting('name_registry.calls', true), '|'), 17), true)
 $$;
 
 CREATE OR REPLACE FUNCTION helper.wait_left() RETURNS integer LANGUAGE sql STABLE AS $$
@@ -27,11 +24,11 @@ END $$;
 
 -- Tickets live in shared memory, so a transaction that makes many calls goes on without more.
 CREATE OR REPLACE FUNCTION helper.takes_tickets() RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT current_setting('name_registry.calls')::integer <= 16
+    SELECT octet_length(current_setting('name_registry.calls')) <= 16
 $$;
 
 CREATE OR REPLACE FUNCTION helper.stop_taking_tickets() RETURNS text LANGUAGE sql AS $$
-    SELECT set_config('name_registry.calls', '17', true)
+    SELECT set_config('name_registry.calls', repeat('|', 17), true)
 $$;
 
 -- The ticket for a row in `locks`, or with 0 for the namespace's gates.

@@ -171,6 +171,7 @@ impl Model {
     pub fn force(&mut self, who: Who, name: Option<&Name>, block_old: bool) -> Answer {
         let is_released = self.owner(who).is_some_and(|owner| owner.state == State::Released);
         let state = if is_released { State::Released } else { State::Current };
+        name.map_or(Ok(()), |name| self.may_try(who, name, Seeker::Staff))?;
         self.fits(who, state)?;
         if let Some(name) = name {
             let old = self.owner(who).unwrap().name.as_ref();

@@ -114,10 +114,18 @@ impl Model {
         self.bearers(world).find(|(_, other)| is_same(name, other)).map(|(owner, _)| owner)
     }
 
-    /// A valid name that another owner bears is refused before anything else is looked at.
+    /// What stands in the way of a name that the owner does not bear comes before any other refusal.
+    pub fn may_try(&self, who: Who, name: &Name, seeker: Seeker) -> Answer {
+        match (self.bearer(who.world, name), seeker) {
+            (Some(bearer), _) => refuse_if(bearer != who.owner, "taken"),
+            (None, Seeker::Player) => self.is_open_to_choose(who, name),
+            (None, Seeker::Staff) => self.is_free(who, name, seeker, &[]),
+        }
+    }
+
     pub fn may_claim(&self, who: Who, name: &Name) -> Answer {
         self.is_allowed(name)?;
-        refuse_if(self.bearer(who.world, name).is_some_and(|owner| owner != who.owner), "taken")?;
+        self.may_try(who, name, Seeker::Player)?;
         self.may_choose(who, name, &[])
     }
 
