@@ -5,10 +5,19 @@ use diesel::dsl::now;
 use diesel::pg::Pg;
 use diesel::prelude::*;
 use diesel::query_builder::{AstPass, QueryFragment, QueryId};
+use diesel::result::{DatabaseErrorKind, Error as DieselError};
+use diesel::sql_types::{Binary, Text};
 use name_registry::{Error, Name, Refusal, RequestId, Result, Subject, Token};
 use sha2::{Digest as _, Sha256};
 
-pub const SCHEMA: &str = include_str!("baselines.sql");
+/// The routines have tables of their own, so that the textbook never meets their dead rows.
+pub const SCHEMA: &str = concat!(
+    include_str!("baselines.sql"),
+    "CREATE SCHEMA routines; SET search_path = routines;",
+    include_str!("baselines.sql"),
+    "RESET search_path;",
+    include_str!("routines.sql"),
+);
 
 diesel::table! {
     claims (namespace, name_key) {
@@ -33,6 +42,7 @@ diesel::table! {
 diesel::table! { bare (name_key) { name_key -> Text, is_committed -> Bool } }
 
 /// What a careful engineer writes with diesel, statement by statement.
+#[derive(Clone, Copy)]
 pub struct Textbook<'a> {
     namespace: &'a str,
     actor: &'a str,
@@ -73,7 +83,8 @@ impl<'a> Textbook<'a> {
                         .eq(DateTime::<Utc>::from(std::time::SystemTime::now())
                             + TimeDelta::minutes(5)),
                 ))
-                .execute(conn)?;
+                .execute(conn)
+                .map_err(taken_if_not_unique)?;
             self.record_request(conn, request_id, name)?;
             Ok(token)
         })
@@ -147,6 +158,85 @@ impl<'a> Textbook<'a> {
     }
 }
 
+fn taken_if_not_unique(error: DieselError) -> Error {
+    match error {
+        DieselError::DatabaseError(DatabaseErrorKind::UniqueViolation, _) => Refusal::Taken.into(),
+        other => other.into(),
+    }
+}
+
+diesel::define_sql_function! {
+    fn reserve_name(
+        namespace: Text, actor: Text, owner: Text, name: Text, name_key: Text, look_key: Text,
+        token_hash: Binary, request_id: Text, fingerprint: Binary,
+    ) -> Text;
+}
+diesel::define_sql_function! {
+    fn commit_name(
+        namespace: Text, actor: Text, owner: Text, name: Text, name_key: Text,
+        token_hash: Binary, request_id: Text, fingerprint: Binary,
+    ) -> Text;
+}
+
+/// The textbook's statements in two routines, on tables of the same shape, with one round trip each.
+pub struct Routines<'a>(Textbook<'a>);
+
+impl<'a> Routines<'a> {
+    pub fn new(subject: &'a Subject) -> Self {
+        Self(Textbook::new(subject))
+    }
+
+    pub fn reserve(
+        &self,
+        conn: &mut PgConnection,
+        name: &Name,
+        request_id: &RequestId,
+    ) -> Result<Token> {
+        let (Textbook { namespace, actor, owner }, token) = (self.0, Token::generate()?);
+        let call = reserve_name(
+            namespace,
+            actor,
+            owner,
+            name.display(),
+            name.name_key(),
+            name.look_key(),
+            Sha256::digest(token.expose()).to_vec(),
+            request_id.as_str(),
+            Sha256::digest(name.display()).to_vec(),
+        );
+        read_outcome(&diesel::select(call).get_result::<String>(conn)?).map(|()| token)
+    }
+
+    pub fn commit(
+        &self,
+        conn: &mut PgConnection,
+        name: &Name,
+        token: &Token,
+        request_id: &RequestId,
+    ) -> Result<()> {
+        let Textbook { namespace, actor, owner } = self.0;
+        let call = commit_name(
+            namespace,
+            actor,
+            owner,
+            name.display(),
+            name.name_key(),
+            Sha256::digest(token.expose()).to_vec(),
+            request_id.as_str(),
+            Sha256::digest(name.display()).to_vec(),
+        );
+        read_outcome(&diesel::select(call).get_result::<String>(conn)?)
+    }
+}
+
+fn read_outcome(outcome: &str) -> Result<()> {
+    match outcome {
+        "applied" => Ok(()),
+        "taken" => Err(Refusal::Taken.into()),
+        other => Err(Error::UnexpectedReply(other.to_owned())),
+    }
+}
+
 /// The least that any design could do: one bare `INSERT`, and one bare `UPDATE` if that won.
 pub fn floor(conn: &mut PgConnection, name: &Name) -> Result<()> {
     let insert = diesel::insert_into(bare::table)
@@ -168,7 +258,7 @@ impl<const N: usize> QueryFragment<Pg> for Prepared<'_, N> {
     fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
         for (sql, bind) in self.0.split('?').zip(&self.1) {
             out.push_sql(sql);
-            out.push_bind_param::<diesel::sql_types::Text, _>(bind)?;
+            out.push_bind_param::<Text, _>(bind)?;
         }
         Ok(())
     }

@@ -10,8 +10,9 @@ use name_registry::{
     Page, PgNameRegistry, Rules, Subject,
 };
 
-use crate::measure::{Contender, Work, alternate};
-use crate::{World, print_row, request, sample};
+use crate::measure::{Contender, Work, alternate, print_row};
+use crate::sample;
+use crate::world::{World, request};
 
 const RECLAIMED: u64 = 100_000;
 

@@ -74,3 +74,12 @@ fn turn(connections: &mut [PgConnection], work: Work<'_>, length: Duration) -> V
         running.into_iter().flat_map(|client| client.join().expect("a client failed")).collect()
     })
 }
+
+pub fn print_heading() {
+    println!("{:<14} {:<16} {:>9} {:>10} {:>10}", "case", "", "per s", "p50", "p99");
+}
+
+pub fn print_row(case: &str, who: &str, figures: &Figures, note: &str) {
+    let Figures { per_second, p50, p99 } = figures;
+    println!("{case:<14} {who:<16} {per_second:>9.0} {p50:>10.2?} {p99:>10.2?}  {note}");
+}

@@ -4,8 +4,9 @@ use diesel::PgConnection;
 use name_registry::Page;
 use unicode_normalization::UnicodeNormalization as _;
 
-use crate::measure::{Contender, Work, alternate};
-use crate::{World, print_row, sample};
+use crate::measure::{Contender, Work, alternate, print_row};
+use crate::sample;
+use crate::world::World;
 
 const PAGE: usize = 20;
 
@@ -20,6 +21,11 @@ fn half_typed(name: &str) -> String {
 
 fn initials(name: &str) -> String {
     start_of(&name.chars().filter_map(|syllable| syllable.nfd().next()).collect::<String>())
+}
+
+pub fn in_either_script(world: &World, conn: &mut PgConnection) {
+    let prefix = half_typed(&world.any_first_name());
+    world.names.search(conn, &world.namespace, &prefix, Page::first(PAGE)).unwrap();
 }
 
 pub fn report(world: &World) {

@@ -8,7 +8,8 @@ use name_registry::{Actor, NameRegistry, Namespace, Owner, PgNameRegistry, Resul
 
 use crate::cluster::Cluster;
 use crate::database::TestDatabase;
-use crate::{request, sample};
+use crate::sample;
+use crate::world::request;
 
 const NAMES: u32 = 100_000;
 
