@@ -11,8 +11,9 @@ use crate::types::{Result, SetupError};
 
 pub(super) struct Migration {
     pub(super) version: &'static str,
-    /// The tables that it needs to itself.
-    pub(super) alters: &'static [&'static str],
+    /// Its steps that can wait for a lock. They run apart, because diesel's error for a migration does
+    /// not show a timeout as such.
+    pub(super) before: &'static str,
     /// For scripts. diesel does not give it out.
     pub(super) sql: &'static str,
 }
@@ -20,26 +21,15 @@ pub(super) struct Migration {
 pub(super) const MIGRATIONS: &[Migration] = &[
     Migration {
         version: "20261231000000",
-        alters: &[],
+        before: "",
         sql: include_str!("../../migrations/2026-12-31-000000_registry/up.sql"),
     },
     Migration {
         version: "20270101000000",
-        alters: &["imports", "import_rows"],
-        sql: include_str!("../../migrations/2027-01-01-000000_awaited_names/up.sql"),
-    },
-    Migration {
-        version: "20270101000001",
-        alters: &["requests"],
-        sql: include_str!("../../migrations/2027-01-01-000001_players/up.sql"),
+        before: include_str!("../../migrations/2027-01-01-000000_format_2/before.sql"),
+        sql: include_str!("../../migrations/2027-01-01-000000_format_2/up.sql"),
     },
 ];
-
-impl Migration {
-    pub(super) fn locks(&self) -> impl Iterator<Item = String> {
-        self.alters.iter().map(|table| format!("LOCK name_registry.{table};\n"))
-    }
-}
 
 diesel::table! {
     name_registry.ledger (entry) {

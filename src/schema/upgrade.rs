@@ -57,7 +57,7 @@ pub(super) fn as_script(ledger: &Ledger) -> String {
         Missing::Ledger => CREATE_LEDGER.to_owned(),
         Missing::Migration(migration) => {
             let record = Entry::Migration(migration.version).record(0);
-            format!("{}{}\n{record}", migration.locks().collect::<String>(), migration.sql)
+            format!("{}{}\n{record}", migration.before, migration.sql)
         }
         Missing::Routines => script::install_routines(),
     });
@@ -93,8 +93,9 @@ fn install_missing<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> R
         match missing {
             Missing::Ledger => conn.batch_execute(CREATE_LEDGER)?,
             Missing::Migration(migration) => {
-                // Taken here, because diesel's error for a migration does not show a timeout as such.
-                migration.locks().try_for_each(|lock| conn.batch_execute(&lock))?;
+                if !migration.before.is_empty() {
+                    conn.batch_execute(migration.before)?;
+                }
                 run_migration(conn, migration.version)?;
                 conn.batch_execute(&Entry::Migration(migration.version).record(0))?;
             }

@@ -1,4 +1,4 @@
--- Apart from the tables that players write to, so that no player waits for these indexes.
+-- What can wait for a lock or scan a table. No player waits for these indexes.
 -- In a block, because Citus sends some statements to its workers with all the text around them.
 DO $$
 BEGIN
@@ -15,3 +15,6 @@ BEGIN
         ON name_registry.import_rows ((coalesce(new_look_key, look_key)), namespace, job)
         WHERE target_is_live AND coalesce(new_look_key, look_key) IS NOT NULL;
 END $$;
+
+-- Players wait from here on.
+LOCK name_registry.requests;

@@ -1,2 +1,0 @@
--- Nothing: servers of the earlier release work on the upgraded tables.
-SELECT;
