@@ -14,8 +14,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use diesel::{Connection as _, PgConnection};
+use name_registry::outbox::ConsumerLag;
 use name_registry::{
-    Backlog, ClaimKind, MAX_LIST_LENGTH, Namespace, Owner, Page, Peer, PgNameRegistry, schema,
+    ClaimKind, MAX_LIST_LENGTH, Namespace, Owner, Page, Peer, PgNameRegistry, schema,
 };
 
 use self::jobs::{Job, Query, Review};
@@ -158,7 +159,7 @@ fn run(Arguments { database_url, rules, command }: Arguments) -> Result {
         }
         Command::Health { namespace } => {
             let health = names.health(conn, &namespace)?;
-            for Backlog { consumer, unread, oldest_unread, .. } in &health.consumers {
+            for ConsumerLag { consumer, unread, oldest_unread, .. } in &health.consumers {
                 say!("consumer {consumer} has {unread} unread, for {oldest_unread:.0?}");
             }
             say!("the oldest prepared claim has waited {:.0?}", health.oldest_prepared);

@@ -135,8 +135,8 @@ impl Season {
         let _ = names.block(conn, world, staff, Block::new("Faker", "a streamer"), &request()?)?;
         let words = WordRules::builder().reserve(Match::Token, ["faker"]).build()?;
         for flagged in names.screen(conn, world, &words, Page::first(1000))?.flagged {
-            let subject = Subject::existing(world, staff, &flagged.name.owner)
-                .expecting(flagged.name.version);
+            let subject = Subject::existing(world, staff, &flagged.current.owner)
+                .expecting(flagged.current.version);
             let _ = names.force_rename(
                 conn,
                 &subject,
@@ -145,7 +145,7 @@ impl Season {
             )?;
             println!(
                 "Screening finds {:?} in {}, which staff take away.",
-                flagged.word, flagged.name.name
+                flagged.word, flagged.current.name
             );
         }
         assert_eq!(self.bearer(conn, "T1Faker")?, None);

@@ -90,7 +90,7 @@ pub use types::{
     HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner, Page,
     Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
 };
-pub use upkeep::{Backlog, Health, Swept};
+pub use upkeep::{Health, Swept};
 
 /// Compiles the code in the manual, and runs the README's.
 #[cfg(doctest)]

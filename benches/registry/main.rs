@@ -17,6 +17,7 @@ mod proxy;
 mod scale;
 mod search;
 mod size;
+mod upgrade;
 mod world;
 
 use std::time::{Duration, Instant};
@@ -34,13 +35,13 @@ const ROUND_TRIP: Duration = Duration::from_millis(1);
 
 const PLAYERS_CASES: [&str; 7] =
     ["check", "rush", "twin", "hot", "local", "remote", "remote_single"];
-const OTHER_CASES: [&str; 7] =
-    ["multixacts", "tags", "upkeep", "notifications", "search", "jobs", "size"];
+const OTHER_CASES: [&str; 8] =
+    ["multixacts", "tags", "upkeep", "notifications", "search", "jobs", "upgrade", "size"];
 /// It runs only when it is named.
 const SLOW_CASE: &str = "scale";
 
 fn main() -> Result {
-    let usual = [PLAYERS_CASES, OTHER_CASES].concat();
+    let usual = [&PLAYERS_CASES[..], &OTHER_CASES].concat();
     let asked: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if let Some(unknown) =
@@ -124,6 +125,9 @@ fn run_other_cases(cluster: &Cluster, is_asked: impl Fn(&str) -> bool) -> Result
         let world = &World::new(cluster, 1_000_000)?;
         is_asked("search").then(|| search::report(world));
         is_asked("jobs").then(|| live_ops::report_jobs(world)).transpose()?;
+    }
+    if is_asked("upgrade") {
+        upgrade::report(cluster)?;
     }
     if is_asked("size") {
         size::report(cluster)?;

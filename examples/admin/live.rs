@@ -139,7 +139,7 @@ impl Screen {
             let page = names.screen(conn, &self.namespace, &words, page)?;
             for flagged in &page.flagged {
                 bar.suspend(|| {
-                    say!("{} {}: {}", flagged.name.owner, flagged.name.name, flagged.word)
+                    say!("{} {}: {}", flagged.current.owner, flagged.current.name, flagged.word)
                 });
                 found += 1;
             }

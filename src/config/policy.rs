@@ -15,9 +15,9 @@ pub(super) struct PolicySettings {
     preset: Option<Preset>,
     length: Option<LengthSettings>,
     scripts: Option<Vec<Script>>,
-    spaces: Option<Permission>,
+    spaces: Option<Allowance>,
     punctuation: Option<String>,
-    loose_jamo: Option<Permission>,
+    loose_jamo: Option<Allowance>,
     extra_characters: Option<String>,
     tags: Option<TagSettings>,
     words: Option<Built<WordSettings>>,
@@ -33,6 +33,13 @@ enum Preset {
     Default,
     Ascii,
     Korean,
+}
+
+/// Says what to write in place of `true` or `false`.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected \"allowed\" or \"refused\"")]
+enum Allowance {
+    Named(Permission),
 }
 
 impl Settings for PolicySettings {
@@ -55,9 +62,9 @@ impl Settings for PolicySettings {
         set! {
             length: self.length.map(|length| length.over(preset.length())),
             scripts: self.scripts,
-            spaces: self.spaces,
+            spaces: self.spaces.map(|Allowance::Named(permission)| permission),
             punctuation: self.punctuation.as_deref(),
-            loose_jamo: self.loose_jamo,
+            loose_jamo: self.loose_jamo.map(|Allowance::Named(permission)| permission),
             extra_characters: self.extra_characters.as_deref(),
             tags: self.tags.map(TagSettings::into_tags),
             words: self.words.map(|Built(words)| words),

@@ -17,25 +17,31 @@ pub(super) struct WordSettings {
     allow: List,
 }
 
-#[derive(Deserialize, Default)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    expecting = "a table with `whole_name`, `token` or `substring`"
-)]
-struct Lists {
-    whole_name: List,
-    token: List,
-    substring: List,
-}
+#[derive(Default)]
+struct Lists(Vec<(Match, List)>);
 
-impl Lists {
-    fn by_place(self) -> [(Match, List); 3] {
-        [
-            (Match::WholeName, self.whole_name),
-            (Match::Token, self.token),
-            (Match::Substring, self.substring),
-        ]
+/// A derived one would also take a list, and then complain of its first word.
+impl<'de> Deserialize<'de> for Lists {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        #[derive(Deserialize, Default)]
+        #[serde(default, deny_unknown_fields)]
+        struct ByPlace {
+            whole_name: List,
+            token: List,
+            substring: List,
+        }
+
+        UntaggedEnumVisitor::new()
+            .expecting("a table with the lists `whole_name`, `token` or `substring`")
+            .map(|table| {
+                let ByPlace { whole_name, token, substring } = table.deserialize()?;
+                Ok(Self(vec![
+                    (Match::WholeName, whole_name),
+                    (Match::Token, token),
+                    (Match::Substring, substring),
+                ]))
+            })
+            .deserialize(deserializer)
     }
 }
 
@@ -44,10 +50,10 @@ impl Settings for WordSettings {
 
     fn build(self) -> Result<WordRules> {
         let mut builder = WordRules::builder().allow(self.allow.0);
-        for (place, List(words)) in self.ban.by_place() {
+        for (place, List(words)) in self.ban.0 {
             builder = builder.ban(place, words);
         }
-        for (place, List(words)) in self.reserve.by_place() {
+        for (place, List(words)) in self.reserve.0 {
             builder = builder.reserve(place, words);
         }
 

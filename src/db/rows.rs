@@ -1,6 +1,7 @@
 //! The schema's composite types, decoded.
 
 use std::str::FromStr;
+use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use diesel::deserialize::{self, Queryable};
@@ -44,6 +45,11 @@ pub(crate) fn parse_peer(
     Ok(parse_optional(namespace)?
         .zip(parse_optional(owner)?)
         .map(|(namespace, owner)| Peer { namespace, owner }))
+}
+
+/// A time that has not come yet has no age.
+pub(crate) fn age(microseconds: Option<i64>) -> Duration {
+    Duration::from_micros(microseconds.and_then(|age| age.try_into().ok()).unwrap_or(0))
 }
 
 /// A read must not answer from keys that were made in another way.

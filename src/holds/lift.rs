@@ -20,7 +20,8 @@ impl<'a> Lift<'a> {
         Self { name, reason: Some(reason), by: None }
     }
 
-    /// Names who acts, when staff [lift an account's hold](crate::PgNameRegistry::lift_hold).
+    /// Names who acts, as when staff [lift an account's hold](crate::PgNameRegistry::lift_hold). It takes
+    /// the place of the call's own actor, in the record and as the sender of the request.
     pub fn by(mut self, staff: &'a Actor) -> Self {
         self.by = Some(staff);
         self

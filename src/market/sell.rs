@@ -73,8 +73,9 @@ operations! {
     /// # Errors
     ///
     /// The refusals of a [`claim`](crate::NameRegistry::claim) of the new name. For the sold name:
-    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if it has a banned or
-    /// reserved word, and [`Taken`](crate::Refusal::Taken) if the buyer could never take it.
+    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if a listed word or the
+    /// host's own check refuses it, [`Taken`](crate::Refusal::Taken) if the buyer could never take it, and
+    /// [`Held`](crate::Refusal::Held) while it is blocked or sold to another.
     /// [`UnknownOwner`](crate::Refusal::UnknownOwner) also when another party is not a current owner.
     fn sell(&self, subject: &Subject, sale: Sale<'_>, request_id: &RequestId) -> Outcome<Change> {
         in subject.namespace() => sell(self.rules(subject.namespace()), subject, sale, request_id)

@@ -3,29 +3,7 @@
 //! A refusal gives a [`code`](Refusal::code) and named [`arguments`](Refusal::arguments), which suit any
 //! translation system. [`ENGLISH`] and [`KOREAN`] are ready messages for [Fluent](https://projectfluent.org).
 //! A language model wrote both, so have them reviewed before players see them.
-//!
-//! ```
-//! use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
-//! use name_registry::Refusal;
-//! use name_registry::messages::{self, Argument};
-//!
-//! let mut korean = FluentBundle::new(vec!["ko".parse()?]);
-//! korean.add_resource(FluentResource::try_new(messages::KOREAN.to_owned()).unwrap()).unwrap();
-//! korean.set_use_isolating(false);
-//!
-//! let refusal = Refusal::QuotaReached { quota: 2 };
-//! let mut arguments = FluentArgs::new();
-//! for (name, argument) in refusal.arguments() {
-//!     match argument {
-//!         Argument::Number(number) => arguments.set(name, number),
-//!         other => arguments.set(name, other.to_string()),
-//!     }
-//! }
-//! let message = korean.get_message(refusal.code()).or(korean.get_message(messages::FALLBACK)).unwrap();
-//! let text = korean.format_pattern(message.value().unwrap(), Some(&arguments), &mut Vec::new());
-//! assert_eq!(text, "이름은 계정당 2개까지만 선점할 수 있습니다.");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! `docs/errors.md` shows how to format one.
 
 use std::fmt;
 

@@ -50,6 +50,19 @@ impl Consumer {
     }
 }
 
+/// How far behind a consumer is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct ConsumerLag {
+    /// Which.
+    pub consumer: ConsumerId,
+    /// The committed changes that it has not acknowledged.
+    pub unread: u64,
+    /// The age of the next of them, or zero if there is none.
+    pub oldest_unread: Duration,
+}
+
 /// Where a new consumer begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

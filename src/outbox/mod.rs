@@ -34,7 +34,7 @@ mod consumer;
 
 use diesel::sql_types::{BigInt, Bool, Record};
 
-pub use self::consumer::{Batch, Consumer, ConsumerId, Start};
+pub use self::consumer::{Batch, Consumer, ConsumerId, ConsumerLag, Start};
 use crate::db::rows::ChangeRow;
 use crate::db::{Call, Fields, Op, Reply, Row, call};
 use crate::registry::operations;

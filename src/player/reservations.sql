@@ -46,7 +46,7 @@ BEGIN
     v_now := helper.lock_name(p_namespace, wanted);
     refusal := CASE
         WHEN v.ends_at <= v_now THEN helper.answer('expired')
-        -- While an existing owner has a live reservation, no other can be made for it, and so none prepared.
+        -- An existing owner never has both a reservation and a prepared claim.
         ELSE helper.naming_refusal(p_rules, p_subject, p_owner, wanted, v_now, p_may_be_pending => v.new_kind IS NOT NULL)
     END;
 END $$;

@@ -8,7 +8,7 @@ use crate::db::{Op, Reply, call};
 use crate::registry::{Rulebook, operations};
 use crate::types::{Actor, Change, Namespace, Owner, Peer, Result, Rules};
 
-/// What the erasure of an account did. It derefs to its changes.
+/// What the erasure of an account did. It derefs to its changes, and iterates over them.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -24,6 +24,24 @@ impl Deref for Erasure {
 
     fn deref(&self) -> &[Change] {
         &self.changes
+    }
+}
+
+impl IntoIterator for Erasure {
+    type Item = Change;
+    type IntoIter = std::vec::IntoIter<Change>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.changes.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Erasure {
+    type Item = &'a Change;
+    type IntoIter = std::slice::Iter<'a, Change>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.changes.iter()
     }
 }
 

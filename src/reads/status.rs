@@ -15,7 +15,7 @@ use crate::types::{Claim, CurrentName, Namespace, Party, Result, Rules};
 #[non_exhaustive]
 pub struct Status {
     /// The owner's name. `None` when it is unknown or deleted.
-    pub name: Option<CurrentName>,
+    pub current: Option<CurrentName>,
     /// When its cooldown ends, if it is in one.
     pub cooldown_until: Option<DateTime<Utc>>,
     /// The name that the host [reclaimed](crate::PgNameRegistry::reclaim) or gave to a rival, while the
@@ -32,7 +32,7 @@ operations! {
     /// # include!("../../tests/support/doctest.rs");
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let status = names.status(conn, world, &Owner::new("character", 1001)?)?;
-    /// assert_eq!(status.name.map(|current| current.name).as_deref(), Some("Arin"));
+    /// assert_eq!(status.current.map(|current| current.name).as_deref(), Some("Arin"));
     /// assert_eq!(status.cooldown_until, None);
     /// assert!(names.status(conn, world, account)?.claims.is_empty());
     /// # Ok(()) }) }
@@ -65,7 +65,7 @@ fn status(rules: &Rules, namespace: &Namespace, party: Party<'_>) -> Result<Op<S
         let claims = claims.into_iter().map(ClaimRow::for_a_player).collect();
         Reply::unless(
             refusal,
-            Status { name: name.map(|row| row.0), cooldown_until, lost_name, claims },
+            Status { current: name.map(|row| row.0), cooldown_until, lost_name, claims },
         )
     }))
 }

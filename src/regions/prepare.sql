@@ -69,5 +69,9 @@ BEGIN
         -- The deadline passed after the check, and the sweeper was quicker.
         RETURN helper.answer('expired');
     END IF;
+
+    -- Others' reservations for the owner have lapsed, and must not come back if the clock is set back.
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = p_subject.owner AND (kind = 'reserved' AND new_kind IS NULL) IS TRUE;
     RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
 END $$;

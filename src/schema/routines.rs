@@ -64,6 +64,7 @@ const FILES: &[File] = files![
     "lifecycle/transfer" => Anywhere,
     "market/reclaim" => OneNamespace,
     "market/sell" => OneNamespace,
+    "outbox/lags" => Helpers,
     "outbox/numbering" => Helpers,
     "outbox/end_lease" => OneNamespace,
     "outbox/lock_outbox" => OneNamespace,
@@ -164,7 +165,7 @@ mod tests {
         let digest = Sha256::digest(crate::schema::script::install_routines());
         assert_eq!(
             (REVISION, format!("{:02x?}", &digest[..4])),
-            (2, "[38, cb, ab, 34]".to_owned()),
+            (2, "[a8, 29, 8c, ce]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

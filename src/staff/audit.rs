@@ -1,9 +1,12 @@
 //! Checking a namespace's invariants.
 
+use std::time::Duration;
+
 use diesel::sql_types::{BigInt, Text};
 
+use crate::db::rows::age;
 use crate::db::{Op, Row, call};
-use crate::outbox::ConsumerId;
+use crate::outbox::ConsumerLag;
 use crate::registry::operations;
 use crate::types::{Error, Namespace, Owner};
 
@@ -20,17 +23,6 @@ pub struct Audit {
     pub consumers: Vec<ConsumerLag>,
     /// Broken invariants, up to a hundred of each sort. Empty unless the tables were damaged.
     pub violations: Vec<Violation>,
-}
-
-/// How far behind a consumer of the outbox is.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct ConsumerLag {
-    /// Which.
-    pub consumer: ConsumerId,
-    /// The committed changes that it has not acknowledged.
-    pub unread: u64,
 }
 
 /// Something that the registry never does by itself.
@@ -71,15 +63,24 @@ impl Row for AuditRow {
 }
 
 fn audit(namespace: &Namespace) -> Op<AuditRow, Audit> {
-    call!(audit(namespace)).decode_table(|rows: Vec<AuditRow>| {
+    call!(audit(namespace, true)).decode_table(|rows: Vec<AuditRow>| {
         let mut audit = Audit::default();
-        for (finding, subject, amount) in rows {
-            let amount = amount.unsigned_abs();
+        for (finding, subject, signed) in rows {
+            let amount = signed.unsigned_abs();
             match finding.as_str() {
                 "names" => audit.names = amount,
                 "overdue" => audit.overdue = amount,
-                "lag" => {
-                    audit.consumers.push(ConsumerLag { consumer: subject.parse()?, unread: amount })
+                "lag" => audit.consumers.push(ConsumerLag {
+                    consumer: subject.parse()?,
+                    unread: amount,
+                    oldest_unread: Duration::ZERO,
+                }),
+                "lag_age" => {
+                    if let Some(lag) =
+                        audit.consumers.iter_mut().find(|lag| lag.consumer.as_str() == subject)
+                    {
+                        lag.oldest_unread = age(Some(signed));
+                    }
                 }
                 "shared_name" => audit.violations.push(Violation::SharedName(subject.parse()?)),
                 "shared_look" => audit.violations.push(Violation::SharedLook(subject.parse()?)),

@@ -1,15 +1,14 @@
 -- Reads a whole namespace, in one snapshot. Rows are counts ('names', 'overdue'), each
--- consumer's lag ('lag'), and up to a hundred violations of each invariant.
-CREATE OR REPLACE FUNCTION name_registry.audit(p_namespace text)
+-- consumer's lag ('lag', and for a caller that knows it 'lag_age'), and up to a hundred violations of each
+-- invariant.
+CREATE OR REPLACE FUNCTION name_registry.audit(p_namespace text, p_knows_ages boolean DEFAULT false)
 RETURNS TABLE (finding text, subject text, amount bigint) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    n            name_registry.namespaces;
-    v_now        timestamptz := clock_timestamp();
-    v_unnumbered bigint;
+    n      name_registry.namespaces;
+    v_now  timestamptz := clock_timestamp();
+    v_lags record := helper.lags(p_namespace, NULL);
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
-    SELECT count(*) INTO v_unnumbered FROM name_registry.changes
-    WHERE namespace = p_namespace AND position IS NULL;
 
     RETURN QUERY
     SELECT 'names', '', count(*) FROM name_registry.owners
@@ -20,8 +19,10 @@ BEGIN
     WHERE namespace = p_namespace AND generation IS NOT NULL AND ends_at <= v_now;
 
     RETURN QUERY
-    SELECT 'lag', consumer::text COLLATE "default", n.last_position + v_unnumbered - position
-    FROM name_registry.consumers WHERE namespace = p_namespace ORDER BY consumer;
+    SELECT 'lag', consumer COLLATE "default", unread FROM unnest(v_lags.consumers, v_lags.unread) AS t (consumer, unread);
+    RETURN QUERY
+    SELECT 'lag_age', consumer COLLATE "default", coalesce(age, 0)
+    FROM unnest(v_lags.consumers, v_lags.oldest_unread) AS t (consumer, age) WHERE p_knows_ages;
 
     -- The expression keeps this from trusting the very index that should prevent it.
     RETURN QUERY

@@ -15,7 +15,7 @@ mod force_rename;
 mod holds;
 mod screen;
 
-pub use audit::{Audit, ConsumerLag, Violation};
+pub use audit::{Audit, Violation};
 pub use bearers_at::Tenure;
 pub use block::Block;
 pub use explain::{Explanation, MatchedKey, Obstacle};
@@ -24,4 +24,5 @@ pub use holds::HoldFilter;
 pub use screen::{Flagged, Screened};
 
 pub use crate::holds::Lift;
+pub use crate::outbox::ConsumerLag;
 pub use crate::types::{HoldAction, HoldRecord};

@@ -25,7 +25,7 @@ pub struct Screened {
 #[non_exhaustive]
 pub struct Flagged {
     /// The name, with the version to expect when you act on it.
-    pub name: CurrentName,
+    pub current: CurrentName,
     /// The list's entry.
     pub word: String,
 }
@@ -64,7 +64,7 @@ fn screen(
         Err(NameError::BannedWord { word } | NameError::ReservedWord { word })
             if !name.needs_name =>
         {
-            Some(Flagged { name, word })
+            Some(Flagged { current: name, word })
         }
         _ => None,
     };

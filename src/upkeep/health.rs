@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use diesel::sql_types::{Array, BigInt, Nullable, Record, Text};
 
+use crate::db::rows::age;
 use crate::db::{Op, Row, call};
-use crate::outbox::ConsumerId;
+use crate::outbox::ConsumerLag;
 use crate::registry::operations;
 use crate::types::{Namespace, Result, Rules};
 
@@ -14,26 +15,14 @@ use crate::types::{Namespace, Result, Rules};
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Health {
-    /// Each consumer of the outbox, in the order of their names.
-    pub consumers: Vec<Backlog>,
+    /// Each consumer of the outbox, in the order of their names. Of the changes that no reader has seen
+    /// yet, it counts 10,000 at most.
+    pub consumers: Vec<ConsumerLag>,
     /// The age of the oldest [prepared claim](crate::regions), or zero if there is none.
     pub oldest_prepared: Duration,
     /// For how long the oldest lapsed claim, request or rate limit has waited for a
     /// [`sweep`](crate::PgNameRegistry::sweep), or zero if there is none.
     pub oldest_unswept: Duration,
-}
-
-/// The committed changes that a consumer has not acknowledged.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Backlog {
-    /// Which consumer.
-    pub consumer: ConsumerId,
-    /// How many there are. Of those that no reader has seen yet, it counts 10,000 at most.
-    pub unread: u64,
-    /// The age of the next one, or zero if there is none.
-    pub oldest_unread: Duration,
 }
 
 operations! {
@@ -76,24 +65,19 @@ impl Row for HealthRow {
 fn health(rules: &Rules, namespace: &Namespace) -> Op<HealthRow, Health> {
     call!(health(namespace, rules.request_lifetime)).decode(
         |(consumers, unread, oldest_unread, prepared, unswept): HealthRow| {
-            let backlogs =
+            let lags =
                 consumers.iter().zip(unread).zip(oldest_unread).map(|((id, unread), oldest)| {
-                    Ok(Backlog {
+                    Ok(ConsumerLag {
                         consumer: id.parse()?,
                         unread: unread.unsigned_abs(),
                         oldest_unread: age(oldest),
                     })
                 });
             Ok(Health {
-                consumers: backlogs.collect::<Result<_>>()?,
+                consumers: lags.collect::<Result<_>>()?,
                 oldest_prepared: age(prepared),
                 oldest_unswept: age(unswept),
             })
         },
     )
-}
-
-/// A time that has not come yet has no age.
-fn age(microseconds: Option<i64>) -> Duration {
-    Duration::from_micros(microseconds.and_then(|age| age.try_into().ok()).unwrap_or(0))
 }

@@ -58,7 +58,8 @@ DECLARE
     v_from_lock     bigint := coalesce(p_cursors[4], -9223372036854775807 - 1);
     v_from_effect   bigint := coalesce(p_cursors[5], 0);
     v_from_record   timestamptz := helper.as_time(p_cursors[6]);
-    v_kept_since    timestamptz := v_now - p_retention;
+    -- No bound is null, because Citus cannot select `ctid` where it sees that no row can match.
+    v_kept_since    timestamptz := coalesce(v_now - p_retention, '-infinity');
     v_changes       bigint := 0;
     v_dropped       bigint;
     v_counts        bigint[];
@@ -106,7 +107,7 @@ BEGIN
     v_cursors := v_cursors || helper.resume_at(v_last, v_rows, p_limit);
 
     -- More of these lapse with each batch of changes, so their cursor never ends.
-    SELECT dropped_through INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
+    SELECT coalesce(max(dropped_through), 0) INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
     SELECT array_agg(place), max(position) INTO v_rows, v_last FROM (
         SELECT ctid AS place, position FROM name_registry.effects
         WHERE namespace = p_namespace AND position BETWEEN v_from_effect AND v_dropped AND age(xmin) > v_age

@@ -145,7 +145,8 @@ fn an_unknown_field_or_an_impossible_value_is_an_error_that_names_it() {
         (r#"policy.scripts = ["latin", "elvish"]"#, "policy.scripts[1]: unknown variant `elvish`"),
         ("policy.length = { min = 5, max = 4 }", "policy: the length 5..=4"),
         ("policy.tags.digits = 9", "policy: a tag must have from 1 to 6 digits"),
-        (r#"policy.words.ban = ["bad"]"#, "policy.words.ban"),
+        (r#"policy.words.ban = ["bad"]"#, "policy.words.ban: `whole_name`, `token` or `substring`"),
+        ("policy.spaces = false", r#"policy.spaces: "allowed" or "refused""#),
         (r#"policy.words.ban.token = "bad.txt""#, "policy.words.ban.token: invalid type"),
         (r#"policy.words.allow.file = "missing.txt""#, "policy.words.allow: missing.txt"),
     ] {

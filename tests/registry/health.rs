@@ -39,6 +39,11 @@ fn a_consumers_lag_counts_changes_with_and_without_positions() -> Result<()> {
     game.pass_time(HOUR);
     assert_eq!(lags(), [(1, 1), (2, 3)]);
     assert_eq!(health(&game).consumers[1].consumer.as_str(), "mail");
+    let audited = names.audit(conn, &game.world)?.consumers;
+    assert_eq!(
+        audited.iter().map(|it| (it.unread, hours(it.oldest_unread))).collect::<Vec<_>>(),
+        lags()
+    );
     Ok(())
 }
 

@@ -118,3 +118,19 @@ fn a_creation_sent_twice_leaves_one_character() {
     assert_eq!(create(&mut game.connect()), character(1));
     assert_eq!(game.count("characters"), 1);
 }
+
+#[test]
+fn a_duplicate_waits_for_its_first_copy_though_an_obstacle_has_come_since() {
+    let (game, id) = (Game::new(), request());
+    game.create(1, "Arin");
+    let claim = |conn: &mut PgConnection| game.names.claim(conn, &game.player(1), "K1m", &id);
+    let (first, second) = game.overlap(
+        |conn| {
+            let first = claim(conn);
+            game.create(2, "Kim");
+            first
+        },
+        claim,
+    );
+    assert_eq!(second.unwrap(), Outcome::Replayed(first.unwrap().into_inner()));
+}

@@ -125,7 +125,7 @@ fn hang(game: &Game) -> PgConnection {
 #[test]
 fn an_upgrade_behind_a_hung_transaction_holds_up_no_player_and_leaves_nothing_half_done() {
     let game = old_game_on(TestDatabase::empty());
-    let (_hung, before) = (hang(&game), catalogue::of(&mut game.conn()));
+    let (hung, before) = (hang(&game), catalogue::of(&mut game.conn()));
 
     under_traffic(&game, "2s", || {
         let conn = &mut game.connect();
@@ -136,6 +136,9 @@ fn an_upgrade_behind_a_hung_transaction_holds_up_no_player_and_leaves_nothing_ha
         assert_eq!(Error::from(conn.batch_execute(&script).unwrap_err()).code(), "lock_timeout");
     });
     assert!(catalogue::of(&mut game.conn()) == before);
+
+    drop(hung);
+    schema::migrate(&mut *game.conn()).unwrap();
 }
 
 #[test]

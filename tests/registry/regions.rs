@@ -256,3 +256,20 @@ fn every_step_can_be_sent_again() {
     assert_eq!(regions.reconcile(), (0, 1));
     assert_eq!(refusal(prepare(4, &token, &id)), Refusal::Revoked);
 }
+
+#[test]
+fn a_clock_that_is_set_back_revives_no_reservation_beside_a_prepared_claim() {
+    let game = Game::new();
+    game.create(1, "Arin");
+    let lapsed = game.token(&game.player(1), "Mira");
+    game.pass_time(HOUR);
+    let (token, seoul) =
+        (game.token(&game.as_staff(1), "Nova"), World::new(&WorldId::new("seoul").unwrap()));
+    let _ = game
+        .names
+        .prepare(&mut *game.conn(), &game.as_staff(1), &token, &seoul, &request())
+        .unwrap();
+
+    game.execute("UPDATE name_registry.claims SET ends_at = '2200-01-01'");
+    assert_eq!(code(game.commit(&game.player(1), &lapsed)), "invalid_token");
+}

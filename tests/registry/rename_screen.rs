@@ -48,6 +48,7 @@ fn a_check_for_a_subject_answers_as_reserve_would_and_writes_nothing() {
         format!("taken taken held held taken taken taken taken {invalid}")
     );
     assert!(answers(conn, &game.as_staff(1)).contains("owner_busy"));
+    game.pass_time(HOUR);
     assert!(answers(conn, &game.player(3)).contains("unknown_owner"));
 }
 
@@ -67,7 +68,7 @@ fn one_read_gives_an_owners_name_cooldown_and_holds_and_one_an_accounts() {
 
     let status = names.status(conn, &game.world, &character(1)).unwrap();
     assert_eq!(
-        (status.name, status.cooldown_until),
+        (status.current, status.cooldown_until),
         (game.current(1), Some(renamed.changed_at + DAY))
     );
     let listed = |claims: Vec<Claim>| -> Vec<_> {
@@ -88,7 +89,7 @@ fn one_read_gives_an_owners_name_cooldown_and_holds_and_one_an_accounts() {
     game.pass_time(30 * DAY);
     let status = names.status(conn, &game.world, &character(1)).unwrap();
     assert_eq!((status.cooldown_until, status.claims), (None, vec![]));
-    assert_eq!(names.status(conn, &game.world, &character(2)).unwrap().name, None);
+    assert_eq!(names.status(conn, &game.world, &character(2)).unwrap().current, None);
 }
 
 #[test]

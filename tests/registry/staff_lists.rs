@@ -225,7 +225,8 @@ fn screening_finds_every_name_with_a_word_and_says_which() {
     loop {
         let page = last.as_ref().map_or(Page::first(2), |last| Page::after(last, 2));
         let page = game.names.screen(&mut *game.conn(), &game.world, &words, page).unwrap();
-        found.extend(page.flagged.into_iter().map(|it| format!("{}: {}", it.name.name, it.word)));
+        found
+            .extend(page.flagged.into_iter().map(|it| format!("{}: {}", it.current.name, it.word)));
         (looked_at, last) = (looked_at + page.looked_at, page.next);
         if last.is_none() {
             break;

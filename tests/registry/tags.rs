@@ -249,3 +249,21 @@ fn an_old_snapshot_does_not_miss_the_block_of_a_forced_rename() {
     // Citus gives its workers no snapshot of the coordinator's.
     assert!(["conflict", "taken"].contains(&code(claimed)));
 }
+
+#[test]
+fn an_owner_can_respell_a_name_part_that_was_blocked_after_it_took_it() {
+    let game = game_with(NamePolicy::builder(), Tags::drawn(4));
+    let tagged = game.create(1, "Arin").new_name.unwrap();
+    let _ = game
+        .names
+        .block(
+            &mut *game.conn(),
+            &game.world,
+            &game_master(),
+            Block::new("Arin", "why"),
+            &request(),
+        )
+        .unwrap();
+    assert_eq!(game.rename(1, "arin").unwrap().new_name, Some(tagged.to_lowercase()));
+    assert_eq!(code(game.claim(&game.newcomer(2), "arin")), "taken");
+}

@@ -17,6 +17,10 @@ BEGIN
     END IF;
 
     IF p_request_id IS NOT NULL THEN
+        -- A first copy that is still to commit may have passed before the obstacle was there.
+        IF helper.is_ticket_taken(helper.ticket(p_namespace, helper.actor_lock(p_actor))) THEN
+            RETURN false;
+        END IF;
         PERFORM FROM name_registry.requests
         WHERE namespace = p_namespace AND actor = p_actor AND request_id = p_request_id;
         IF FOUND THEN
@@ -55,7 +59,9 @@ BEGIN
     SELECT owner IS DISTINCT FROM p_owner INTO v_is_rivals FROM name_registry.owners
     WHERE namespace = p_namespace AND name_key = p_wanted.name_key AND state = 'current';
     IF helper.is_whole(p_wanted.form) IS NOT TRUE THEN
+        -- An owner that has this name part keeps its tag, and so asks for the name that it bears.
         RETURN CASE WHEN helper.needs_tag(p_wanted.form)
+                     AND helper.without_tag((helper.owner_row(p_namespace, p_owner)).name_key) IS DISTINCT FROM p_wanted.name_key
                     THEN helper.find_obstacle(p_namespace, p_actor, p_owner, p_wanted, clock_timestamp(), p_seeker, '{}') END;
     ELSIF FOUND THEN
         RETURN CASE WHEN v_is_rivals THEN helper.answer('taken') END;

@@ -44,3 +44,14 @@ BEGIN
     PERFORM pg_advisory_xact_lock(p_ticket);
     PERFORM helper.spend_wait(v_since);
 END $$;
+
+-- Whether another transaction has the ticket. Leaving the block by an error gives the ticket back.
+CREATE OR REPLACE FUNCTION helper.is_ticket_taken(p_ticket bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF pg_try_advisory_xact_lock_shared(p_ticket) THEN
+        RAISE no_data_found;
+    END IF;
+    RETURN true;
+EXCEPTION WHEN no_data_found THEN
+    RETURN false;
+END $$;

@@ -62,7 +62,7 @@ BEGIN
             ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
             SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
             WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
-            IF helper.label(c.kind, c.owner, c.world) = 'sold' THEN
+            IF helper.label(c.kind, c.owner, c.world) = 'sold' AND c.ends_at > clock_timestamp() THEN
                 -- It may have met a plain promise to its buyer, and must still outrank other holds.
                 UPDATE name_registry.claims SET world = c.world
                 WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v_kind AND actor = v_actor;

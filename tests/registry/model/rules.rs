@@ -211,6 +211,7 @@ impl Model {
         refuse_if(ends_at <= self.now, "expired")?;
         self.may_take(who, &name, &[])?;
         if only_prepare {
+            self.remove(|claim| claim.kind == Kind::Reserved && claim.is_of(who) && !claim.is_new);
             self.add(who, Kind::Prepared, &name, u64::MAX).placed_by = who.account;
         } else {
             self.take(who, &name);

@@ -127,7 +127,7 @@ impl Model {
             match own.iter().position(|known| known.key() == hold.key()) {
                 Some(index) => {
                     own[index].ends_at = own[index].ends_at.max(hold.ends_at);
-                    if hold.kind == Kind::Sold {
+                    if hold.kind == Kind::Sold && hold.ends_at > self.now {
                         own[index].kind = Kind::Sold;
                     }
                     if index >= own_count {
