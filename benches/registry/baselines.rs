@@ -1,5 +1,7 @@
 //! What the registry is compared with. Every statement here is prepared once and cached.
 
+#![allow(clippy::too_many_arguments, reason = "the routines take each column that they store")]
+
 use chrono::{DateTime, TimeDelta, Utc};
 use diesel::dsl::now;
 use diesel::pg::Pg;

@@ -127,6 +127,9 @@ impl Screen {
     pub fn run(self, names: &PgNameRegistry, conn: &mut PgConnection) -> Result<u64> {
         let list = std::fs::read_to_string(&self.words)
             .map_err(|error| format!("{}: {error}", self.words.display()))?;
+        if !list.contains(char::is_alphanumeric) {
+            return Err(format!("{}: the file has no words", self.words.display()).into());
+        }
         let place = if self.whole_words { Match::Token } else { Match::Substring };
         let words = WordRules::builder().ban(place, list.lines()).build()?;
         words.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));

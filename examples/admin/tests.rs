@@ -86,6 +86,12 @@ fn a_live_game_is_screened_and_its_inactive_names_are_freed() {
     admin(&database, &["apply", "1:character"]).unwrap();
 
     let words = tempfile::NamedTempFile::new().unwrap();
+    let empty = words.path().to_str().unwrap();
+    for arguments in
+        [["screen", "1:character", "--words", empty], ["--rules", empty, "health", "1:character"]]
+    {
+        assert!(admin(&database, &arguments).unwrap_err().to_string().contains(": the file "));
+    }
     std::fs::write(&words, "\u{FEFF}시발\r\n\r\nfaker\r\n").unwrap();
     let screened =
         admin(&database, &["screen", "1:character", "--words", words.path().to_str().unwrap()]);

@@ -156,6 +156,8 @@ impl Source<'_> {
                 claims::actor,
                 claims::name,
             ));
+            // Where two holds become one in the target, the first gives it its spelling.
+            let page = page.order((claims::name_key, claims::kind, claims::actor));
             let page: Vec<(String, String, String, String)> =
                 read_committed(conn, |conn| Ok(page.load(conn)?))?;
 

@@ -47,6 +47,7 @@ mod regions;
 mod rename_screen;
 mod reservations;
 mod schema;
+mod second_release;
 mod staff;
 mod staff_lists;
 mod tags;
