@@ -119,20 +119,21 @@ pub enum ClaimKind {
     Vacated,
     /// It is held for an account, as before a launch.
     Promised,
-    /// It was sold, and is held for its buyer.
-    Sold,
-    /// It was sold, and is held for whoever gets it if the sale lapses.
-    Unsold,
     /// Staff closed it to everyone.
     Blocked,
-    /// Staff took it from this owner, which cannot take it again. It stops nobody else.
-    Barred,
     /// A released owner's last name, kept for a restore. It stops nobody and appears only in an
     /// export.
     Released,
+    /// It was sold, and is held for its buyer.
+    Sold = 9,
+    /// It was sold, and is held for whoever gets it if the sale lapses.
+    Unsold,
+    /// Staff took it from this owner, which cannot take it again. It stops nobody else.
+    Barred,
     /// A kind from a newer version of this crate on another server.
     #[cfg_attr(feature = "serde", serde(other))]
-    Unknown,
+    // serde needs it last, and hosts may have stored the number that 0.1.0 gave it.
+    Unknown = 8,
 }
 
 /// That a hold, a block or a bar was placed or lifted. Not for other players' eyes.

@@ -41,7 +41,7 @@ fn send_requests(game: &Game) -> Result<Vec<bool>> {
     let (staff, century, [seller, buyer]) = (&game_master(), 36_000 * DAY, [3, 4].map(character));
     let swap = [(&game.player(1), "Moon"), (&game.player(2), "Sun")];
     let sale = Sale::new("Star", &buyer, century, IfLapsed::HeldFor(Party::Owner(&seller), DAY));
-    let (idle, window) = ([(character(5), 1.into())], HoldLength::Between(century - DAY, century));
+    let (idle, window) = ([(character(5), 1.into())], HoldLength::Between(35_999 * DAY, century));
     Ok(vec![
         names.claim_all(conn, &swap, &id("swap")?)?.is_applied(),
         names.sell(conn, &game.player(3), sale, &id("sell")?)?.is_applied(),

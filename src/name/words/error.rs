@@ -3,32 +3,32 @@
 use crate::name::MAX_NAME_BYTES;
 use crate::name::error::Quoted;
 
-/// What is wrong with an entry. The first two variants stop [`build`](super::WordRulesBuilder::build),
-/// and the others are [warnings](super::WordRules::warnings).
+/// What is wrong with an entry. `TooLong`, `NoLetterOrDigit` and `NeedsSymbol` are
+/// [warnings](super::WordRules::warnings), and the others stop [`build`](super::WordRulesBuilder::build).
 ///
 /// `entry` counts from 1 in the call that gave the word, so for a file's `lines()` it is the line number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are described above")]
 pub enum WordListError {
+    /// The entry is longer than any name, and was left out.
+    #[error("{list} word {entry} is longer than {MAX_NAME_BYTES} bytes")]
+    TooLong { list: WordList, entry: usize },
     /// The entry holds NUL or U+FFFD, as text does that was read in the wrong encoding.
     #[error("{list} word {entry} holds NUL or U+FFFD; save the list as UTF-8")]
     WrongEncoding { list: WordList, entry: usize },
     /// The entry holds several lines or columns, as an unsplit file or a spreadsheet's row does.
     #[error("{list} word {entry} holds several lines or columns; give one word per entry")]
     SeveralFields { list: WordList, entry: usize },
-    /// The entry is longer than any name, and was left out.
-    #[error("{list} word {entry} is longer than {MAX_NAME_BYTES} bytes")]
-    TooLong { list: WordList, entry: usize },
     /// The entry is all symbols, and was left out.
     #[error("{list} word {entry} has no letter or digit, so it would never match")]
     NoLetterOrDigit { list: WordList, entry: usize },
-    /// The entry has a symbol that the default policy refuses, and matches only a name that has it.
-    #[error("{list} word {entry} matches only a name that has {}", Quoted(*symbol))]
-    NeedsSymbol { list: WordList, entry: usize, symbol: char },
     /// The lists have more than four billion letters.
     #[error("the word lists are too large to compile")]
     TooLarge,
+    /// The entry has a symbol that the default policy refuses, and matches only a name that has it.
+    #[error("{list} word {entry} matches only a name that has {}", Quoted(*symbol))]
+    NeedsSymbol { list: WordList, entry: usize, symbol: char },
 }
 
 /// The list that a [`WordListError`] is about.
