@@ -20,6 +20,11 @@ pub fn prepare(world: &World) -> Result<(), Error> {
     let conn = &mut world.database.connect();
     let _ = world.names.claim(conn, &world.subject(1), BORNE, &request())?;
     conn.batch_execute(baselines::SCHEMA)?;
+    // The baselines' requests start empty, and a plan that is cached then would scan them ever after.
+    conn.batch_execute(&format!(
+        "ALTER DATABASE {} SET enable_seqscan = off",
+        world.database.name()
+    ))?;
     world.settle()
 }
 
