@@ -92,11 +92,9 @@ pub use types::{
 };
 pub use upkeep::{Health, Swept};
 
-/// Compiles the code in the manual, and runs the README's.
+/// Compiles the code in the manual. `scripts/check-quick-start` runs the README's and that of the tests.
 #[cfg(doctest)]
 mod manual {
-    #[doc = include_str!("../README.md")]
-    struct Readme;
     #[doc = include_str!("../docs/recipes.md")]
     struct Recipes;
     #[doc = include_str!("../docs/live-game.md")]

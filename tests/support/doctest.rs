@@ -12,6 +12,13 @@ use database::TestDatabase;
 
 /// Runs an example in a world where account 7 has character 1001, named Arin.
 fn doctest(example: impl FnOnce(&PgNameRegistry, &mut PgConnection, &Namespace, &Actor) -> Result<()>) -> Result<()> {
+    // Before 1.89, cargo does not run doctests through the runner in `.cargo/config.toml`.
+    if std::env::var_os("DATABASE_URL").is_none() {
+        let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/with-postgres");
+        let status = std::process::Command::new(runner).arg(std::env::current_exe().unwrap()).status();
+        std::process::exit(i32::from(!status.unwrap().success()));
+    }
+
     let database = TestDatabase::migrated();
     let (names, mut conn) = (PgNameRegistry::default(), database.connect());
     let (world, account) = (Namespace::new("world-1", "character")?, Actor::new(7)?);
