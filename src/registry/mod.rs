@@ -33,9 +33,9 @@ impl PgNameRegistry {
     ///
     /// [`InvalidInput`] when a rule is outside its limits.
     pub fn new(rules: Rules) -> Result<Self> {
-        Ok(Self {
-            rulebook: Arc::new(Rulebook { others: rules.checked()?, ..Rulebook::default() }),
-        })
+        let others = rules.checked()?;
+        let rulebook = Rulebook { named: HashMap::new(), others, refuses_others: false };
+        Ok(Self { rulebook: Arc::new(rulebook) })
     }
 
     /// Gives one class rules of its own.
