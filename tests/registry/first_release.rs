@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::database::TestDatabase;
 use crate::game::*;
 
-const INSTALL: &str = include_str!("../fixtures/install-1.sql");
+pub const INSTALL: &str = include_str!("../fixtures/install-1.sql");
 const DUMP: &str = include_str!("../fixtures/format-1.sql");
 const STATEMENTS: &str = include_str!("../fixtures/statements-1.sql");
 

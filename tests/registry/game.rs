@@ -1,6 +1,6 @@
 //! A small game for tests. Account `n` plays character `n`.
 
-use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
+use std::sync::{Barrier, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use diesel::connection::SimpleConnection;
@@ -9,7 +9,7 @@ pub use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Text};
 pub use name_registry::*;
 
-use crate::database::TestDatabase;
+use crate::database::{TestDatabase, template};
 
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -33,15 +33,24 @@ impl Game {
 
     /// With `UPGRADED` set, the first release installs the database and this one upgrades it.
     pub fn with(rules: Rules) -> Self {
-        let (mut database, workers) =
-            crate::citus::new_cluster().unwrap_or_else(|| (TestDatabase::empty(), Vec::new()));
-        if std::env::var_os("UPGRADED").is_some() {
-            database = crate::first_release::install(database);
-        }
-        let database = database.migrate();
-        if !workers.is_empty() {
-            schema::distribute(&mut database.connect()).unwrap();
-        }
+        static UPGRADED: LazyLock<String> = LazyLock::new(|| {
+            template("upgraded", |conn| {
+                conn.batch_execute(crate::first_release::INSTALL).unwrap();
+                schema::migrate(conn).unwrap();
+            })
+        });
+
+        let (database, workers) = match crate::citus::new_cluster() {
+            Some((coordinator, workers)) => {
+                let coordinator = coordinator.migrate();
+                schema::distribute(&mut coordinator.connect()).unwrap();
+                (coordinator, workers)
+            }
+            None if std::env::var_os("UPGRADED").is_some() => {
+                (TestDatabase::copy_of(&UPGRADED), Vec::new())
+            }
+            None => (TestDatabase::migrated(), Vec::new()),
+        };
         Self::on(database, workers, rules)
     }
 
