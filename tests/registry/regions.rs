@@ -197,7 +197,7 @@ fn other_writes_to_a_prepared_owner_are_pending_until_it_is_settled() {
     game.create_in(&source, 1, "Arin");
     let subject = Subject::existing(&source, &account(1), &character(1));
     let prepared = regions.prepare(0, &subject, "Mira");
-    let merge = crate::merge::merge(game, 0);
+    let merge = crate::import::merge::merge(game, 0);
     merge.plan_merge(conn).unwrap();
 
     for refused in [

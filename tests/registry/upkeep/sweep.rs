@@ -2,8 +2,8 @@
 
 use crate::cluster::Cluster;
 use crate::database::TestDatabase;
+use crate::db::plans::rows_read_so_far;
 use crate::game::*;
-use crate::plans::rows_read_so_far;
 
 #[test]
 fn attempts_count_across_servers_though_the_host_rolls_back() {

@@ -7,8 +7,8 @@ use name_registry::regions::{World, WorldId};
 use name_registry::staff::{Block, ForcedRename};
 
 use crate::game::*;
-use crate::import::apply;
-use crate::merge::{in_source, merge};
+use crate::import::merge::{in_source, merge};
+use crate::import::rows::apply;
 
 fn with_holds() -> Rules {
     let hold = HoldLength::Exactly(30 * DAY);

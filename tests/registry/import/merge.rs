@@ -4,7 +4,7 @@ use name_registry::import::{Decision, Fate, Finding, Import, ImportError, Origin
 use name_registry::name::Separators;
 
 use crate::game::*;
-use crate::import::{apply, import_error, report};
+use crate::import::rows::{apply, import_error, report};
 
 /// World 2 into world 1, adding `offset` to each id.
 pub fn merge(game: &Game, offset: i64) -> Import<'static> {

@@ -11,9 +11,9 @@ use crate::catalogue;
 use crate::database::TestDatabase;
 use crate::game::*;
 
-const INSTALL: &str = include_str!("../fixtures/install-2.sql");
+const INSTALL: &str = include_str!("../../fixtures/install-2.sql");
 /// The rows of 0.1.0's dump after an upgrade, and those that `send_requests` and a merge then added.
-const DUMP: &str = include_str!("../fixtures/format-2.sql");
+const DUMP: &str = include_str!("../../fixtures/format-2.sql");
 
 fn game_on(database: TestDatabase) -> Game {
     let century = 36_000 * DAY;

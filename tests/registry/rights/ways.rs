@@ -9,7 +9,7 @@ use name_registry::staff::{Block, ForcedRename};
 
 use crate::game::*;
 
-const MANUAL: &str = include_str!("../../docs/rules.md");
+const MANUAL: &str = include_str!("../../../docs/rules.md");
 const NAME: &str = "BOB";
 
 #[derive(Debug, Clone, Copy, PartialEq)]

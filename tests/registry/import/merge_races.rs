@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use name_registry::import::{Decision, Import, ImportError, Stage};
 
 use crate::game::*;
-use crate::import::{apply, import_error};
-use crate::merge::{in_source, merge};
+use crate::import::merge::{in_source, merge};
+use crate::import::rows::{apply, import_error};
 
 #[test]
 fn a_source_pauses_after_its_writers_finish_and_their_changes_come_along() {

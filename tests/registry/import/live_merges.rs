@@ -10,8 +10,8 @@ use name_registry::outbox::{Consumer, ConsumerId, Start};
 use name_registry::staff::Block;
 
 use crate::game::*;
-use crate::import::{apply, report};
-use crate::merge::{in_source, merge};
+use crate::import::merge::{in_source, merge};
+use crate::import::rows::{apply, report};
 
 fn with_holds() -> Rules {
     let hold = HoldLength::Exactly(90 * DAY);

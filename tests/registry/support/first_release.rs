@@ -5,9 +5,9 @@ use serde_json::Value;
 use crate::database::TestDatabase;
 use crate::game::*;
 
-pub const INSTALL: &str = include_str!("../fixtures/install-1.sql");
-const DUMP: &str = include_str!("../fixtures/format-1.sql");
-const STATEMENTS: &str = include_str!("../fixtures/statements-1.sql");
+pub const INSTALL: &str = include_str!("../../fixtures/install-1.sql");
+const DUMP: &str = include_str!("../../fixtures/format-1.sql");
+const STATEMENTS: &str = include_str!("../../fixtures/statements-1.sql");
 
 pub fn install(database: TestDatabase) -> TestDatabase {
     database.connect().batch_execute(INSTALL).unwrap();
@@ -67,7 +67,7 @@ pub fn commit(conn: &mut PgConnection, id: i64) -> Result<String> {
 
 /// What 0.1.0's `schema::distribute` does.
 pub fn distribute(conn: &mut PgConnection) {
-    let tables = include_str!("../../src/schema/sql/distribute_tables.sql");
+    let tables = include_str!("../../../src/schema/sql/distribute_tables.sql");
     let routines = &INSTALL[INSTALL.find("CREATE OR REPLACE FUNCTION").unwrap()..];
     conn.batch_execute(&format!("BEGIN; {tables} {routines}")).unwrap();
 }

@@ -83,8 +83,9 @@ const INTERFACE: &str = r"
 fn its_routines_keep_their_arguments_and_results() {
     let today = catalogue::lines(&mut TestDatabase::migrated().connect(), INTERFACE);
     // On Citus, 0.1.0 calls this one too.
-    let released =
-        include_str!("../fixtures/interface-1.txt").lines().chain(["is_distributed() -> boolean"]);
+    let released = include_str!("../../fixtures/interface-1.txt")
+        .lines()
+        .chain(["is_distributed() -> boolean"]);
     assert_eq!(released.filter(|line| !today.contains(*line)).collect::<Vec<_>>(), [""; 0]);
 }
 

@@ -40,7 +40,7 @@ impl Game {
             })
         });
 
-        let (database, workers) = match crate::citus::new_cluster() {
+        let (database, workers) = match crate::schema::citus::new_cluster() {
             Some((coordinator, workers)) => {
                 let coordinator = coordinator.migrate();
                 schema::distribute(&mut coordinator.connect()).unwrap();

@@ -3,7 +3,7 @@
 use name_registry::staff::ForcedRename;
 
 use crate::game::*;
-use crate::reads::{search, with_names};
+use crate::reads::lookups::{search, with_names};
 
 #[test]
 fn lookup_finds_a_name_as_another_keyboard_types_it() {

@@ -1,0 +1,13 @@
+//! Calls on real connections: drivers, pools, locks, waits, retries and failovers.
+
+mod asynchronous;
+mod durability;
+mod failover;
+mod idempotency;
+mod inputs;
+mod isolation;
+pub mod plans;
+mod pools;
+mod races;
+mod waits;
+mod wire;

@@ -1,0 +1,4 @@
+//! Deleting, restoring and moving owners.
+
+mod deletion;
+mod transfers;

@@ -1,0 +1,4 @@
+//! Names that change hands.
+
+mod reclaiming;
+mod sales;

@@ -1,0 +1,4 @@
+//! Following changes.
+
+mod delivery;
+mod notifications;

@@ -1,0 +1,5 @@
+//! The player's path.
+
+mod naming;
+mod rename_screen;
+mod reservations;

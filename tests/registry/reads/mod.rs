@@ -1,0 +1,4 @@
+//! Reading names and history.
+
+pub mod lookups;
+mod typing;

@@ -1,0 +1,6 @@
+//! Who can get a name.
+
+mod disguises;
+mod loopholes;
+mod tags;
+mod ways;

@@ -1,0 +1,4 @@
+//! Tools for game masters.
+
+mod lists;
+mod orders;

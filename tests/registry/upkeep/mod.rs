@@ -1,0 +1,4 @@
+//! Sweeping and monitoring.
+
+mod health;
+mod sweep;
