@@ -134,6 +134,29 @@ impl<'a> Textbook<'a> {
         })
     }
 
+    /// Seven round trips.
+    pub fn create(
+        &self,
+        conn: &mut PgConnection,
+        name: &Name,
+        request_id: &RequestId,
+    ) -> Result<()> {
+        let Self { namespace, actor, owner } = *self;
+        let (display, name_key) = (name.display(), name.name_key());
+        conn.transaction(|conn| {
+            self.look_up_request(conn, request_id)?;
+            let claim = "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)";
+            Prepared(claim, [namespace, name_key, name.look_key(), display, owner, actor])
+                .execute(conn)
+                .map_err(taken_if_not_unique)?;
+            Prepared("INSERT INTO owners VALUES (?, ?, ?, ?, 1)", [namespace, owner, name_key, display]).execute(conn)?;
+            self.record_request(conn, request_id, name)?;
+            let event = "INSERT INTO events (namespace, owner, version, new_name, actor) VALUES (?, ?, 1, ?, ?)";
+            Prepared(event, [namespace, owner, display, actor]).execute(conn)?;
+            Ok(())
+        })
+    }
+
     fn look_up_request(&self, conn: &mut PgConnection, request_id: &RequestId) -> Result<()> {
         let request = requests::table.find((self.namespace, self.actor, request_id.as_str()));
         match request.select(requests::fingerprint).first::<Vec<u8>>(conn).optional()? {
@@ -180,7 +203,14 @@ diesel::define_sql_function! {
     ) -> Text;
 }
 
-/// The textbook's statements in two routines, on tables of the same shape, with one round trip each.
+diesel::define_sql_function! {
+    fn create_name(
+        namespace: Text, actor: Text, owner: Text, name: Text, name_key: Text, look_key: Text,
+        request_id: Text, fingerprint: Binary,
+    ) -> Text;
+}
+
+/// The textbook's statements in routines, on tables of the same shape, with one round trip each.
 pub struct Routines<'a>(Textbook<'a>);
 
 impl<'a> Routines<'a> {
@@ -229,6 +259,27 @@ impl<'a> Routines<'a> {
         );
         read_outcome(&diesel::select(call).get_result::<String>(conn)?)
     }
+
+    pub fn create(
+        &self,
+        conn: &mut PgConnection,
+        name: &Name,
+        request_id: &RequestId,
+    ) -> Result<()> {
+        let Textbook { namespace, actor, owner } = self.0;
+        let (display, fingerprint) = (name.display(), Sha256::digest(name.display()).to_vec());
+        let call = create_name(
+            namespace,
+            actor,
+            owner,
+            display,
+            name.name_key(),
+            name.look_key(),
+            request_id.as_str(),
+            fingerprint,
+        );
+        read_outcome(&diesel::select(call).get_result::<String>(conn)?)
+    }
 }
 
 fn read_outcome(outcome: &str) -> Result<()> {
@@ -239,14 +290,17 @@ fn read_outcome(outcome: &str) -> Result<()> {
     }
 }
 
-/// The least that any design could do: one bare `INSERT`, and one bare `UPDATE` if that won.
-pub fn floor(conn: &mut PgConnection, name: &Name) -> Result<()> {
+/// The least that any design could do in one step: a bare `INSERT`.
+pub fn floor_of_a_claim(conn: &mut PgConnection, name: &Name) -> Result<()> {
     let insert = diesel::insert_into(bare::table)
         .values(bare::name_key.eq(name.name_key()))
         .on_conflict_do_nothing();
-    if insert.execute(conn)? == 0 {
-        return Err(Refusal::Taken.into());
-    }
+    if insert.execute(conn)? == 0 { Err(Refusal::Taken.into()) } else { Ok(()) }
+}
+
+/// The least in two steps: that `INSERT`, and a bare `UPDATE` if it won.
+pub fn floor(conn: &mut PgConnection, name: &Name) -> Result<()> {
+    floor_of_a_claim(conn, name)?;
     Prepared("UPDATE bare SET is_committed = true WHERE name_key = ?", [name.name_key()])
         .execute(conn)?;
     Ok(())
@@ -258,9 +312,11 @@ struct Prepared<'a, const N: usize>(&'static str, [&'a str; N]);
 
 impl<const N: usize> QueryFragment<Pg> for Prepared<'_, N> {
     fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
-        for (sql, bind) in self.0.split('?').zip(&self.1) {
+        for (index, sql) in self.0.split('?').enumerate() {
             out.push_sql(sql);
-            out.push_bind_param::<Text, _>(bind)?;
+            if let Some(bind) = self.1.get(index) {
+                out.push_bind_param::<Text, _>(bind)?;
+            }
         }
         Ok(())
     }

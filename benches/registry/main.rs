@@ -9,6 +9,7 @@ mod database;
 mod sample;
 
 mod baselines;
+mod instructions;
 mod live_ops;
 mod measure;
 mod operation;
@@ -26,35 +27,31 @@ use diesel::connection::SimpleConnection as _;
 
 use self::cluster::Cluster;
 use self::database::{connect, with_parameter};
+use self::players::race;
 use self::proxy::Proxy;
-use self::world::{NAMES, World};
+use self::world::{MOST_CLIENTS, NAMES, World};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUND_TRIP: Duration = Duration::from_millis(1);
 
-const PLAYERS_CASES: [&str; 7] =
-    ["check", "rush", "twin", "hot", "local", "remote", "remote_single"];
+const PLAYERS_CASES: [&str; 8] =
+    ["check", "rush", "twin", "hot", "local", "remote", "remote_single", "create"];
 const OTHER_CASES: [&str; 8] =
     ["multixacts", "tags", "upkeep", "notifications", "search", "jobs", "upgrade", "size"];
-/// It runs only when it is named.
-const SLOW_CASE: &str = "scale";
+/// These run only when they are named.
+const SLOW_CASES: [&str; 2] = ["instructions", "scale"];
 
 fn main() -> Result {
     let usual = [&PLAYERS_CASES[..], &OTHER_CASES].concat();
     let asked: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    if let Some(unknown) =
-        asked.iter().find(|case| *case != SLOW_CASE && !usual.contains(&case.as_str()))
-    {
-        return Err(format!(
-            "there is no case {unknown}: name any of {} and {SLOW_CASE}",
-            usual.join(", ")
-        )
-        .into());
+    let all = [&usual[..], &SLOW_CASES].concat();
+    if let Some(unknown) = asked.iter().find(|case| !all.contains(&case.as_str())) {
+        return Err(format!("there is no case {unknown}: name any of {}", all.join(", ")).into());
     }
     let is_asked = |case: &str| {
-        asked.iter().any(|name| name == case) || (asked.is_empty() && case != SLOW_CASE)
+        asked.iter().any(|name| name == case) || (asked.is_empty() && usual.contains(&case))
     };
 
     measure::print_heading();
@@ -71,7 +68,10 @@ fn main() -> Result {
         }
         run_other_cases(cluster, is_asked)?;
     }
-    if is_asked(SLOW_CASE) {
+    if is_asked("instructions") {
+        instructions::report()?;
+    }
+    if is_asked("scale") {
         scale::report()?;
     }
     Ok(())
@@ -83,14 +83,15 @@ fn run_players_cases(cluster: &Cluster, is_asked: impl Fn(&str) -> bool) -> Resu
     let local = &world.database.url();
     let remote = &remote_url(cluster, local)?;
 
-    let runs: [&dyn Fn() -> players::Rates; 7] = [
-        &|| players::check(world),
-        &|| players::rush(world),
-        &|| players::twin(world),
-        &|| players::hot(world),
-        &|| players::renames(world, local, 8),
-        &|| players::renames(world, remote, 8),
-        &|| players::renames(world, remote, 1),
+    let runs: [&dyn Fn() -> players::Rates; 8] = [
+        &|| race(local, 8, &players::checks(world)),
+        &|| race(local, MOST_CLIENTS, &players::rush(world)),
+        &|| race(local, MOST_CLIENTS, &players::twin(world)),
+        &|| race(local, MOST_CLIENTS, &players::hot(world)),
+        &|| race(local, 8, &players::renames(world)),
+        &|| race(remote, 8, &players::renames(world)),
+        &|| race(remote, 1, &players::renames(world)),
+        &|| race(local, 8, &players::creations(world)),
     ];
     let mut json = serde_json::Map::new();
     for (case, run) in PLAYERS_CASES.into_iter().zip(runs).filter(|(case, _)| is_asked(case)) {

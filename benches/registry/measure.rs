@@ -27,11 +27,19 @@ pub struct Figures {
 
 /// Throughput is the median of a contender's turns; the percentiles are over all of them.
 pub fn alternate<const N: usize>(clients: u64, contenders: [Contender<'_>; N]) -> [Figures; N] {
-    let mut lanes = contenders.map(|contender| {
+    alternate_all(clients, contenders.into_iter()).try_into().ok().expect("each has its figures")
+}
+
+pub fn alternate_all<'a>(
+    clients: u64,
+    contenders: impl Iterator<Item = Contender<'a>>,
+) -> Vec<Figures> {
+    let lanes = contenders.map(|contender| {
         let mut connections: Vec<_> = (0..clients).map(|_| connect(contender.url)).collect();
         turn(&mut connections, contender.work, WARM_UP);
         (contender, connections, Vec::new(), Vec::new())
     });
+    let mut lanes: Vec<_> = lanes.collect();
     for _ in 0..TURNS {
         for (contender, connections, rates, latencies) in &mut lanes {
             let start = Instant::now();
@@ -44,12 +52,13 @@ pub fn alternate<const N: usize>(clients: u64, contenders: [Contender<'_>; N]) -
         }
     }
 
-    lanes.map(|(_, _, mut rates, mut latencies)| {
+    let figures = lanes.into_iter().map(|(_, _, mut rates, mut latencies)| {
         rates.sort_by(f64::total_cmp);
         latencies.sort_unstable();
         let percentile = |percent| latencies[latencies.len() * percent / 100];
         Figures { per_second: rates[rates.len() / 2], p50: percentile(50), p99: percentile(99) }
-    })
+    });
+    figures.collect()
 }
 
 fn turn(connections: &mut [PgConnection], work: Work<'_>, length: Duration) -> Vec<Duration> {

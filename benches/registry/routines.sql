@@ -1,4 +1,4 @@
--- The textbook in two routines. Its INSERT passes over a look-alike, where an error would cost it more.
+-- The textbook in routines. An INSERT passes over a look-alike, where an error would cost it more.
 CREATE FUNCTION reserve_name(
     p_namespace text, p_actor text, p_owner text, p_name text, p_name_key text, p_look_key text,
     p_token_hash bytea, p_request_id text, p_fingerprint bytea
@@ -52,5 +52,26 @@ BEGIN
     INSERT INTO routines.requests VALUES (p_namespace, p_actor, p_request_id, p_fingerprint, p_name);
     INSERT INTO routines.events (namespace, owner, version, old_name, new_name, actor)
     VALUES (p_namespace, p_owner, v_version + 1, v_old_name, p_name, p_actor);
+    RETURN 'applied';
+END $$;
+
+CREATE FUNCTION create_name(
+    p_namespace text, p_actor text, p_owner text, p_name text, p_name_key text, p_look_key text,
+    p_request_id text, p_fingerprint bytea
+) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM routines.requests WHERE namespace = p_namespace AND actor = p_actor AND request_id = p_request_id;
+    IF FOUND THEN
+        RETURN 'request_mismatch';
+    END IF;
+    INSERT INTO routines.claims VALUES (p_namespace, p_name_key, p_look_key, p_name, p_owner, p_actor)
+    ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN 'taken';
+    END IF;
+
+    INSERT INTO routines.owners VALUES (p_namespace, p_owner, p_name_key, p_name, 1);
+    INSERT INTO routines.requests VALUES (p_namespace, p_actor, p_request_id, p_fingerprint, p_name);
+    INSERT INTO routines.events (namespace, owner, version, new_name, actor) VALUES (p_namespace, p_owner, 1, p_name, p_actor);
     RETURN 'applied';
 END $$;

@@ -20,6 +20,8 @@ pub struct World {
     pub names: PgNameRegistry,
     pub namespace: Namespace,
     pub size: u64,
+    /// That of character 0, which is never renamed.
+    pub first_name: String,
     pub database: TestDatabase,
     next_name: AtomicU64,
 }
@@ -38,7 +40,14 @@ impl World {
             (0..size).map(|id| Ok::<_, Error>(Row::new("character", id, sample::name(id)))),
         )?;
         assert_eq!(import.apply(conn, |_| {})?.losers, 0);
-        let world = Self { names, namespace, size, database, next_name: AtomicU64::new(size) };
+        let world = Self {
+            names,
+            namespace,
+            size,
+            first_name: sample::name(0),
+            database,
+            next_name: AtomicU64::new(size),
+        };
         world.settle()?;
         Ok(world)
     }
@@ -56,6 +65,15 @@ impl World {
 
     pub fn subject(&self, id: u64) -> Subject {
         Subject::existing(
+            &self.namespace,
+            &Actor::new(id).unwrap(),
+            &Owner::new("character", id).unwrap(),
+        )
+    }
+
+    pub fn newcomer(&self) -> Subject {
+        let id = self.next_name.fetch_add(2, Ordering::Relaxed);
+        Subject::creation(
             &self.namespace,
             &Actor::new(id).unwrap(),
             &Owner::new("character", id).unwrap(),

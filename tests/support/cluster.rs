@@ -2,7 +2,8 @@
 
 #![allow(dead_code, reason = "each program that shares this file uses a part of it")]
 
-use std::os::unix::fs::{MetadataExt as _, chown};
+use std::fs::Permissions;
+use std::os::unix::fs::{MetadataExt as _, PermissionsExt as _, chown};
 use std::os::unix::process::CommandExt as _;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -84,6 +85,18 @@ impl Cluster {
             "--options",
             &self.settings,
         ]));
+    }
+
+    /// Restarts it inside a tool such as valgrind, given as a command line.
+    pub fn restart_under(&self, tool: &str) {
+        let (wrapper, server) = (self.folder().join("wrapper"), self.programs.join("postgres"));
+        std::fs::write(&wrapper, format!("#!/bin/sh\nexec {tool} '{}' \"$@\"", server.display()))
+            .and_then(|()| std::fs::set_permissions(&wrapper, Permissions::from_mode(0o755)))
+            .expect("the folder is writable");
+        run(self
+            .postgres("pg_ctl")
+            .args(["restart", "--wait", "--log=server.log", "-p"])
+            .arg(wrapper));
     }
 
     /// A program that runs as the server's user, in its folder.
