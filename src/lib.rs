@@ -52,6 +52,7 @@
 
 // Each group of modules builds on those before it.
 pub mod name;
+mod revision;
 mod types;
 
 mod db;

@@ -9,7 +9,8 @@ use diesel::prelude::*;
 use diesel::query_builder::{AstPass, QueryFragment, QueryId};
 use diesel::result::{DatabaseErrorKind, Error as DieselError};
 use diesel::sql_types::{Binary, Text};
-use name_registry::{Error, Name, Refusal, RequestId, Result, Subject, Token};
+use name_registry::schema::current_names;
+use name_registry::{Error, Name, Namespace, Refusal, RequestId, Result, Subject, Token};
 use sha2::{Digest as _, Sha256};
 
 /// The routines have tables of their own, so that the textbook never meets their dead rows.
@@ -328,3 +329,33 @@ impl<const N: usize> QueryId for Prepared<'_, N> {
 }
 
 impl<const N: usize> diesel::query_dsl::RunQueryDslSupport for Prepared<'_, N> {}
+
+diesel::table! {
+    name_registry.namespaces (namespace) {
+        namespace -> Text,
+        key_scheme -> Text,
+        state -> Text,
+        successor -> Nullable<Text>,
+    }
+}
+diesel::allow_tables_to_appear_in_same_query!(namespaces, current_names);
+
+/// A lookup as one ordinary query, which no wait limit bounds.
+pub fn lookup(conn: &mut PgConnection, namespace: &Namespace, name: &Name) -> QueryResult<bool> {
+    use current_names as names;
+    type Found = (String, String, String, bool, i64);
+
+    let is_it = names::namespace.eq(namespaces::namespace).and(names::name_key.eq(name.name_key()));
+    let found = (names::name_key, names::owner, names::name, names::needs_name, names::version);
+    let (_, _, _, found): (String, String, Option<String>, Option<Found>) = namespaces::table
+        .left_join(names::table.on(is_it))
+        .filter(namespaces::namespace.eq(namespace.as_str()))
+        .select((
+            namespaces::key_scheme,
+            namespaces::state,
+            namespaces::successor,
+            found.nullable(),
+        ))
+        .get_result(conn)?;
+    Ok(found.is_some())
+}

@@ -37,10 +37,10 @@ const ROUND_TRIP: Duration = Duration::from_millis(1);
 
 const PLAYERS_CASES: [&str; 8] =
     ["check", "rush", "twin", "hot", "local", "remote", "remote_single", "create"];
-const OTHER_CASES: [&str; 8] =
-    ["multixacts", "tags", "upkeep", "notifications", "search", "jobs", "upgrade", "size"];
+const OTHER_CASES: [&str; 7] =
+    ["multixacts", "tags", "upkeep", "notifications", "search", "jobs", "size"];
 /// These run only when they are named.
-const SLOW_CASES: [&str; 2] = ["instructions", "scale"];
+const SLOW_CASES: [&str; 3] = ["instructions", "scale", "upgrade"];
 
 fn main() -> Result {
     let usual = [&PLAYERS_CASES[..], &OTHER_CASES].concat();
@@ -70,6 +70,9 @@ fn main() -> Result {
     }
     if is_asked("instructions") {
         instructions::report()?;
+    }
+    if is_asked("upgrade") {
+        upgrade::report()?;
     }
     if is_asked("scale") {
         scale::report()?;
@@ -126,9 +129,6 @@ fn run_other_cases(cluster: &Cluster, is_asked: impl Fn(&str) -> bool) -> Result
         let world = &World::new(cluster, 1_000_000)?;
         is_asked("search").then(|| search::report(world));
         is_asked("jobs").then(|| live_ops::report_jobs(world)).transpose()?;
-    }
-    if is_asked("upgrade") {
-        upgrade::report(cluster)?;
     }
     if is_asked("size") {
         size::report(cluster)?;

@@ -51,6 +51,12 @@ pub fn checks(world: &World) -> Designs<'_> {
         (
             "lookup",
             Box::new(move |conn, _| {
+                assert!(baselines::lookup(conn, namespace, &world.parse(&any_taken())).unwrap())
+            }),
+        ),
+        (
+            "our lookup",
+            Box::new(move |conn, _| {
                 assert!(names.lookup(conn, namespace, &any_taken()).unwrap().is_some())
             }),
         ),

@@ -78,6 +78,14 @@ struct Time(Duration);
 
 impl Time {
     fn parse<E: serde::de::Error>(text: &str) -> std::result::Result<Duration, E> {
+        // humantime panics on a sum that is just past the longest `Duration`, and never on one term.
+        let terms =
+            text.as_bytes().chunk_by(|a, b| !a.is_ascii_alphabetic() || b.is_ascii_alphabetic());
+        let mut lengths =
+            terms.flat_map(|term| humantime::parse_duration(&String::from_utf8_lossy(term)));
+        if lengths.any(|length| length.as_secs() > u32::MAX.into()) {
+            return Err(E::custom(format!("{text:?} is longer than a hundred years")));
+        }
         humantime::parse_duration(text).map_err(|error| {
             E::custom(format!("{text:?} is not a duration such as \"30d\": {error}"))
         })

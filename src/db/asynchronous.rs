@@ -3,20 +3,19 @@
 use std::ops::ControlFlow;
 
 use diesel::QueryResult;
+use diesel::pg::Pg;
 use diesel::result::Error as DieselError;
-use diesel_async::methods::LoadQuery;
 use diesel_async::{AsyncConnection, RunQueryDsl as _, TransactionManager as _};
 use tracing::Instrument as _;
 
+use super::driver::{DieselQuery, DieselRow};
 use super::exchange::Exchange;
-use super::{Nesting, Op, Row, Statement, Trace};
+use super::{Nesting, Op, Trace};
 use crate::types::Result;
 
-pub(crate) async fn run<C, R, T>(conn: &mut C, trace: &Trace, op: Result<Op<R, T>>) -> Result<T>
+pub(crate) async fn run<C, T>(conn: &mut C, trace: &Trace, op: Result<Op<T>>) -> Result<T>
 where
-    C: AsyncConnection,
-    R: Row,
-    Statement<R::Sql>: LoadQuery<'static, C, R> + 'static,
+    C: AsyncConnection<Backend = Pg>,
 {
     let mut turn = Exchange::start(trace, op, nesting(conn)?);
     loop {
@@ -24,22 +23,17 @@ where
             ControlFlow::Break(result) => return result,
             ControlFlow::Continue(exchange) => exchange,
         };
-        let rows = load(exchange.statement(), conn).instrument(trace.span.clone()).await;
+        let rows = load(exchange.query(), conn).instrument(trace.span.clone()).await;
         turn = exchange.receive(rows);
     }
 }
 
 /// Hides diesel's own future, which the compiler cannot prove `Send` inside another while `C` is generic.
-fn load<C, R>(
-    statement: Statement<R::Sql>,
+fn load<C: AsyncConnection<Backend = Pg>>(
+    query: DieselQuery,
     conn: &mut C,
-) -> impl Future<Output = QueryResult<Vec<R>>> + Send
-where
-    C: AsyncConnection,
-    R: Row,
-    Statement<R::Sql>: LoadQuery<'static, C, R> + 'static,
-{
-    statement.load(conn)
+) -> impl Future<Output = QueryResult<Vec<DieselRow>>> + Send {
+    query.load(conn)
 }
 
 pub(crate) fn nesting<C: AsyncConnection>(conn: &mut C) -> QueryResult<Nesting> {

@@ -2,19 +2,17 @@
 
 use std::ops::ControlFlow;
 
-use diesel::connection::TransactionManager as _;
-use diesel::query_dsl::methods::LoadQuery;
+use diesel::connection::{LoadConnection, TransactionManager as _};
+use diesel::pg::Pg;
 use diesel::{Connection, QueryResult, RunQueryDsl as _};
 
 use super::exchange::Exchange;
-use super::{Nesting, Op, Row, Statement, Trace};
+use super::{Nesting, Op, Trace};
 use crate::types::Result;
 
-pub(crate) fn run<C, R, T>(conn: &mut C, trace: &Trace, op: Result<Op<R, T>>) -> Result<T>
+pub(crate) fn run<C, T>(conn: &mut C, trace: &Trace, op: Result<Op<T>>) -> Result<T>
 where
-    C: Connection,
-    R: Row,
-    Statement<R::Sql>: LoadQuery<'static, C, R>,
+    C: LoadConnection<Backend = Pg>,
 {
     let _entered = trace.span.enter();
     let mut turn = Exchange::start(trace, op, nesting(conn)?);
@@ -23,7 +21,7 @@ where
             ControlFlow::Break(result) => return result,
             ControlFlow::Continue(exchange) => exchange,
         };
-        let rows = exchange.statement().load(conn);
+        let rows = exchange.query().load(conn);
         turn = exchange.receive(rows);
     }
 }

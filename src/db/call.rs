@@ -1,32 +1,23 @@
-//! The statement `SELECT name_registry.routine(..)` and its arguments.
-//!
-//! Unlike `sql_query`, diesel caches it, and it is the only form of call that Citus delegates.
+//! The statement `SELECT … FROM routine(…)`, with its arguments by name.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
-use diesel::QueryResult;
-use diesel::data_types::PgInterval;
-use diesel::pg::Pg;
-use diesel::query_builder::{AstPass, QueryFragment};
-use diesel::sql_types::{
-    self, Array, BigInt, Binary, Bool, Integer, Interval, Nullable, Text, Timestamptz,
-};
+use chrono::{DateTime, NaiveDate, Utc};
 use uuid::Uuid;
 
-use super::op::Body;
-use super::{Op, Row};
-use crate::types::{Actor, DEFAULT_WAIT_LIMIT, Error, Namespace, Owner, Result, TokenHash};
+use super::statement::Length;
+use super::{Columns, Decode, Op, Reply, SelectList, Statement, Value, Verdict};
+use crate::revision::PREFIX;
+use crate::types::{Actor, Namespace, Owner, Result, TokenHash};
 
-/// Calls a routine with arguments of any types that convert to [`Arg`].
+/// Calls a routine. `name = value` is its argument `p_name`, of any type that converts to [`Arg`].
 macro_rules! call {
-    ($routine:ident($($arg:expr),* $(,)?)) => {
-        $crate::db::Call::new(stringify!($routine), vec![$($arg.into()),*])
+    ($routine:ident($($name:ident = $value:expr),* $(,)?)) => {
+        $crate::db::Routine::new(stringify!($routine), vec![$((stringify!($name), $value.into())),*])
     };
 }
 
-/// A value of one of the schema's composite types.
+/// A value of one of the routines' composite types.
 macro_rules! composite {
     ($type:ident($($field:expr),* $(,)?)) => {
         $crate::db::Arg::Composite(stringify!($type), vec![$($field.into()),*])
@@ -34,191 +25,190 @@ macro_rules! composite {
 }
 pub(crate) use {call, composite};
 
+/// A routine and its arguments, all but the deadline.
+#[derive(Clone)]
+pub(crate) struct Routine {
+    name: &'static str,
+    args: Vec<(&'static str, Arg)>,
+}
+
+impl Routine {
+    pub(crate) fn new(name: &'static str, args: Vec<(&'static str, Arg)>) -> Self {
+        Self { name, args }
+    }
+
+    pub(crate) fn within(self, wait_limit: Duration) -> Call {
+        Call { routine: self, wait_limit }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Call {
-    select: &'static str,
-    routine: &'static str,
-    args: Arc<Vec<Arg>>,
-    wait: Option<Wait>,
-}
-
-/// In milliseconds, as `lock_timeout` is.
-#[derive(Clone, Copy)]
-struct Wait {
-    limit: i32,
-    spent: i32,
-}
-
-fn milliseconds(duration: Duration) -> i32 {
-    duration.as_millis().try_into().unwrap_or(i32::MAX)
+    routine: Routine,
+    wait_limit: Duration,
 }
 
 impl Call {
-    pub(crate) fn new(routine: &'static str, args: Vec<Arg>) -> Self {
-        Self { select: "SELECT name_registry.", routine, args: args.into(), wait: None }
-    }
-
-    pub(super) fn and(mut self, arg: Arg) -> Self {
-        Arc::make_mut(&mut self.args).push(arg);
+    pub(super) fn and(mut self, name: &'static str, arg: Arg) -> Self {
+        self.routine.args.push((name, arg));
         self
     }
 
-    /// For a routine that can wait for a lock, and so takes `p_wait`.
-    pub(crate) fn within(mut self, wait_limit: Duration) -> Self {
-        self.wait = Some(Wait { limit: milliseconds(wait_limit), spent: 0 });
-        self
-    }
-
-    pub(super) fn wait_limit(&self) -> Duration {
-        let limit = |wait: Wait| Duration::from_millis(wait.limit.unsigned_abs().into());
-        self.wait.map_or(DEFAULT_WAIT_LIMIT, limit)
-    }
-
-    pub(super) fn having_waited(mut self, waited: Duration) -> Self {
-        self.wait = self.wait.map(|wait| Wait { spent: milliseconds(waited), ..wait });
-        self
-    }
-
-    /// For a routine that returns one value.
-    pub(crate) fn decode<R: Row, T>(
+    /// For a routine that returns one row, which can lead to another call.
+    pub(crate) fn then<R: Decode, T>(
         self,
-        decode: impl FnOnce(R) -> Result<T> + Send + 'static,
-    ) -> Op<R, T> {
-        self.then(|row| decode(row).map(Op::Ready))
+        next: impl FnOnce(R) -> Result<Op<T>> + Send + 'static,
+    ) -> Op<T> {
+        self.ask(|mut rows: Vec<R>| next(R::required(rows.pop(), "a row")?))
     }
 
-    /// For a routine whose value can lead to another call.
-    pub(crate) fn then<R: Row, T>(
+    /// For a routine that returns one row.
+    pub(crate) fn row<R: Decode, T>(
         self,
-        next: impl FnOnce(R) -> Result<Op<R, T>> + Send + 'static,
-    ) -> Op<R, T> {
-        Op::ask(Body::Call(self), |mut rows| {
-            next(rows.pop().ok_or_else(|| Error::UnexpectedReply("no row".to_owned()))?)
+        finish: impl FnOnce(R) -> Result<T> + Send + 'static,
+    ) -> Op<T> {
+        self.then(|row| finish(row).map(Op::ready))
+    }
+
+    /// For a routine that returns only a verdict.
+    pub(crate) fn done(self) -> Op<()> {
+        self.row(|verdict: Verdict| verdict.into_outcome().map(drop))
+    }
+
+    /// For a routine that returns any number of rows. One that has only nulls is passed over.
+    pub(crate) fn rows<R: Decode, T>(
+        self,
+        finish: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
+    ) -> Op<T> {
+        self.ask(|rows| finish(rows).map(Op::ready))
+    }
+
+    /// For a routine that returns a refusal or a list.
+    pub(crate) fn list<R: Decode, T>(
+        self,
+        finish: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
+    ) -> Op<T> {
+        self.rows(|rows: Vec<Reply<R>>| {
+            finish(rows.into_iter().filter_map(Reply::into_item).collect::<Result<_>>()?)
         })
     }
 
-    /// For a routine that returns a table.
-    pub(crate) fn decode_table<R: Row, T>(
-        mut self,
-        decode: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
-    ) -> Op<R, T> {
-        self.select = "SELECT * FROM name_registry.";
-        Op::ask(Body::Call(self), |rows| decode(rows).map(Op::Ready))
+    fn ask<R: Decode, T>(
+        self,
+        next: impl FnOnce(Vec<R>) -> Result<Op<T>> + Send + 'static,
+    ) -> Op<T> {
+        let wait_limit = self.wait_limit;
+        Op::ask(self.statement::<R>(), wait_limit, |rows: Vec<Columns>| {
+            let rows = rows.into_iter().filter_map(|mut row| R::read(&mut row).transpose());
+            let rows = rows.collect::<Result<Vec<R>>>()?;
+            let is_replay = rows.first().is_some_and(R::is_replay);
+            Ok(match next(rows)? {
+                Op::Ready(value, _) if is_replay => Op::Ready(value, "replayed"),
+                op => op,
+            })
+        })
+    }
+
+    /// Citus sends a call to a worker only in this form, with nothing else in the statement.
+    fn statement<R: Decode>(self) -> Statement {
+        let mut statement = Statement::default();
+        statement.push("SELECT ").push(&SelectList::of::<R>("reply"));
+        statement.push(" FROM ").push(PREFIX).push(self.routine.name).push("(");
+        for (name, arg) in self.routine.args {
+            arg.write(statement.push("p_").push(name).push(" => "));
+            statement.push(", ");
+        }
+        statement.push("p_deadline => ").push(PREFIX).push("deadline(");
+        statement.bind(Value::Interval(Some(Length(self.wait_limit)))).push(", ");
+        statement.bind(Value::Interval(Some(Length(Duration::ZERO)))).push(")) AS reply");
+        statement
     }
 }
 
-impl QueryFragment<Pg> for Call {
-    fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
-        out.push_sql(self.select);
-        out.push_sql(self.routine);
-        let Some(wait) = &self.wait else { return push_list(&mut out, "(", &self.args, ")") };
-
-        // By name, so that a later revision can put more arguments before it.
-        push_list(&mut out, "(", &self.args, ", p_wait => name_registry.wait_limit(")?;
-        out.push_bind_param::<Integer, _>(&wait.limit)?;
-        out.push_sql(", ");
-        out.push_bind_param::<Integer, _>(&wait.spent)?;
-        out.push_sql("))");
-        Ok(())
-    }
-}
-
-/// A null is bound with its type, so that a routine has one SQL text and one prepared statement.
 #[derive(Clone)]
 pub(crate) enum Arg {
+    Value(Value),
     Namespace(String),
-    Text(Option<String>),
-    Texts(Vec<String>),
-    Bytes(Vec<u8>),
-    Bool(bool),
-    Integer(i32),
-    BigInt(Option<i64>),
-    BigInts(Vec<i64>),
-    Interval(Option<PgInterval>),
-    Time(Option<DateTime<Utc>>),
-    Uuid(Option<Uuid>),
+    /// A label of an enum. It is written into the text, where it costs the database nothing.
+    Label(Option<&'static str>),
     Composite(&'static str, Vec<Arg>),
+    /// The result of an immutable helper.
+    Helper(&'static str, Vec<Arg>),
     Array(Vec<Arg>),
 }
 
 impl Arg {
-    fn push<'b>(&'b self, out: &mut AstPass<'_, 'b, Pg>) -> QueryResult<()> {
+    fn write(self, out: &mut Statement) {
         match self {
+            Self::Value(value) => out.bind(value),
             // Citus keeps a delegated routine to the very constant that it was called with, and
             // compares collations too. A routine's text takes its collation from its arguments.
-            Self::Namespace(value) => {
-                out.push_bind_param::<Text, _>(value)?;
-                out.push_sql(r#" COLLATE "C""#);
-                Ok(())
-            }
-            Self::Text(value) => out.push_bind_param::<Nullable<Text>, _>(value),
-            Self::Texts(value) => out.push_bind_param::<Array<Text>, _>(value),
-            Self::Bytes(value) => out.push_bind_param::<Binary, _>(value),
-            Self::Bool(value) => out.push_bind_param::<Bool, _>(value),
-            Self::Integer(value) => out.push_bind_param::<Integer, _>(value),
-            Self::BigInt(value) => out.push_bind_param::<Nullable<BigInt>, _>(value),
-            Self::BigInts(value) => out.push_bind_param::<Array<BigInt>, _>(value),
-            Self::Interval(value) => out.push_bind_param::<Nullable<Interval>, _>(value),
-            Self::Time(value) => out.push_bind_param::<Nullable<Timestamptz>, _>(value),
-            Self::Uuid(value) => out.push_bind_param::<Nullable<sql_types::Uuid>, _>(value),
+            Self::Namespace(value) => out.bind(Value::Text(Some(value))).push(r#" COLLATE "C""#),
+            Self::Label(Some(label)) => out.push("'").push(label).push("'"),
+            Self::Label(None) => out.push("NULL"),
             Self::Composite(name, fields) => {
-                push_list(out, "ROW(", fields, ")::name_registry.")?;
-                out.push_sql(name);
-                Ok(())
+                Self::write_all(fields, out.push("ROW(")).push(")::").push(PREFIX).push(name)
             }
-            Self::Array(items) => push_list(out, "ARRAY[", items, "]"),
+            Self::Helper(name, args) => {
+                Self::write_all(args, out.push(PREFIX).push(name).push("(")).push(")")
+            }
+            Self::Array(items) => Self::write_all(items, out.push("ARRAY[")).push("]"),
+        };
+    }
+
+    fn write_all(args: Vec<Self>, out: &mut Statement) -> &mut Statement {
+        for (index, arg) in args.into_iter().enumerate() {
+            arg.write(out.push(if index == 0 { "" } else { ", " }));
         }
+        out
     }
 }
 
-fn push_list<'b>(
-    out: &mut AstPass<'_, 'b, Pg>,
-    open: &str,
-    args: &'b [Arg],
-    close: &str,
-) -> QueryResult<()> {
-    out.push_sql(open);
-    for (index, arg) in args.iter().enumerate() {
-        out.push_sql(if index == 0 { "" } else { ", " });
-        arg.push(out)?;
-    }
-    out.push_sql(close);
-    Ok(())
+/// chrono's times begin before PostgreSQL's, and nothing is stored in between.
+fn storable(time: DateTime<Utc>) -> DateTime<Utc> {
+    let earliest = NaiveDate::from_yo_opt(-4700, 1).and_then(|day| day.and_hms_opt(0, 0, 0));
+    earliest.map_or(time, |earliest| time.max(earliest.and_utc()))
 }
 
-/// In microseconds alone, so that a day is 24 hours in every time zone.
-fn interval(duration: Duration) -> PgInterval {
-    PgInterval::from_microseconds(duration.as_micros().try_into().unwrap_or(i64::MAX))
+impl From<Value> for Arg {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<&Namespace> for Arg {
+    fn from(namespace: &Namespace) -> Self {
+        Self::Namespace(namespace.to_string())
+    }
 }
 
 macro_rules! args_from {
     ($($source:ty => |$value:ident| $arg:expr,)*) => {$(
         impl From<$source> for Arg {
             fn from($value: $source) -> Self {
-                $arg
+                $arg.into()
             }
         }
     )*};
 }
 
 args_from! {
-    &str => |text| Some(text).into(),
-    Option<&str> => |text| Arg::Text(text.map(str::to_owned)),
-    Vec<String> => |texts| Arg::Texts(texts),
-    &Namespace => |namespace| Arg::Namespace(namespace.to_string()),
-    &Owner => |owner| owner.as_str().into(),
-    &Actor => |actor| actor.as_str().into(),
-    Vec<u8> => |bytes| Arg::Bytes(bytes),
-    TokenHash => |hash| Arg::Bytes(hash.0.to_vec()),
-    bool => |flag| Arg::Bool(flag),
-    i32 => |number| Arg::Integer(number),
-    usize => |count| Arg::Integer(count.try_into().unwrap_or(i32::MAX)),
-    i64 => |number| Some(number).into(),
-    Option<i64> => |number| Arg::BigInt(number),
-    Vec<i64> => |numbers| Arg::BigInts(numbers),
-    Duration => |duration| Some(duration).into(),
-    Option<Duration> => |duration| Arg::Interval(duration.map(interval)),
-    Option<DateTime<Utc>> => |time| Arg::Time(time),
-    Uuid => |id| Some(id).into(),
-    Option<Uuid> => |id| Arg::Uuid(id),
+    &str => |text| Some(text),
+    Option<&str> => |text| Value::Text(text.map(str::to_owned)),
+    Vec<String> => |texts| Value::Texts(Some(texts.into_iter().map(Some).collect())),
+    &Owner => |owner| owner.as_str(),
+    &Actor => |actor| actor.as_str(),
+    TokenHash => |hash| Value::Bytes(hash.0.to_vec()),
+    bool => |flag| Value::Bool(flag),
+    i32 => |number| Value::Integer(Some(number)),
+    usize => |count| i32::try_from(count).unwrap_or(i32::MAX),
+    i64 => |number| Some(number),
+    Option<i64> => |number| Value::BigInt(number),
+    Vec<i64> => |numbers| Value::BigInts(numbers),
+    Duration => |duration| Some(duration),
+    Option<Duration> => |duration| Value::Interval(duration.map(Length)),
+    Vec<Duration> => |durations| Value::Intervals(durations.into_iter().map(Length).collect()),
+    Option<DateTime<Utc>> => |time| Value::Time(time.map(storable)),
+    Uuid => |id| Some(id),
+    Option<Uuid> => |id| Value::Uuid(id),
 }

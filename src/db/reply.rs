@@ -1,257 +1,162 @@
-//! What a routine answered. Every outcome that the SQL can give is spelt here and nowhere else.
-
-use std::time::Duration;
+//! How a call ended. Every outcome that the SQL can give is spelt here and nowhere else.
 
 use chrono::{DateTime, Utc};
-use diesel::deserialize::{self, FromSql, FromSqlRow};
-use diesel::pg::{Pg, PgValue};
-use diesel::sql_types::{self, Array, BigInt, Nullable, Record, Text, Timestamptz};
-use uuid::Uuid;
 
-use super::Row;
-use super::rows::{ChangeRow, ChangeSql};
+use super::{Columns, Decode, Label, SelectList, record};
 use crate::name::NameError;
-use crate::types::{Change, Error, Outcome, Refusal, Result};
-#[cfg(feature = "import")]
-use crate::types::{ImportError, Stage};
+use crate::types::{Error, Namespace, Outcome, Refusal, Result, Version};
 
-pub(crate) type ReplySql = Record<(
-    Text,
-    Nullable<Array<Nullable<Text>>>,
-    Nullable<Array<BigInt>>,
-    Nullable<Timestamptz>,
-    Nullable<sql_types::Uuid>,
-    Nullable<Array<Record<ChangeSql>>>,
-)>;
-
-#[derive(FromSqlRow)]
-pub(crate) enum Reply {
-    Applied(Fields),
-    Replayed(Fields),
+pub(crate) enum Verdict {
+    Applied,
+    Replayed,
     /// Nothing stands in the name's way.
     Available,
-    /// More changes must be numbered before a consumer can start from now.
-    Backlog,
-    /// The world has given the opposite verdict.
-    Outvoted,
     /// The request is new, so the policy's refusal of its name stands.
     InvalidName(Option<NameError>),
     /// The word lists must be asked about this name.
     Unscreened(String),
+    /// The server knows the quota.
+    QuotaReached,
     Failed(Error),
 }
 
-impl Reply {
-    fn read(fields: Fields) -> Result<Self> {
-        let refused = |refusal| Self::Failed(Error::Refused(refusal));
-        #[cfg(feature = "import")]
-        let stopped = |error| Self::Failed(Error::Import(error));
+record! {
+    struct VerdictColumns {
+        outcome: Label,
+        until: Option<DateTime<Utc>>,
+        current_version: Option<Version>,
+        merged_into: Option<Namespace>,
+        stored_scheme: Option<String>,
+        configured_scheme: Option<String>,
+        unscreened_name: Option<String>,
+    }
+}
 
-        Ok(match fields.outcome.as_str() {
-            "applied" => Self::Applied(fields),
-            "replayed" => Self::Replayed(fields),
-            "available" => Self::Available,
-            "backlog" => Self::Backlog,
-            "outvoted" => Self::Outvoted,
-            "invalid" => Self::InvalidName(None),
-            "unscreened" => Self::Unscreened(fields.text()?.to_owned()),
+impl VerdictColumns {
+    fn into_verdict(self) -> Result<Verdict> {
+        fn given<T: Decode>(detail: Option<T>) -> Result<T> {
+            T::required(detail, "the details of its outcome")
+        }
 
-            "taken" => refused(Refusal::Taken),
-            "held" => refused(Refusal::Held { until: fields.moment }),
-            "unchanged" => refused(Refusal::Unchanged),
-            "cooldown" => refused(Refusal::Cooldown { until: fields.required(fields.moment)? }),
-            "invalid_token" => refused(Refusal::InvalidToken),
-            "expired" => refused(Refusal::Expired),
-            "owner_busy" => refused(Refusal::OwnerBusy),
-            "unknown_owner" => refused(Refusal::UnknownOwner),
-            "owner_exists" => refused(Refusal::OwnerExists),
-            "released" => refused(Refusal::Released),
-            "not_released" => refused(Refusal::NotReleased),
-            "stale_version" => refused(Refusal::StaleVersion { current: fields.number()? }),
-            "request_mismatch" => refused(Refusal::RequestMismatch),
-            "erased" => refused(Refusal::Erased),
-            "quota_reached" => refused(Refusal::QuotaReached { quota: fields.number()? }),
-            "not_borne" => refused(Refusal::NotBorne),
-            "no_free_tag" => refused(Refusal::NoFreeTag),
-            "not_held" => refused(Refusal::NotHeld),
-            "rate_limited" => refused(Refusal::RateLimited {
-                retry_after: Duration::from_micros(fields.number()?),
-            }),
-            "paused" => refused(Refusal::Paused),
-            "pending" => refused(Refusal::Pending),
-            "revoked" => refused(Refusal::Revoked),
+        let error = match self.outcome.0.as_str() {
+            "applied" => return Ok(Verdict::Applied),
+            "replayed" => return Ok(Verdict::Replayed),
+            "available" => return Ok(Verdict::Available),
+            "invalid" => return Ok(Verdict::InvalidName(None)),
+            "unscreened" => return Ok(Verdict::Unscreened(given(self.unscreened_name)?)),
+            "quota_reached" => return Ok(Verdict::QuotaReached),
 
-            "key_mismatch" => {
-                let [stored, configured] = fields.texts()?.map(str::to_owned);
-                Self::Failed(Error::KeyMismatch { stored, configured })
+            "taken" => Refusal::Taken.into(),
+            "held" => Refusal::Held { until: self.until }.into(),
+            "unchanged" => Refusal::Unchanged.into(),
+            "cooldown" => Refusal::Cooldown { until: given(self.until)? }.into(),
+            "invalid_token" => Refusal::InvalidToken.into(),
+            "expired" => Refusal::Expired.into(),
+            "owner_busy" => Refusal::OwnerBusy.into(),
+            "unknown_owner" => Refusal::UnknownOwner.into(),
+            "owner_exists" => Refusal::OwnerExists.into(),
+            "released" => Refusal::Released.into(),
+            "not_released" => Refusal::NotReleased.into(),
+            "stale_version" => {
+                Refusal::StaleVersion { current: given(self.current_version)? }.into()
             }
-            "merged" => Self::Failed(Error::Merged { into: fields.text()?.parse()? }),
-            "unknown_consumer" => Self::Failed(Error::UnknownConsumer),
-            "lease_lost" => Self::Failed(Error::LeaseLost),
-            "gap" => {
-                let [oldest, newest] = fields.numbers()?;
-                Self::Failed(Error::OutboxGap { oldest, newest })
-            }
-            "unknown_prepared_claim" => Self::Failed(Error::UnknownPreparedClaim),
+            "request_mismatch" => Refusal::RequestMismatch.into(),
+            "erased" => Refusal::Erased.into(),
+            "not_borne" => Refusal::NotBorne.into(),
+            "no_free_tag" => Refusal::NoFreeTag.into(),
+            "not_held" => Refusal::NotHeld.into(),
+            "paused" => Refusal::Paused.into(),
+            "pending" => Refusal::Pending.into(),
+            "revoked" => Refusal::Revoked.into(),
 
-            #[cfg(feature = "import")]
-            "wrong_stage" => stopped(match fields.text() {
-                Ok(stage) => ImportError::WrongStage(Stage::from_label(stage)?),
-                Err(_) => ImportError::UnknownJob,
-            }),
-            #[cfg(feature = "import")]
-            "other_job" => {
-                let [namespace, job] = fields.texts()?;
-                stopped(ImportError::OtherJob {
-                    namespace: namespace.parse()?,
-                    job: job.to_owned(),
-                })
-            }
-            #[cfg(feature = "import")]
-            "other_sources" => stopped(ImportError::OtherSources),
-            #[cfg(feature = "import")]
-            "unknown_source" => stopped(ImportError::UnknownSource(fields.text()?.parse()?)),
-            #[cfg(feature = "import")]
-            "id_clashes" => stopped(ImportError::IdClashes(fields.number()?)),
-            #[cfg(feature = "import")]
-            "impossible_decision" => stopped(ImportError::ImpossibleDecision),
+            "key_mismatch" => Error::KeyMismatch {
+                stored: given(self.stored_scheme)?,
+                configured: given(self.configured_scheme)?,
+            },
+            "merged" => Error::Merged { into: given(self.merged_into)? },
+            "unknown_consumer" => Error::UnknownConsumer,
+            "lease_lost" => Error::LeaseLost,
+            "unknown_prepared_claim" => Error::UnknownPreparedClaim,
+            _ => Error::UnexpectedReply(self.outcome.0),
+        };
+        Ok(Verdict::Failed(error))
+    }
+}
 
-            _ => Self::Failed(Error::UnexpectedReply(fields.outcome)),
-        })
+impl Decode for Verdict {
+    fn select(path: &str, list: &mut SelectList) {
+        VerdictColumns::select(path, list);
     }
 
+    fn read(columns: &mut Columns) -> Result<Option<Self>> {
+        VerdictColumns::read(columns)?.map(VerdictColumns::into_verdict).transpose()
+    }
+
+    fn is_replay(&self) -> bool {
+        matches!(self, Self::Replayed)
+    }
+}
+
+impl Verdict {
     /// Supplies what the policy said, which the database does not know.
     pub(crate) fn with_name_error(self, name_error: Option<NameError>) -> Self {
         match self {
             Self::InvalidName(known) => Self::InvalidName(name_error.or(known)),
-            reply => reply,
+            verdict => verdict,
         }
     }
 
-    /// Succeeds for `Applied` and `Replayed`.
-    pub(crate) fn into_outcome<T>(
-        self,
-        read: impl FnOnce(Fields) -> Result<T>,
-    ) -> Result<Outcome<T>> {
+    pub(crate) fn into_outcome(self) -> Result<Outcome<()>> {
         match self {
-            Self::Applied(fields) => read(fields).map(Outcome::Applied),
-            Self::Replayed(fields) => read(fields).map(Outcome::Replayed),
-            other => Err(other.into_error()),
+            Self::Applied | Self::Available => Ok(Outcome::Applied(())),
+            Self::Replayed => Ok(Outcome::Replayed(())),
+            Self::Failed(error) => Err(error),
+            Self::InvalidName(Some(error)) => Err(error.into()),
+            _ => Err(Error::UnexpectedReply("the outcome of another call".to_owned())),
         }
     }
 
-    /// For a reply that is none of those that the call takes for success.
-    pub(crate) fn into_error(self) -> Error {
-        match self {
-            Self::Failed(error) => error,
-            Self::InvalidName(Some(error)) => error.into(),
-            _ => Error::UnexpectedReply("the outcome of another call".to_owned()),
-        }
-    }
-
-    /// For the refusal that a read or a batch has beside its rows.
-    pub(crate) fn unless<T>(refusal: Option<Self>, rows: T) -> Result<T> {
-        refusal.map_or(Ok(rows), |refusal| Err(refusal.into_error()))
-    }
-
-    pub(crate) fn into_fields(self) -> Result<Fields> {
-        self.into_outcome(Ok).map(Outcome::into_inner)
-    }
-
-    pub(crate) fn into_unit(self) -> Result<()> {
-        self.into_fields().map(drop)
-    }
-
-    pub(crate) fn into_change(self) -> Result<Outcome<Change>> {
-        self.into_outcome(|fields| fields.into_changes().map(|[change]| change))
+    /// For a verdict that is there only if it is a refusal.
+    pub(crate) fn check(verdict: Option<Self>) -> Result<()> {
+        verdict.map_or(Ok(()), |verdict| verdict.into_outcome().map(drop))
     }
 }
 
-impl FromSql<ReplySql, Pg> for Reply {
-    fn from_sql(value: PgValue<'_>) -> deserialize::Result<Self> {
-        let (outcome, texts, numbers, moment, id, changes) =
-            FromSql::<ReplySql, Pg>::from_sql(value)?;
-        let fields = Fields {
-            outcome,
-            texts: Option::unwrap_or_default(texts),
-            numbers: Option::unwrap_or_default(numbers),
-            moment,
-            id,
-            changes: Option::unwrap_or_default(changes),
-        };
-        Ok(Self::read(fields).unwrap_or_else(Self::Failed))
-    }
+/// The two columns that most routines return.
+pub(crate) struct Reply<T> {
+    pub(crate) verdict: Option<Verdict>,
+    pub(crate) value: Option<T>,
 }
 
-impl Row for Reply {
-    type Sql = ReplySql;
+impl<T: Decode> Decode for Reply<T> {
+    fn select(path: &str, list: &mut SelectList) {
+        list.field(path, "verdict", |reply: &Self| &reply.verdict);
+        list.field(path, "value", |reply: &Self| &reply.value);
+    }
+
+    fn read(columns: &mut Columns) -> Result<Option<Self>> {
+        Ok(Some(Self { verdict: Verdict::read(columns)?, value: T::read(columns)? }))
+    }
 
     fn is_replay(&self) -> bool {
-        matches!(self, Self::Replayed(_))
+        self.verdict.is_replay()
     }
 }
 
-impl Row for Vec<Reply> {
-    type Sql = Array<ReplySql>;
-
-    fn is_replay(&self) -> bool {
-        self.as_slice().first().is_some_and(Row::is_replay)
-    }
-}
-
-/// What comes with an outcome. Released servers fix the order of the texts and numbers, so a reader
-/// names them all in one pattern: `let [oldest, newest] = fields.numbers()?`. A later revision may
-/// append more, which are passed over.
-pub(crate) struct Fields {
-    outcome: String,
-    texts: Vec<Option<String>>,
-    numbers: Vec<i64>,
-    pub(crate) moment: Option<DateTime<Utc>>,
-    pub(crate) id: Option<Uuid>,
-    pub(crate) changes: Vec<ChangeRow>,
-}
-
-impl Fields {
-    pub(crate) fn texts<const N: usize>(&self) -> Result<[&str; N]> {
-        self.required(leading(self.text_list()))
+impl<T: Decode> Reply<T> {
+    pub(crate) fn with_name_error(self, name_error: Option<NameError>) -> Self {
+        Self { verdict: self.verdict.map(|verdict| verdict.with_name_error(name_error)), ..self }
     }
 
-    pub(crate) fn text_list(&self) -> impl Iterator<Item = &str> {
-        self.texts.iter().map_while(Option::as_deref)
+    /// For a write.
+    pub(crate) fn into_outcome(self) -> Result<Outcome<T>> {
+        let outcome = Verdict::required(self.verdict, "a verdict")?.into_outcome()?;
+        let value = T::required(self.value, "its result")?;
+        Ok(outcome.map(|()| value))
     }
 
-    pub(crate) fn text(&self) -> Result<&str> {
-        self.texts().map(|[text]| text)
+    /// For a row of a read: its refusal, or else its value if it has one.
+    pub(crate) fn into_item(self) -> Option<Result<T>> {
+        Verdict::check(self.verdict).map(|()| self.value).transpose()
     }
-
-    /// The name with the tag that the database has drawn, or else the name that was asked for.
-    pub(crate) fn name_or(&self, asked_for: String) -> String {
-        self.text().map_or(asked_for, str::to_owned)
-    }
-
-    pub(crate) fn numbers<T: TryFrom<i64>, const N: usize>(&self) -> Result<[T; N]> {
-        self.required(leading(self.number_list()))
-    }
-
-    pub(crate) fn number<T: TryFrom<i64>>(&self) -> Result<T> {
-        self.numbers().map(|[number]| number)
-    }
-
-    /// For numbers that are a list of like things.
-    pub(crate) fn number_list<T: TryFrom<i64>>(&self) -> impl Iterator<Item = T> {
-        self.numbers.iter().map_while(|&number| number.try_into().ok())
-    }
-
-    pub(crate) fn into_changes<const N: usize>(self) -> Result<[Change; N]> {
-        leading(self.changes.into_iter().map(|row| row.change))
-            .ok_or(Error::UnexpectedReply(self.outcome))
-    }
-
-    pub(crate) fn required<T>(&self, field: Option<T>) -> Result<T> {
-        field.ok_or_else(|| Error::UnexpectedReply(self.outcome.clone()))
-    }
-}
-
-fn leading<T, const N: usize>(items: impl Iterator<Item = T>) -> Option<[T; N]> {
-    items.take(N).collect::<Vec<_>>().try_into().ok()
 }

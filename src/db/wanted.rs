@@ -1,6 +1,6 @@
 //! The name that a write asks for, and what the server knows about it that the database does not.
 
-use super::{Arg, composite};
+use super::{Arg, Value, composite};
 use crate::name::{Name, NameError, Readings, Screen};
 use crate::types::{Result, Rules, Stem};
 
@@ -10,14 +10,19 @@ pub(crate) enum Wanted {
         name: Name,
         /// Only for a name that a player chooses, which must not be a disguise.
         readings: Readings,
-        /// What the database needs to draw its tag, as `db/core/tags.sql` describes.
-        tag_to_draw: Option<String>,
+        tag_to_draw: Option<TagToDraw>,
     },
     Placeholder(Stem),
     /// Still sent, because the request may have succeeded before the policy changed.
     Invalid(Name, NameError),
     /// Invalid, but not for a word or a host's rule. A subject that has a right to this very name may still take it.
     Retired(Name, NameError),
+}
+
+pub(crate) struct TagToDraw {
+    digits: usize,
+    /// What 0 and 1 are in a look key.
+    look_of_digits: String,
 }
 
 impl Wanted {
@@ -60,27 +65,6 @@ impl Wanted {
         Self::Valid { name, readings: Readings::default(), tag_to_draw: None }
     }
 
-    /// `db/core/readings.sql` says how readings are written into it.
-    pub(crate) fn form(&self) -> Option<String> {
-        Some(match self {
-            Self::Nothing => return None,
-            Self::Valid { readings: Readings { keys, pattern }, tag_to_draw, .. } => {
-                let first_line = format!("exact{}", tag_to_draw.as_deref().unwrap_or_default());
-                if keys.is_empty() {
-                    return Some(first_line);
-                }
-                format!(
-                    "{first_line}\n{}\n{}",
-                    pattern.as_deref().unwrap_or_default(),
-                    keys.join("\n")
-                )
-            }
-            Self::Placeholder(stem) => format!("stem {}", stem.random_characters),
-            Self::Invalid(..) => "invalid".to_owned(),
-            Self::Retired(..) => "retired".to_owned(),
-        })
-    }
-
     pub(crate) fn name(&self) -> Option<&Name> {
         match self {
             Self::Nothing => None,
@@ -104,28 +88,50 @@ impl Wanted {
     }
 }
 
-fn tag_to_draw(rules: &Rules, name: &Name) -> Option<String> {
+fn tag_to_draw(rules: &Rules, name: &Name) -> Option<TagToDraw> {
     let tags = rules.policy.tags().filter(|_| name.tag().is_none())?;
-    Some(format!("#{}{}", tags.digits, rules.policy.adopt("01").ok()?.look_key()))
+    let look_of_digits = rules.policy.adopt("01").ok()?.look_key().to_owned();
+    Some(TagToDraw { digits: tags.digits.into(), look_of_digits })
 }
 
 impl From<&Wanted> for Arg {
     fn from(wanted: &Wanted) -> Self {
-        wanted_arg(wanted.name(), wanted.form().as_deref())
+        wanted.arg(Arg::Label)
     }
 }
 
-impl From<&Name> for Arg {
-    fn from(name: &Name) -> Self {
-        wanted_arg(Some(name), Some("exact"))
+impl Wanted {
+    /// For one of several names. With their forms in its text, every mix would be another prepared statement.
+    pub(crate) fn listed_arg(&self) -> Arg {
+        self.arg(|form| Arg::Helper("as_form", vec![form.into()]))
     }
-}
 
-fn wanted_arg(name: Option<&Name>, form: Option<&str>) -> Arg {
-    composite!(wanted(
-        name.map(Name::display),
-        name.map(Name::name_key),
-        name.map(Name::look_key),
-        form
-    ))
+    fn arg(&self, form_arg: fn(Option<&'static str>) -> Arg) -> Arg {
+        let (form, readings, to_draw, look_of_digits) = match self {
+            Wanted::Nothing => (None, None, None, None),
+            Wanted::Valid { readings, tag_to_draw: None, .. } => {
+                (Some("whole"), Some(readings), None, None)
+            }
+            Wanted::Valid { readings, tag_to_draw: Some(tag), .. } => (
+                Some("untagged"),
+                Some(readings),
+                Some(tag.digits),
+                Some(tag.look_of_digits.as_str()),
+            ),
+            Wanted::Placeholder(stem) => (Some("stem"), None, Some(stem.random_characters), None),
+            Wanted::Invalid(..) => (Some("invalid"), None, None, None),
+            Wanted::Retired(..) => (Some("retired"), None, None, None),
+        };
+        let (name, readings) = (self.name(), readings.filter(|it| !it.keys.is_empty()));
+        composite!(wanted(
+            name.map(Name::display),
+            name.map(Name::name_key),
+            name.map(Name::look_key),
+            form_arg(form),
+            Value::Texts(readings.map(|it| it.keys.iter().cloned().map(Some).collect())),
+            readings.and_then(|it| it.pattern.as_deref()),
+            Value::Integer(to_draw.and_then(|count| count.try_into().ok())),
+            look_of_digits,
+        ))
+    }
 }

@@ -4,7 +4,7 @@ use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 use diesel::result::Error as DieselError;
 
-use crate::db::{Op, Reply, Trace, blocking, call};
+use crate::db::{KeptPositions, Op, Reply, Trace, blocking, call};
 use crate::outbox::Event;
 use crate::types::{DEFAULT_WAIT_LIMIT, Error, Field, Outcome, Result};
 
@@ -76,11 +76,16 @@ where
     .await
 }
 
-fn mark(effect: &str, event: &Event) -> Result<Op<Reply, Outcome<()>>> {
+fn mark(effect: &str, event: &Event) -> Result<Op<Outcome<()>>> {
     let call = call!(mark_effect(
-        &event.change.namespace,
-        i64::from(event.position),
-        Field::Effect.text(effect)?
+        namespace = &event.change.namespace,
+        position = i64::from(event.position),
+        effect = Field::Effect.text(effect)?,
     ));
-    Ok(call.within(DEFAULT_WAIT_LIMIT).decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
+    Ok(call.within(DEFAULT_WAIT_LIMIT).row(|reply: Reply<Option<KeptPositions>>| {
+        match reply.into_outcome()? {
+            Outcome::Applied(Some(kept)) => Err(kept.into_gap()),
+            outcome => Ok(outcome.map(drop)),
+        }
+    }))
 }

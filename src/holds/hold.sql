@@ -1,70 +1,69 @@
--- Adds to the replay of a promise the name with the tag that was drawn for it.
-CREATE OR REPLACE FUNCTION helper.with_promised_name(p_namespace text, p_account text, p_replay name_registry.reply)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+-- The first answer to a request that placed a hold or a block. A drawn tag is found by the claim's id.
+CREATE FUNCTION helper.kept_before(p_namespace text, p_request helper.request, p_verdict helper.verdict, p_name text)
+RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
+DECLARE
+    r      name_registry.requests := helper.record_of(p_namespace, p_request);
+    v_name text;
 BEGIN
-    SELECT ARRAY[name] INTO p_replay.texts FROM (
-        SELECT name, ends_at FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_account
+    SELECT name INTO v_name FROM (
+        SELECT name FROM name_registry.claims WHERE namespace = p_namespace AND id = r.generation AND kind <> 'reserved'
         UNION ALL
-        SELECT name, ends_at FROM name_registry.hold_records WHERE namespace = p_namespace AND account = p_account
-        OFFSET 0
-    ) AS promises
-    WHERE ends_at = p_replay.moment;
-    RETURN p_replay;
+        SELECT name FROM name_registry.hold_records WHERE namespace = p_namespace AND id = r.generation
+    ) AS placed;
+    RETURN helper.kept(p_verdict, coalesce(v_name, p_name), r.moment);
 END $$;
 
--- Promises a name to the subject's account.
-CREATE OR REPLACE FUNCTION name_registry.hold(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_request   name_registry.request,
-    p_wanted    name_registry.wanted,
-    p_length    interval,
-    p_quota     integer,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+-- Promises a name to the request's actor.
+CREATE FUNCTION routine.hold(
+    p_namespace  text,
+    p_key_scheme text,
+    p_request    helper.request,
+    p_wanted     helper.wanted,
+    p_length     interval,
+    p_quota      integer,
+    p_deadline   timestamptz
+) RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply    name_registry.reply;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_subject  helper.subject := helper.as_subject('player', p_request.actor, NULL);
+    v_verdict  helper.verdict := helper.first_look(p_namespace, v_subject, p_wanted);
     v_now      timestamptz;
     v_others   bigint;
     v_sale_end timestamptz;
-    v_is_drawn boolean := helper.needs_tag(p_wanted.form);
+    v_id       uuid;
 BEGIN
-    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, NULL, p_wanted);
-    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id) THEN
-        RETURN v_reply;
+    IF v_verdict.outcome <> 'available' AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
+        RETURN helper.kept(v_verdict);
     END IF;
 
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
-    IF v_reply.outcome = 'replayed' AND v_is_drawn THEN
-        RETURN helper.with_promised_name(p_namespace, p_subject.actor, v_reply);
-    ELSIF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
-    ELSIF p_wanted.form = 'invalid' THEN
-        RETURN helper.answer('invalid');
+    v_verdict := (helper.begin_write(
+        p_namespace, p_key_scheme, p_request, helper.subject_locks(v_subject.actor, NULL) || helper.locks_for(p_wanted), p_deadline
+    )).verdict;
+    IF v_verdict.outcome = 'replayed' THEN
+        RETURN helper.kept_before(p_namespace, p_request, v_verdict, p_wanted.name);
+    ELSIF v_verdict.outcome IS NULL THEN
+        p_wanted := helper.with_drawn_tag(p_namespace, v_subject, p_wanted);
+        v_verdict := helper.name_refusal(p_namespace, v_subject, p_wanted);
+    END IF;
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN helper.kept(v_verdict);
     END IF;
 
-    v_now := helper.lock_name(p_namespace, p_wanted);
-    p_wanted := helper.tagged(p_namespace, p_subject, p_wanted);
-    v_reply := helper.obstacle(p_namespace, p_subject.actor, NULL, p_wanted, v_now);
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
-    END IF;
-
-    SELECT count(*) FILTER (WHERE name_key <> p_wanted.name_key AND NOT helper.is_from_sale(kind, world)),
-           max(ends_at) FILTER (WHERE name_key = p_wanted.name_key AND helper.is_from_sale(kind, world))
+    v_now := clock_timestamp();
+    SELECT count(DISTINCT name_key) FILTER (WHERE name_key <> p_wanted.name_key AND kind = 'promised'),
+           max(ends_at) FILTER (WHERE name_key = p_wanted.name_key AND kind <> 'promised')
     INTO v_others, v_sale_end
     FROM name_registry.claims
-    WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'promised' AND (ends_at > v_now) IS TRUE;
+    WHERE namespace = p_namespace AND actor = v_subject.actor AND (kind IN ('promised', 'sold', 'unsold') AND ends_at > v_now) IS TRUE;
     -- A buyer cannot stretch a sale this way.
     IF v_sale_end IS NOT NULL THEN
-        RETURN helper.answer('held', v_sale_end);
+        RETURN helper.kept(helper.answer('held', v_sale_end));
     ELSIF v_others >= p_quota THEN
-        RETURN helper.answer('quota_reached', p_numbers => ARRAY[p_quota::bigint]);
+        RETURN helper.kept(helper.answer('quota_reached'));
     END IF;
 
-    PERFORM helper.put_hold(p_namespace, 'promised', p_wanted, p_subject.actor, v_now + p_length);
-    PERFORM helper.record_hold(p_namespace, p_subject.actor, 'promised', p_wanted, v_now + p_length, p_subject.actor);
-    v_reply := helper.answer('applied', v_now + p_length, CASE WHEN v_is_drawn THEN ARRAY[p_wanted.name] END);
-    RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_namespace AND actor = v_subject.actor AND kind = 'promised' AND (name_key = p_wanted.name_key) IS TRUE;
+    v_id := helper.place_hold(p_namespace, v_subject.actor, 'promised', p_wanted, ROW(v_subject.actor, NULL), v_now + p_length);
+    RETURN helper.kept(helper.remember(p_namespace, p_request, NULL, NULL, v_id, v_now + p_length), p_wanted.name, v_now + p_length);
 END $$;

@@ -1,8 +1,8 @@
 //! Ending a hold or a block early.
 
-use crate::db::{Fingerprint, Op, Reply, actor_arg, call, rules_arg};
+use crate::db::{Fingerprint, Op, Verdict, call};
 use crate::registry::operations;
-use crate::types::{Actor, Field, Namespace, Outcome, RequestId, Result, Rules, Subject};
+use crate::types::{Actor, Field, Namespace, Outcome, Party, RequestId, Result, Rules, Subject};
 
 /// A name to lift a hold or a block from, with who does it and why, for the
 /// [record](crate::PgNameRegistry::hold_history). A bare name converts into one with no reason.
@@ -56,7 +56,7 @@ operations! {
     /// # Errors
     ///
     /// [`NotHeld`](crate::Refusal::NotHeld); [`Pending`](crate::Refusal::Pending) for a sale whose name is
-    /// [prepared](crate::regions).
+    /// [prepared](crate::regions); [`StaleVersion`](crate::Refusal::StaleVersion).
     fn lift_owners_hold<'a>(&self, subject: &Subject, name: impl Into<Lift<'a>>, request_id: &RequestId) -> Outcome<()> {
         in subject.namespace() =>
             lift(self.rules(subject.namespace()), subject.namespace(), name.into(), Lifted::ForOwner(subject), request_id)
@@ -77,31 +77,29 @@ pub(crate) fn lift(
     Lift { name, reason, by }: Lift<'_>,
     which: Lifted<'_>,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<()>>> {
+) -> Result<Op<Outcome<()>>> {
     let name = rules.policy.adopt(name)?;
     let reason = reason.map(|reason| Field::Reason.text(reason)).transpose()?;
     let about = Fingerprint::of("lift").and(name.name_key());
-    let (subject, kept_for, fingerprint) = match which {
+    let (actor, party, version, fingerprint) = match which {
         Lifted::ForAccount(account) => {
-            (actor_arg(by.unwrap_or(account)), Some(account.as_str()), about.and(account.as_str()))
+            (account, Some(Party::Account(account)), None, about.and(account.as_str()))
         }
         Lifted::ForOwner(subject) => {
-            let owner = subject.existing_owner()?;
-            let subject = Subject::existing(namespace, by.unwrap_or(subject.actor()), owner);
-            ((&subject).into(), None, about.and("").and(owner.as_str()))
+            let (owner, version) = (subject.existing_owner()?, subject.expected_version());
+            (subject.actor(), Some(Party::Owner(owner)), version, about.and("").and(owner.as_str()))
         }
-        Lifted::Blocks { staff } => (actor_arg(by.unwrap_or(staff)), Some(""), about.and("")),
+        Lifted::Blocks { staff } => (staff, None, None, about.and("")),
     };
 
-    let request = fingerprint.request(request_id, rules);
     let call = call!(lift(
-        namespace,
-        rules_arg(rules, None)?,
-        subject,
-        request,
-        name.name_key(),
-        kept_for,
-        reason
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        request = fingerprint.request(by.unwrap_or(actor), request_id, rules),
+        name_key = name.name_key(),
+        party = party,
+        expected_version = version.map(i64::from),
+        reason = reason,
     ));
-    Ok(call.within(rules.wait_limit).decode(|reply: Reply| reply.into_outcome(|_| Ok(()))))
+    Ok(call.within(rules.wait_limit).row(Verdict::into_outcome))
 }

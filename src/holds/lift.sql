@@ -1,36 +1,37 @@
--- Ends the holds on a name that are kept for the account `p_kept_for`, or without one for the subject's
--- owner. The empty text stands for its blocks and bars.
-CREATE OR REPLACE FUNCTION name_registry.lift(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_request   name_registry.request,
-    p_name_key  text,
-    p_kept_for  text,
-    p_reason    text DEFAULT NULL,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+-- Ends the holds on a name that are kept for a party or, with no party, its blocks and bars.
+CREATE FUNCTION routine.lift(
+    p_namespace        text,
+    p_key_scheme       text,
+    p_request          helper.request,
+    p_name_key         text,
+    p_party            helper.party,
+    p_expected_version bigint,
+    p_reason           text,
+    p_deadline         timestamptz
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply  name_registry.reply;
-    v_now    timestamptz;
-    v_lifted name_registry.claims[] := '{}';
-    c        name_registry.claims;
-BEGIN
-    -- The account is locked too, so that it cannot redeem a hold while staff lift it.
-    v_reply := helper.begin_write_with(
-        p_namespace, p_rules, p_subject, p_request, p_wait,
-        ARRAY[ROW(nullif(p_kept_for, ''), NULL, NULL, NULL)::name_registry.subject]
+    is_limited  boolean := helper.limit_waits(p_deadline);
+    v_is_unblock boolean := p_party.account IS NULL AND p_party.owner IS NULL;
+    -- The party is locked too, so that it cannot redeem a hold while staff lift it.
+    v_entry     helper.entry := helper.begin_write(
+        p_namespace, p_key_scheme, p_request,
+        helper.in_lock_order(helper.subject_locks(p_party.account, p_party.owner) || helper.actor_lock(p_request.actor)), p_deadline
     );
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    v_verdict   helper.verdict := coalesce(
+        v_entry.verdict, helper.version_refusal(p_namespace, ROW('staff', NULL, p_party.owner, NULL, p_expected_version, NULL))
+    );
+    v_now       timestamptz := clock_timestamp();
+    v_id        uuid;
+    c           record;
+BEGIN
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN v_verdict;
     END IF;
 
     -- A sale cannot be called off while a world may still admit its name.
-    v_now := clock_timestamp();
     PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
-    HAVING bool_or(kind = 'prepared') AND bool_or(
-        helper.is_from_sale(kind, world) AND ends_at > v_now AND (actor = p_kept_for OR owner = p_subject.owner)
-    );
+    HAVING bool_or(kind = 'prepared')
+       AND bool_or(kind IN ('sold', 'unsold') AND ends_at > v_now AND (actor = p_party.account OR owner = p_party.owner));
     IF FOUND THEN
         RETURN helper.answer('pending');
     END IF;
@@ -38,26 +39,23 @@ BEGIN
     FOR c IN
         DELETE FROM name_registry.claims
         WHERE namespace = p_namespace AND name_key = p_name_key AND (ends_at IS NULL OR ends_at > v_now) AND CASE
-            WHEN kind IN ('reserved', 'prepared') THEN false
-            WHEN kind = 'blocked' THEN p_kept_for = ''
-            ELSE (actor = nullif(p_kept_for, '') OR owner = p_subject.owner)
+            WHEN kind IN ('reserved', 'prepared', 'lost') THEN false
+            WHEN kind IN ('blocked', 'barred') THEN v_is_unblock
+            ELSE actor = p_party.account OR owner = p_party.owner
         END
-        RETURNING *
+        RETURNING id, kind, name, actor, owner, left_by, CASE WHEN NOT end_is_secret THEN ends_at END AS ends_at
     LOOP
-        v_lifted := v_lifted || c;
+        v_id := gen_random_uuid();
+        v_now := clock_timestamp();
+        INSERT INTO name_registry.hold_records (
+            namespace, recorded_at, id, is_lift, lifted_claim, kind, name, name_key, account, owner, left_by, ends_at, actor, reason
+        ) VALUES (
+            p_namespace, v_now, v_id, true, c.id, c.kind::text, c.name, p_name_key,
+            c.actor, c.owner, CASE WHEN c.kind = 'blocked' THEN c.left_by END, c.ends_at, p_request.actor, p_reason
+        );
     END LOOP;
     IF NOT FOUND THEN
         RETURN helper.answer('not_held');
     END IF;
-
-    FOREACH c IN ARRAY v_lifted LOOP
-        PERFORM helper.record_hold(
-            p_namespace, p_subject.actor, helper.label(c.kind, c.owner, c.world), helper.name_of(c),
-            CASE WHEN NOT c.end_is_secret THEN c.ends_at END, CASE WHEN helper.is_account(c.actor) THEN c.actor END,
-            c.owner, p_reason, p_is_lift => true,
-            -- A block that is lifted with a bar came with that owner's forced rename.
-            p_left_by => CASE WHEN c.kind = 'blocked' AND c.owner IS NULL THEN (SELECT min(owner) FROM unnest(v_lifted)) END
-        );
-    END LOOP;
-    RETURN helper.remember(p_namespace, p_subject, p_request, helper.answer('applied'));
+    RETURN helper.remember(p_namespace, p_request, p_party.owner);
 END $$;

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 pub use self::lift::Lift;
 pub(crate) use self::lift::{Lifted, lift};
-use crate::db::{Fingerprint, Op, Reply, Wanted, actor_arg, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Verdict, Wanted, call};
 use crate::registry::operations;
-use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
+use crate::types::{Actor, Field, Hold, Namespace, Outcome, Refusal, RequestId, Result, Rules};
 
 operations! {
     /// Keeps a name for an account that has no character yet, as in a pre-launch event. The
@@ -39,24 +39,22 @@ fn hold(
     name: &str,
     length: Duration,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Hold>>> {
+) -> Result<Op<Outcome<Hold>>> {
     let wanted = Wanted::parse(rules, name)?;
     // Without the length, which a host may work out from a launch date on each attempt.
-    let request = Fingerprint::of("hold").and_name(&wanted).request(request_id, rules);
-    let name = wanted.name().map(ToString::to_string).unwrap_or_default();
+    let request = Fingerprint::of("hold").and_name(&wanted).request(account, request_id, rules);
+    let quota = rules.hold_quota;
 
     let call = call!(hold(
-        namespace,
-        rules_arg(rules, None)?,
-        actor_arg(account),
-        request,
-        &wanted,
-        Field::HoldLength.duration(length)?,
-        rules.hold_quota,
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        request = request,
+        wanted = &wanted,
+        length = Field::HoldLength.duration(length)?,
+        quota = quota,
     ));
-    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
-        reply
-            .with_name_error(wanted.into_error())
-            .into_outcome(|fields| Ok(Hold { name: fields.name_or(name), ends_at: fields.moment }))
+    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Hold>| match reply.verdict {
+        Some(Verdict::QuotaReached) => Err(Refusal::QuotaReached { quota }.into()),
+        _ => reply.with_name_error(wanted.into_error()).into_outcome(),
     }))
 }

@@ -2,14 +2,13 @@
 
 use diesel::PgConnection;
 use diesel::connection::{AnsiTransactionManager, TransactionManager as _};
-use diesel::sql_types::{BigInt, Nullable};
 
 use super::staging::Stager;
-use super::{Row, RowPosition, ask};
-use crate::db::call;
-use crate::db::rows::{MaybeText, parse_optional};
+use super::step::ask;
+use super::{Row, RowPosition};
+use crate::db::{call, record};
 use crate::registry::PgNameRegistry;
-use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Owner, Result, check_limit, random};
+use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Owner, Result, Rules, random};
 
 /// Where the host's table and the registry disagree.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -35,10 +34,14 @@ pub struct Difference {
     pub in_registry: Option<String>,
 }
 
-type DriftRow = (i64, Option<i64>, Option<String>, Option<String>, Option<String>);
-
-impl crate::db::Row for DriftRow {
-    type Sql = (BigInt, Nullable<BigInt>, MaybeText, MaybeText, MaybeText);
+record! {
+    struct DriftRow {
+        total: u64,
+        row_position: Option<RowPosition>,
+        owner: Option<Owner>,
+        in_host: Option<String>,
+        in_registry: Option<String>,
+    }
 }
 
 /// Compares all the host's living owners with a namespace's current names, and changes nothing.
@@ -61,24 +64,29 @@ pub fn drift<E: From<Error>>(
 
     // The rows are staged in a transaction that never commits, so even a crash leaves none behind.
     AnsiTransactionManager::begin_transaction(conn).map_err(Error::from)?;
-    let found = stager.push_rows(conn, rows).and_then(|()| Ok(compare(conn, namespace, &job)?));
+    let found = stager
+        .push_rows(conn, rows)
+        .and_then(|()| Ok(compare(conn, names.rules(namespace), namespace, &job)?));
     let rolled_back = AnsiTransactionManager::rollback_transaction(conn);
     let found = found?;
     rolled_back.map_err(Error::from)?;
     Ok(found)
 }
 
-fn compare(conn: &mut PgConnection, namespace: &Namespace, job: &str) -> Result<Drift> {
-    let op = call!(drift(namespace, job, check_limit(MAX_LIST_LENGTH)?)).decode_table(
-        |rows: Vec<DriftRow>| {
-            let mut drift = Drift::default();
-            for (total, position, owner, in_host, in_registry) in rows {
-                drift.total = total.unsigned_abs();
-                let (position, owner) = (position.map(RowPosition::from), parse_optional(owner)?);
-                drift.differences.push(Difference { position, owner, in_host, in_registry });
-            }
-            Ok(drift)
-        },
-    );
+fn compare(
+    conn: &mut PgConnection,
+    rules: &Rules,
+    namespace: &Namespace,
+    job: &str,
+) -> Result<Drift> {
+    let call = call!(drift(namespace = namespace, job = job, limit = MAX_LIST_LENGTH));
+    let op = call.within(rules.wait_limit).rows(|rows: Vec<DriftRow>| {
+        let mut drift = Drift::default();
+        for DriftRow { total, row_position: position, owner, in_host, in_registry } in rows {
+            drift.total = total;
+            drift.differences.push(Difference { position, owner, in_host, in_registry });
+        }
+        Ok(drift)
+    });
     ask(conn, namespace, op)
 }

@@ -1,15 +1,18 @@
 //! Reading another namespace as the rows of an import.
 
-use chrono::{DateTime, Utc};
-use diesel::prelude::*;
+use std::collections::HashSet;
 
+use chrono::{DateTime, Utc};
+use diesel::PgConnection;
+use uuid::Uuid;
+
+use super::Import;
 use super::staging::{Staged, Stager};
-use super::tables::{claims, owners};
-use super::{Import, read_committed};
-use crate::db::call;
+use super::step::read_committed;
+use crate::db::{Label, Value, call, record};
 use crate::types::{InvalidInput, Namespace, Owner, Result};
 
-const ROWS_PER_PAGE: i64 = 5_000;
+const ROWS_PER_PAGE: i32 = 5_000;
 
 type MapId<'a> = dyn Fn(&Owner) -> Result<Owner, InvalidInput> + Send + Sync + 'a;
 
@@ -18,15 +21,22 @@ pub(super) struct Source<'a> {
     pub(super) map_id: Box<MapId<'a>>,
 }
 
-#[derive(Queryable, Selectable)]
-#[diesel(table_name = owners)]
-struct SourceOwner {
-    owner: String,
-    version: i64,
-    state: String,
-    name: Option<String>,
-    needs_name: bool,
-    renamed_at: Option<DateTime<Utc>>,
+record! {
+    struct SourceOwner {
+        owner: String,
+        version: i64,
+        state: Label,
+        name: Option<String>,
+        needs_name: bool,
+        renamed_at: Option<DateTime<Utc>>,
+    }
+}
+record! {
+    struct SourceClaim {
+        id: Uuid,
+        name: String,
+        name_key: String,
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,8 +46,13 @@ enum Arrival {
 }
 
 impl Source<'_> {
-    pub(super) fn stage_all(&self, conn: &mut PgConnection, stager: &mut Stager<'_>) -> Result<()> {
-        self.for_each_page(conn, |conn, page| {
+    pub(super) fn stage_all(
+        &self,
+        conn: &mut PgConnection,
+        import: &Import<'_>,
+        stager: &mut Stager<'_>,
+    ) -> Result<()> {
+        self.for_each_page(conn, import, |conn, page| {
             page.iter().try_for_each(|owner| self.stage(conn, stager, owner, Arrival::InPlan))
         })
     }
@@ -51,22 +66,20 @@ impl Source<'_> {
         stager: &mut Stager<'_>,
     ) -> Result<bool> {
         let mut has_changed = false;
-        self.for_each_page(conn, |conn, page| {
+        self.for_each_page(conn, import, |conn, page| {
             let (owners, versions): (Vec<_>, Vec<_>) =
                 page.iter().map(|row| (row.owner.clone(), row.version)).unzip();
-            let call =
-                call!(import_unstaged(&import.target, job, &self.namespace, owners, versions));
-            let unstaged = import.step(conn, &call)?;
-            for index in unstaged.number_list() {
-                has_changed = true;
-                self.stage(
-                    conn,
-                    stager,
-                    unstaged.required(page.get::<usize>(index))?,
-                    Arrival::Late,
-                )?;
-            }
-            Ok(())
+            let call = call!(import_unstaged(
+                namespace = &import.target,
+                job = job,
+                source = &self.namespace,
+                owners = owners,
+                versions = versions,
+            ));
+            let unstaged: HashSet<String> = import.step_for_all(conn, &call)?.into_iter().collect();
+            has_changed |= !unstaged.is_empty();
+            let mut late = page.iter().filter(|row| unstaged.contains(&row.owner));
+            late.try_for_each(|row| self.stage(conn, stager, row, Arrival::Late))
         })?;
         Ok(has_changed)
     }
@@ -74,16 +87,17 @@ impl Source<'_> {
     fn for_each_page(
         &self,
         conn: &mut PgConnection,
+        import: &Import<'_>,
         mut read: impl FnMut(&mut PgConnection, &[SourceOwner]) -> Result<()>,
     ) -> Result<()> {
         let mut after = String::new();
         loop {
-            let query = owners::table
-                .filter(owners::namespace.eq(self.namespace.as_str()).and(owners::owner.gt(&after)))
-                .order(owners::owner)
-                .limit(ROWS_PER_PAGE)
-                .select(SourceOwner::as_select());
-            let mut page = read_committed(conn, |conn| Ok(query.load(conn)?))?;
+            let next = call!(source_owners(
+                namespace = &self.namespace,
+                after = after.as_str(),
+                limit = ROWS_PER_PAGE
+            ));
+            let mut page = read_committed(conn, |conn| import.read::<SourceOwner>(conn, next))?;
             read(conn, &page)?;
             match page.pop() {
                 Some(last) => after = last.owner,
@@ -102,7 +116,7 @@ impl Source<'_> {
         // An owner that has moved away or been erased has no name, and does not come.
         let Some(name) = &row.name else { return Ok(()) };
         let incoming = Staged {
-            origin: if row.state == "released" { "released" } else { "current" },
+            origin: if row.state.0 == "released" { "released" } else { "current" },
             owner: Some((self.map_id)(&row.owner.parse()?)?.to_string()),
             peer_namespace: Some(self.namespace.to_string()),
             peer_owner: Some(row.owner.clone()),
@@ -123,15 +137,20 @@ impl Source<'_> {
     ) -> Result<()> {
         let (mut after, limit) = (None::<DateTime<Utc>>, import.slow_batch_size());
         loop {
-            let call = call!(import_requests(&import.target, job, &self.namespace, after, limit));
-            after = import.step(conn, &call)?.moment;
+            let call = call!(import_requests(
+                namespace = &import.target,
+                job = job,
+                source = &self.namespace,
+                after = after,
+                limit = limit,
+            ));
+            after = import.step_for(conn, &call)?;
             if after.is_none() {
                 return Ok(());
             }
         }
     }
 
-    /// Reservations stay behind: their tokens are bound to the source.
     pub(super) fn carry_holds(
         &self,
         conn: &mut PgConnection,
@@ -140,62 +159,30 @@ impl Source<'_> {
     ) -> Result<()> {
         let mut after = String::new();
         loop {
-            // A page ends with a whole key, since several holds can share one.
-            let in_source =
-                claims::namespace.eq(self.namespace.as_str()).and(claims::name_key.gt(&after));
-            let next =
-                claims::table.filter(in_source).order(claims::name_key).limit(ROWS_PER_PAGE / 10);
-            let keys = next.select(claims::name_key);
-            let Some(last) = read_committed(conn, |conn| Ok(keys.load::<String>(conn)?))?.pop()
-            else {
-                return Ok(());
-            };
-            let page = claims::table.filter(in_source.and(claims::name_key.le(&last))).select((
-                claims::name_key,
-                claims::kind,
-                claims::actor,
-                claims::name,
+            let next = call!(source_claims(
+                namespace = &self.namespace,
+                after = after.as_str(),
+                limit = ROWS_PER_PAGE / 10
             ));
-            // Where two holds become one in the target, the first gives it its spelling.
-            let page = page.order((claims::name_key, claims::kind, claims::actor));
-            let page: Vec<(String, String, String, String)> =
-                read_committed(conn, |conn| Ok(page.load(conn)?))?;
+            let page = read_committed(conn, |conn| import.read::<SourceClaim>(conn, next))?;
+            let Some(last) = page.last() else { return Ok(()) };
 
-            let (source_keys, kinds, actors, name_keys, look_keys): (
-                Vec<_>,
-                Vec<_>,
-                Vec<_>,
-                Vec<_>,
-                Vec<_>,
-            ) = page
-                .into_iter()
-                .filter(|(_, kind, ..)| kind != "reserved")
-                .filter_map(|(old_key, kind, actor, name)| {
-                    // A name with no key in the target is one that nobody can take there.
-                    let name = import.rules.policy.adopt(&name).ok()?;
-                    Some((
-                        old_key,
-                        kind,
-                        actor,
-                        name.name_key().to_owned(),
-                        name.look_key().to_owned(),
-                    ))
-                })
-                .collect();
-            import.step(
-                conn,
-                &call!(import_holds(
-                    &import.target,
-                    job,
-                    &self.namespace,
-                    source_keys,
-                    kinds,
-                    actors,
-                    name_keys,
-                    look_keys
-                )),
-            )?;
-            after = last;
+            let keyed = page.iter().filter_map(|claim| {
+                // A name with no key in the target is one that nobody can take there.
+                let name = import.rules.policy.adopt(&claim.name).ok()?;
+                Some((claim.id, name.name_key().to_owned(), name.look_key().to_owned()))
+            });
+            let (ids, name_keys, look_keys): (Vec<_>, Vec<_>, Vec<_>) = keyed.collect();
+            let call = call!(import_holds(
+                namespace = &import.target,
+                job = job,
+                source = &self.namespace,
+                ids = Value::Uuids(ids),
+                name_keys = name_keys,
+                look_keys = look_keys,
+            ));
+            import.step(conn, &call)?;
+            after.clone_from(&last.name_key);
         }
     }
 }

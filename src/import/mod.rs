@@ -31,10 +31,10 @@ mod drift;
 mod merge;
 mod report;
 mod staging;
+mod step;
 mod tables;
 
 use std::fmt;
-use std::time::Duration;
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
@@ -44,20 +44,13 @@ use self::merge::Source;
 pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Summary};
 pub use self::staging::Row;
 use self::staging::Stager;
-use self::tables::imports;
-use crate::db;
-use crate::db::{Call, Fields, Op, Reply, Statement, Trace, Wanted, blocking, call};
+use crate::db::{Arg, Routine, Wanted, call, composite, record};
 use crate::registry::PgNameRegistry;
-use crate::retry::giving_way;
-use crate::types::{Error, Field, InvalidInput, Namespace, Outcome, Owner, Result, Rules};
+use crate::types::{Error, Field, InvalidInput, Namespace, Owner, Result, Rules};
 pub use crate::types::{ImportError, Stage};
 
 const DEFAULT_BATCH_SIZE: i32 = 5_000;
 const MAX_BATCH_SIZE: usize = 100_000;
-
-/// How long a step waits for the writers in flight at first. PostgreSQL looks for a deadlock after a
-/// second, and might end it at a player's cost.
-const FIRST_WAIT: Duration = Duration::from_millis(750);
 
 /// Statistics from a near-empty table do more harm than none.
 const ROWS_WORTH_ANALYSING: u64 = 10_000;
@@ -70,6 +63,35 @@ pub struct Progress {
     pub done: u64,
     /// All the rows that the plan brings in.
     pub total: u64,
+}
+
+record! {
+    struct Opened {
+        job: String,
+        is_new: bool,
+        pauses_target: bool,
+    }
+}
+record! {
+    struct Begun {
+        stage: Stage,
+        last_planned: i64,
+        last_staged: i64,
+    }
+}
+record! {
+    struct Batch {
+        done: u64,
+        total: u64,
+        is_last: bool,
+    }
+}
+record! {
+    #[derive(Default)]
+    struct SourceCursor {
+        source: String,
+        after: String,
+    }
 }
 
 /// A named job that brings owners into one namespace.
@@ -173,7 +195,7 @@ impl<'a> Import<'a> {
             return Err(ImportError::OtherSources.into());
         }
         self.plan(conn, |conn, stager| {
-            self.sources.iter().try_for_each(|source| source.stage_all(conn, stager))
+            self.sources.iter().try_for_each(|source| source.stage_all(conn, self, stager))
         })
     }
 
@@ -183,18 +205,16 @@ impl<'a> Import<'a> {
         stage: impl FnOnce(&mut PgConnection, &mut Stager<'_>) -> Result<(), E>,
     ) -> Result<Summary, E> {
         let open = call!(import_open(
-            &self.target,
-            self.label.as_str(),
-            self.rules.key_scheme(),
-            self.source_names()
+            namespace = &self.target,
+            label = self.label.as_str(),
+            key_scheme = self.rules.key_scheme(),
+            sources = self.source_names(),
         ));
-        let opened = self.step_outcome(conn, &open)?;
-        let is_new = opened.is_applied();
-        let fields = opened.into_inner();
-        let job = fields.text()?;
-        if is_new {
+        let opened: Opened = self.step_for(conn, &open)?;
+        let job = opened.job.as_str();
+        if opened.is_new {
             let mut stager = Stager::new(&self.rules, &self.target, job, 0);
-            if let Ok([_, "paused"]) = fields.texts() {
+            if opened.pauses_target {
                 stager = stager.unguarded();
             }
             stage(conn, &mut stager)?;
@@ -204,7 +224,7 @@ impl<'a> Import<'a> {
                 "name_registry.import_rows",
                 stager.last_position().unsigned_abs(),
             )?;
-            self.step(conn, &call!(import_analyse(&self.target, job)))?;
+            self.step(conn, &call!(import_analyse(namespace = &self.target, job = job)))?;
         }
         Ok(self.summary_of(conn, job)?)
     }
@@ -232,16 +252,19 @@ impl<'a> Import<'a> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Summary> {
         let job = &*self.job(conn)?;
-        let begin =
-            call!(import_begin(&self.target, job, self.rules.key_scheme(), self.source_names()));
-        let started = self.step(conn, &begin)?;
-        match Stage::from_label(started.text()?)? {
+        let begin = call!(import_begin(
+            namespace = &self.target,
+            job = job,
+            key_scheme = self.rules.key_scheme(),
+            sources = self.source_names(),
+        ));
+        let begun: Begun = self.step_for(conn, &begin)?;
+        match begun.stage {
             Stage::Done => {
                 return self.see_off(conn, job).and_then(|()| self.summary_of(conn, job));
             }
             Stage::Planned => {
-                let [last_planned, last_staged] = started.numbers()?;
-                self.catch_up(conn, job, last_planned, last_staged)?;
+                self.catch_up(conn, job, begun.last_planned, begun.last_staged)?;
                 self.carry_holds(conn, job)?;
             }
             _ => {}
@@ -249,35 +272,53 @@ impl<'a> Import<'a> {
         self.sources.iter().try_for_each(|source| source.carry_requests(conn, self, job))?;
 
         let stem = Wanted::Placeholder(self.rules.placeholder_stem()?);
+        let next_batch = call!(import_batch(
+            namespace = &self.target,
+            job = job,
+            limit = self.batch_size,
+            stem = &stem
+        ));
         let total = loop {
-            let batch =
-                self.step(conn, &call!(import_batch(&self.target, job, self.batch_size, &stem)))?;
-            let [done, total, positions_left] = batch.numbers()?;
+            let Batch { done, total, is_last } = self.step_for(conn, &next_batch)?;
             on_progress(Progress { done, total });
-            if positions_left == 0 {
+            if is_last {
                 break total;
             }
         };
 
         self.carry_holds(conn, job)?;
         refresh_statistics(conn, "name_registry.owners, name_registry.changes", total)?;
-        self.step(conn, &call!(import_finish(&self.target, job)))?;
+        self.step(conn, &call!(import_finish(namespace = &self.target, job = job)))?;
         self.see_off(conn, job)?;
         self.summary_of(conn, job)
     }
 
     /// Tells the sources' followers where their owners have gone.
     fn see_off(&self, conn: &mut PgConnection, job: &str) -> Result<()> {
-        let (mut cursor, limit) = ([String::new(), String::new()], self.slow_batch_size());
-        loop {
-            let [source, after] = cursor.each_ref().map(String::as_str);
-            let call = call!(import_departures(&self.target, job, source, after, limit));
-            let batch = self.step(conn, &call)?;
-            if batch.text_list().next().is_none() {
-                return Ok(());
-            }
-            cursor = batch.texts()?.map(str::to_owned);
+        self.go_through_sources(conn, |from| {
+            call!(import_departures(
+                namespace = &self.target,
+                job = job,
+                from = from,
+                limit = self.slow_batch_size()
+            ))
+        })
+    }
+
+    /// Repeats a step from where it ended, until it has no more to do.
+    fn go_through_sources(
+        &self,
+        conn: &mut PgConnection,
+        step: impl Fn(Arg) -> Routine,
+    ) -> Result<()> {
+        let mut cursor = Some(SourceCursor::default());
+        while let Some(SourceCursor { source, after }) = cursor {
+            cursor = self.step_for(
+                conn,
+                &step(composite!(source_cursor(source.as_str(), after.as_str()))),
+            )?;
         }
+        Ok(())
     }
 
     /// Stages what has changed in the sources, now that they are paused.
@@ -295,7 +336,7 @@ impl<'a> Import<'a> {
         }
         stager.flush(conn)?;
         if has_changed {
-            self.step(conn, &call!(import_analyse(&self.target, job)))?;
+            self.step(conn, &call!(import_analyse(namespace = &self.target, job = job)))?;
         }
         Ok(())
     }
@@ -317,21 +358,16 @@ impl<'a> Import<'a> {
     /// [`ImportError`] when the job is unknown or done.
     pub fn abandon(&self, conn: &mut PgConnection) -> Result<()> {
         let job = &*self.job(conn)?;
-        let (mut source, mut after) = (0_i64, String::new());
-        loop {
-            let next = self.step(
-                conn,
-                &call!(import_abandon(
-                    &self.target,
-                    job,
-                    source,
-                    after.as_str(),
-                    self.slow_batch_size()
-                )),
-            )?;
-            let Some(next_source) = next.number_list().next() else { return Ok(()) };
-            (source, after) = (next_source, next.text()?.to_owned());
-        }
+        self.go_through_sources(conn, |from| {
+            call!(import_abandon(
+                namespace = &self.target,
+                job = job,
+                from = from,
+                limit = self.slow_batch_size()
+            ))
+        })?;
+        self.step(conn, &call!(import_reinstate(namespace = &self.target, job = job)))?;
+        self.step(conn, &call!(import_forget(namespace = &self.target, job = job)))
     }
 
     /// Deletes a finished job and its report, which are otherwise kept for good.
@@ -343,18 +379,13 @@ impl<'a> Import<'a> {
         let job = &*self.job(conn)?;
         // `apply` may have been interrupted at the very end, and cannot be called after this.
         self.see_off(conn, job)?;
-        self.step(conn, &call!(import_delete(&self.target, job))).map(drop)
+        self.step(conn, &call!(import_delete(namespace = &self.target, job = job)))
     }
 
     /// The id of the job's present plan.
     fn job(&self, conn: &mut PgConnection) -> Result<String> {
-        let is_this_job = imports::namespace
-            .eq(self.target.to_string())
-            .and(imports::label.eq(self.label.clone()));
-        let op = Op::query(imports::table.filter(is_this_job).select(imports::job), |mut jobs| {
-            jobs.pop().ok_or(ImportError::UnknownJob.into())
-        });
-        ask::<String, _>(conn, &self.target, op)
+        let find = call!(import_job(namespace = &self.target, label = self.label.as_str()));
+        self.read(conn, find)?.pop().ok_or(ImportError::UnknownJob.into())
     }
 
     /// For a step that takes its rows one by one, which is some ten times as slow.
@@ -364,25 +395,6 @@ impl<'a> Import<'a> {
 
     fn source_names(&self) -> Vec<String> {
         self.sources.iter().map(|source| source.namespace.to_string()).collect()
-    }
-
-    fn step(&self, conn: &mut PgConnection, call: &Call) -> Result<Fields> {
-        self.step_outcome(conn, call).map(Outcome::into_inner)
-    }
-
-    /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
-    /// what the writers that it waited for did, whatever the connection's own isolation level is.
-    fn step_outcome(&self, conn: &mut PgConnection, call: &Call) -> Result<Outcome<Fields>> {
-        if blocking::nesting(conn)?.is_in_transaction() {
-            return Err(Error::InTransaction);
-        }
-        let reply = giving_way(|attempt| {
-            // Players queue behind a step that waits, and must have time left when it has run.
-            let wait_limit = (FIRST_WAIT * attempt).min(self.rules.wait_limit / 2);
-            let op = call.clone().within(wait_limit).decode(Ok::<Reply, _>);
-            read_committed(conn, |conn| ask(conn, &self.target, op))
-        });
-        reply?.into_outcome(Ok)
     }
 }
 
@@ -401,18 +413,4 @@ fn refresh_statistics(conn: &mut PgConnection, tables: &str, rows_added: u64) ->
         conn.batch_execute(&format!("ANALYZE {tables}"))?;
     }
     Ok(())
-}
-
-fn read_committed<T>(
-    conn: &mut PgConnection,
-    work: impl FnOnce(&mut PgConnection) -> Result<T>,
-) -> Result<T> {
-    conn.build_transaction().read_committed().run(work)
-}
-
-fn ask<R: db::Row, T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<R, T>) -> Result<T>
-where
-    Statement<R::Sql>: diesel::query_dsl::LoadQuery<'static, PgConnection, R>,
-{
-    blocking::run(conn, &Trace::new("import", Some(namespace)), Ok(op))
 }

@@ -2,13 +2,11 @@
 
 use std::fmt;
 
-use diesel::prelude::*;
+use diesel::PgConnection;
 
 use super::staging::INVALID_OWNER;
-use super::tables::import_rows;
-use super::{Import, ask};
-use crate::db::rows::{parse_optional, parse_peer};
-use crate::db::{Reply, Wanted, call};
+use super::{Import, ImportError};
+use crate::db::{Wanted, call, labels, parsed, record};
 use crate::types::{
     Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result, Stage, check_limit, storable_number,
 };
@@ -168,36 +166,15 @@ impl Import<'_> {
     ///
     /// # Errors
     ///
-    /// [`UnknownJob`](super::ImportError::UnknownJob).
+    /// [`UnknownJob`](ImportError::UnknownJob).
     pub fn summary(&self, conn: &mut PgConnection) -> Result<Summary> {
         let job = self.job(conn)?;
         self.summary_of(conn, &job)
     }
 
     pub(super) fn summary_of(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
-        let op = call!(import_summary(&self.target, job)).decode(Reply::into_fields);
-        let fields = ask(conn, &self.target, op)?;
-        let [
-            total,
-            done,
-            losers,
-            skipped,
-            look_alikes,
-            policy_breaches,
-            id_clashes,
-            changed_since_plan,
-        ] = fields.numbers()?;
-        Ok(Summary {
-            stage: Stage::from_label(fields.text()?)?,
-            total,
-            done,
-            losers,
-            skipped,
-            look_alikes,
-            policy_breaches,
-            id_clashes,
-            changed_since_plan,
-        })
+        let summary = call!(import_summary(namespace = &self.target, job = job));
+        self.read(conn, summary)?.pop().ok_or(ImportError::UnknownJob.into())
     }
 
     /// The rows that there is something to say about, by position: the plan before `apply`, and
@@ -205,23 +182,14 @@ impl Import<'_> {
     ///
     /// # Errors
     ///
-    /// A page limit out of range; [`UnknownJob`](super::ImportError::UnknownJob).
+    /// A page limit out of range; [`UnknownJob`](ImportError::UnknownJob).
     pub fn report(&self, conn: &mut PgConnection, page: Page<RowPosition>) -> Result<Vec<Entry>> {
         let job = &*self.job(conn)?;
-        import_rows::table
-            .filter(import_rows::namespace.eq(self.target.as_str()).and(import_rows::job.eq(job)))
-            .filter(
-                import_rows::is_reported
-                    .and(import_rows::position.gt(page.after.map_or(0, i64::from))),
-            )
-            .order(import_rows::position)
-            .limit(check_limit(page.limit)?.into())
-            .select(Reported::as_select())
-            .load(conn)
-            .map_err(Error::from_own_query)?
-            .into_iter()
-            .map(Reported::into_entry)
-            .collect()
+        let (after, limit) = (page.after.map_or(0, i64::from), check_limit(page.limit)?);
+        self.read(
+            conn,
+            call!(import_report(namespace = &self.target, job = job, after = after, limit = limit)),
+        )
     }
 
     /// Asks the host for the rank of every rival in a collision, incumbents too. The highest keeps
@@ -247,7 +215,15 @@ impl Import<'_> {
             let (positions, ranks): (Vec<i64>, Vec<i64>) = rivals
                 .map(|entry| Ok((entry.position.0, rank_of(conn, entry)?)))
                 .collect::<Result<_, E>>()?;
-            self.step(conn, &call!(import_rank(&self.target, job, positions, ranks)))?;
+            self.step(
+                conn,
+                &call!(import_rank(
+                    namespace = &self.target,
+                    job = job,
+                    positions = positions,
+                    ranks = ranks
+                )),
+            )?;
             page = Page::after(last.position, MAX_LIST_LENGTH);
         }
         Ok(self.summary(conn)?)
@@ -257,7 +233,7 @@ impl Import<'_> {
     ///
     /// # Errors
     ///
-    /// [`ImportError`](super::ImportError) when the job is not planned or the row cannot do that;
+    /// [`ImportError`] when the job is not planned or the row cannot do that;
     /// [`OwnerExists`](crate::Refusal::OwnerExists) for an id that is in use too.
     pub fn decide(
         &self,
@@ -266,84 +242,100 @@ impl Import<'_> {
         decision: Decision<'_>,
     ) -> Result<()> {
         let job = &*self.job(conn)?;
-        let (label, wanted, owner) = match decision {
-            Decision::Keep => ("keep", Wanted::Nothing, None),
-            Decision::Placeholder => ("placeholder", Wanted::Nothing, None),
-            Decision::Rename(name) => {
-                ("rename", Wanted::exact(self.rules.policy.adopt(name)?), None)
+        let (namespace, position) = (&self.target, position.0);
+        let (label, wanted) = match decision {
+            Decision::Keep => ("keep", Wanted::Nothing),
+            Decision::Placeholder => ("placeholder", Wanted::Nothing),
+            Decision::Rename(name) => ("rename", Wanted::exact(self.rules.policy.adopt(name)?)),
+            Decision::Id(owner) => {
+                let call = call!(import_give_id(
+                    namespace = namespace,
+                    job = job,
+                    position = position,
+                    owner = owner
+                ));
+                return self.step(conn, &call);
             }
-            Decision::Id(owner) => ("id", Wanted::Nothing, Some(owner.as_str())),
         };
-        self.step(conn, &call!(import_decide(&self.target, job, position.0, label, &wanted, owner)))
-            .map(drop)
+        let call = call!(import_decide(
+            namespace = namespace,
+            job = job,
+            position = position,
+            decision = label,
+            wanted = &wanted
+        ));
+        self.step(conn, &call)
     }
 }
 
-#[derive(Queryable, Selectable)]
-#[diesel(table_name = import_rows)]
-struct Reported {
-    position: i64,
-    origin: String,
-    owner: Option<String>,
-    name: Option<String>,
-    name_key: Option<String>,
-    look_key: Option<String>,
-    peer_namespace: Option<String>,
-    peer_owner: Option<String>,
-    fault: Option<String>,
-    fault_message: Option<String>,
-    id_conflict: Option<String>,
-    name_conflict: Option<String>,
-    has_twin: bool,
-    is_late: bool,
-    new_name: Option<String>,
-    fate: String,
-    given_name: Option<String>,
+record! {
+    Summary { stage, total, done, losers, skipped, look_alikes, policy_breaches, id_clashes, changed_since_plan }
+}
+labels! { Fate { "keep" => Keep, "replace" => Replace, "skip" => Skip } }
+labels! {
+    Finding {
+        "collision" => Collision,
+        "held" => Held,
+        "repeated" => RepeatedOwner,
+        "registered" => AlreadyRegistered,
+        "clash" => IdClash,
+    }
+}
+parsed! {
+    RowPosition: |position: i64| Self(position);
+    Entry: |row: Reported| row.into_entry();
+}
+
+record! {
+    struct Reported {
+        position: RowPosition,
+        origin: String,
+        owner: Option<Owner>,
+        name: Option<String>,
+        name_key: Option<String>,
+        look_key: Option<String>,
+        peer: Option<Peer>,
+        fault: Option<String>,
+        fault_message: Option<String>,
+        id_conflict: Option<Finding>,
+        name_conflict: Option<Finding>,
+        has_twin: bool,
+        is_late: bool,
+        fate: Fate,
+        new_name: Option<String>,
+    }
 }
 
 impl Reported {
-    fn into_entry(self) -> Result<Entry> {
+    fn into_entry(self) -> Entry {
         let fault =
             self.fault.zip(self.fault_message).map(|(code, message)| match &self.name_key {
                 _ if code == INVALID_OWNER => Finding::InvalidOwner { message },
                 Some(_) => Finding::BreaksPolicy { code, message },
                 None => Finding::UnusableName { code, message },
             });
-        let conflicts =
-            [self.id_conflict, self.name_conflict].map(|conflict| match conflict?.as_str() {
-                "collision" => Some(Finding::Collision),
-                "held" => Some(Finding::Held),
-                "repeated" => Some(Finding::RepeatedOwner),
-                "registered" => Some(Finding::AlreadyRegistered),
-                "clash" => Some(Finding::IdClash),
-                _ => None,
-            });
-        let others = [
+        let findings = [
+            self.id_conflict,
+            self.name_conflict,
             fault,
             self.has_twin.then_some(Finding::LookAlike),
             self.is_late.then_some(Finding::ChangedSincePlan),
         ];
-
-        let fate = match self.fate.as_str() {
-            "keep" => Fate::Keep,
-            "replace" => Fate::Replace,
-            _ => Fate::Skip,
-        };
-        let origin = match parse_peer(self.peer_namespace, self.peer_owner)? {
+        let origin = match self.peer {
             Some(peer) => Origin::Source(peer),
             None if self.origin == "incumbent" => Origin::Incumbent,
             None => Origin::Row,
         };
-        Ok(Entry {
-            position: RowPosition(self.position),
-            owner: parse_optional(self.owner)?,
+        Entry {
+            position: self.position,
+            owner: self.owner,
             origin,
             name: self.name.unwrap_or_default(),
             name_key: self.name_key,
             look_key: self.look_key,
-            findings: conflicts.into_iter().chain(others).flatten().collect(),
-            fate,
-            new_name: self.given_name.or(self.new_name).filter(|_| fate == Fate::Replace),
-        })
+            findings: findings.into_iter().flatten().collect(),
+            fate: self.fate,
+            new_name: self.new_name,
+        }
     }
 }

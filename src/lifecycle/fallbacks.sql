@@ -1,142 +1,144 @@
--- The name of an owner that is restored or transferred. `p_self` is the owner as it is before that,
--- and `p_owner` its id in the namespace.
+-- The name of an owner that is restored or transferred. `p_self` is the owner as it is before that, and
+-- `p_subject` has its id in the namespace.
 
--- The owners that looked like a released owner while it bore its name, and that have not changed
--- since. Undoing the release takes nothing from them.
-CREATE OR REPLACE FUNCTION helper.old_twins(o name_registry.owners) RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_namespace text COLLATE "C" := o.namespace;
+-- The owners that looked like a released owner while it had its name, and that have not changed since.
+-- Undoing the release takes nothing from them.
+CREATE FUNCTION helper.twins_at_release(o helper.owner) RETURNS text[] LANGUAGE plpgsql AS $$
 BEGIN
-    -- An owner that was given its name while it was released, as by a merge, has never borne it here.
-    PERFORM FROM name_registry.changes
-    WHERE namespace = v_namespace AND owner = o.owner AND version = o.version AND kind <> 'released';
-    IF FOUND THEN
-        RETURN '{}';
+    -- An owner that was given its name while it was released, as by a merge, has never had it here.
+    IF (helper.change_at(o.namespace, o.owner, o.version)).kind <> 'released' THEN
+        RETURN NULL;
     END IF;
-    RETURN helper.twins_before(v_namespace, helper.name_of(o), o.changed_at);
+    RETURN helper.twins_before(o.namespace, helper.name_of(o), o.changed_at);
 END $$;
 
 -- What keeps the owner from one of its choices.
-CREATE OR REPLACE FUNCTION helper.arrival_refusal(
+CREATE FUNCTION helper.arrival_refusal(
     p_namespace text,
-    p_actor     text,
-    p_owner     text,
-    p_self      name_registry.owners,
-    p_wanted    name_registry.wanted,
-    p_screening name_registry.screening
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_subject   helper.subject,
+    p_self      helper.owner,
+    p_wanted    helper.wanted,
+    p_screening helper.screening
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_is_own_name boolean :=
-        p_wanted.name = p_self.name AND helper.is_exact(p_wanted.form) AND NOT helper.needs_tag(p_wanted.form);
-    v_part        name_registry.wanted := helper.part_of(p_wanted);
-    v_bars        name_registry.claims[] := helper.bars_on(p_self.namespace, p_self.owner);
+    v_is_own_name boolean := p_wanted.name = p_self.name AND p_wanted.form = 'whole';
+    v_refusal     helper.verdict;
+    v_rights      helper.right[];
 BEGIN
     IF v_is_own_name THEN
         -- An owner that keeps its name has chosen no disguise.
-        p_wanted.form := 'exact';
+        p_wanted.readings := NULL;
+    END IF;
+    -- Bars move with their owner.
+    IF 'barred' = ANY (p_self.claim_kinds) THEN
+        v_refusal := helper.judge(
+            helper.as_subject('player', NULL, p_self.owner), p_wanted,
+            ARRAY(SELECT r FROM unnest(helper.rights_on(p_self.namespace, p_wanted)) AS r WHERE kind = 'barred')
+        );
+    END IF;
+    v_refusal := coalesce(v_refusal, CASE WHEN v_is_own_name THEN helper.screening_refusal(p_screening, p_wanted.name) END);
+    IF v_refusal.outcome IS NOT NULL THEN
+        RETURN v_refusal;
     END IF;
 
-    -- Bars move with their owner.
-    PERFORM FROM unnest(v_bars)
-    WHERE name_key IN (p_wanted.name_key, v_part.name_key) OR look_key IN (p_wanted.look_key, v_part.look_key)
-       OR name_key IN (SELECT name_key FROM unnest(helper.readings_in_use(p_self.namespace, p_wanted)));
-    RETURN coalesce(
-        CASE WHEN FOUND THEN helper.answer('taken') END,
-        CASE WHEN v_is_own_name THEN helper.screening_refusal(p_screening, p_wanted.name) END,
-        helper.obstacle(
-            p_namespace, p_actor, p_owner, p_wanted, clock_timestamp(),
-            p_ignored => CASE WHEN v_is_own_name AND p_self.state = 'released' THEN helper.old_twins(p_self) ELSE '{}' END
-        )
-    );
+    v_rights := helper.rights_on(p_namespace, p_wanted);
+    IF v_is_own_name AND p_self.state = 'released' AND v_rights IS NOT NULL THEN
+        v_rights := helper.overlooking(v_rights, helper.twins_at_release(p_self));
+    END IF;
+    RETURN helper.judge(p_subject, p_wanted, v_rights);
 END $$;
 
 -- Whether the actor has closed the name itself, by giving it or a look-alike to another owner.
-CREATE OR REPLACE FUNCTION helper.is_own_doing(p_namespace text, p_actor text, p_owner text, p_wanted name_registry.wanted)
+CREATE FUNCTION helper.is_own_doing(p_namespace text, p_subject helper.subject, p_wanted helper.wanted)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    c name_registry.claim;
+    r helper.right;
 BEGIN
-    FOREACH c IN ARRAY helper.claims_on(p_namespace, p_wanted) LOOP
-        CONTINUE WHEN c.owner IS NULL OR c.owner = p_owner OR c.kind IN ('barred', 'reserved');
+    FOREACH r IN ARRAY coalesce(helper.rights_on_keys(p_namespace, 'name', p_wanted.name_key, p_wanted.look_key), '{}') LOOP
+        CONTINUE WHEN r.owner IS NULL OR r.owner = p_subject.owner OR r.kind IN ('barred', 'reserved', 'lost');
         PERFORM FROM name_registry.changes
-        WHERE namespace = p_namespace AND owner = c.owner AND (actor = p_actor AND new_key = c.name_key) IS TRUE;
-        IF FOUND OR (c.kind = 'prepared' AND c.actor = p_actor) THEN
+        WHERE namespace = p_namespace AND owner = r.owner AND (actor = p_subject.actor AND new_key = r.name_key) IS TRUE;
+        IF FOUND OR (r.kind = 'prepared' AND r.actor = p_subject.actor) THEN
             RETURN true;
         END IF;
     END LOOP;
     RETURN false;
 END $$;
 
--- Of a first choice and its fallback, those that the owner may have, or the refusal if it may have
--- neither.
-CREATE OR REPLACE FUNCTION helper.open_choices(
-    p_namespace    text,
-    p_actor        text,
-    p_owner        text,
-    p_self         name_registry.owners,
-    INOUT first    name_registry.wanted,
-    INOUT fallback name_registry.wanted,
-    p_screening    name_registry.screening,
-    OUT refusal    name_registry.reply
-) LANGUAGE plpgsql AS $$
+CREATE TYPE helper.choices AS (first helper.wanted, fallback helper.wanted, refusal helper.verdict);
+
+-- Of a first choice and its fallback, those that the owner may have, or the refusal if it may have neither.
+CREATE FUNCTION helper.open_choices(
+    p_namespace text,
+    p_subject   helper.subject,
+    p_self      helper.owner,
+    p_first     helper.wanted,
+    p_fallback  helper.wanted,
+    p_screening helper.screening
+) RETURNS helper.choices LANGUAGE plpgsql AS $$
+DECLARE
+    v_refusal helper.verdict;
 BEGIN
-    IF 'invalid' IN (first.form, fallback.form) THEN
-        refusal := helper.answer('invalid');
-        RETURN;
+    IF 'invalid' IN (p_first.form, p_fallback.form) THEN
+        RETURN ROW(NULL, NULL, helper.answer('invalid'))::helper.choices;
     END IF;
 
-    IF first.name IS NOT NULL THEN
-        refusal := helper.arrival_refusal(p_namespace, p_actor, p_owner, p_self, first, p_screening);
-        IF refusal.outcome = 'unscreened' THEN
-            RETURN;
+    IF p_first.name IS NOT NULL THEN
+        v_refusal := helper.arrival_refusal(p_namespace, p_subject, p_self, p_first, p_screening);
+        IF v_refusal.outcome = 'unscreened' THEN
+            RETURN ROW(NULL, NULL, v_refusal)::helper.choices;
         END IF;
-        first := CASE WHEN refusal.outcome IS NULL THEN first END;
+        p_first := CASE WHEN v_refusal.outcome IS NULL THEN p_first END;
     END IF;
     -- The server has parsed a fallback, and so has screened it.
-    IF helper.is_exact(fallback.form) THEN
-        refusal := helper.arrival_refusal(p_namespace, p_actor, p_owner, p_self, fallback, NULL);
-        fallback := CASE WHEN refusal.outcome IS NULL THEN fallback END;
+    IF p_fallback.form <> 'stem' THEN
+        v_refusal := helper.arrival_refusal(p_namespace, p_subject, p_self, p_fallback, NULL);
+        p_fallback := CASE WHEN v_refusal.outcome IS NULL THEN p_fallback END;
     END IF;
-    refusal := CASE WHEN coalesce(first.name, fallback.name) IS NULL THEN refusal END;
+    RETURN ROW(p_first, p_fallback, CASE WHEN coalesce(p_first.name, p_fallback.name) IS NULL THEN v_refusal END)::helper.choices;
 END $$;
+
+CREATE TYPE helper.choice AS (wanted helper.wanted, is_chosen boolean, refusal helper.verdict);
 
 -- Locks the choices that are open, and picks the first that still is. A new name counts as chosen,
 -- and so as a rename, unless somebody else has made it necessary.
-CREATE OR REPLACE FUNCTION helper.choose(
-    p_namespace   text,
-    p_rules       name_registry.rules,
-    p_actor       text,
-    p_owner       text,
-    p_self        name_registry.owners,
-    p_first       name_registry.wanted,
-    p_fallback    name_registry.wanted,
-    p_screening   name_registry.screening,
-    OUT wanted    name_registry.wanted,
-    OUT is_chosen boolean,
-    OUT refusal   name_registry.reply
-) LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.choose(
+    p_namespace  text,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_self       helper.owner,
+    p_first      helper.wanted,
+    p_fallback   helper.wanted,
+    p_cooldown   interval,
+    p_screening  helper.screening,
+    p_deadline   timestamptz
+) RETURNS helper.choice LANGUAGE plpgsql AS $$
 DECLARE
-    v_subject name_registry.subject := ROW(p_actor, p_owner, NULL::text, NULL::bigint);
-    v         record;
+    v        helper.choices := helper.open_choices(p_namespace, p_subject, p_self, p_first, p_fallback, p_screening);
+    v_locks  bigint[] := helper.locks_for(v.first) || helper.locks_for(v.fallback);
+    v_wanted helper.wanted;
+    v_bar    helper.right;
 BEGIN
-    v := helper.open_choices(p_namespace, p_actor, p_owner, p_self, p_first, p_fallback, p_screening);
     IF (v.refusal).outcome IS NULL THEN
-        PERFORM helper.lock_names(ARRAY[p_namespace, p_namespace], ARRAY[v.first, v.fallback]);
+        -- The bars that a transfer brings along are new rights here.
+        IF p_self.namespace <> p_namespace THEN
+            FOREACH v_bar IN ARRAY helper.claims_of(p_self, '{barred}') LOOP
+                v_locks := v_locks || helper.name_locks(v_bar.name_key, v_bar.look_key);
+            END LOOP;
+        END IF;
+        PERFORM helper.lock_across(ARRAY[ROW(p_namespace, p_key_scheme, v_locks)::helper.locks_in], p_deadline);
         v := helper.open_choices(
-            p_namespace, p_actor, p_owner, p_self,
-            helper.tagged(p_namespace, v_subject, v.first), helper.tagged(p_namespace, v_subject, v.fallback), p_screening
+            p_namespace, p_subject, p_self, helper.with_drawn_tag(p_namespace, p_subject, v.first),
+            helper.with_drawn_tag(p_namespace, p_subject, v.fallback), p_screening
         );
     END IF;
-    refusal := v.refusal;
-    IF refusal.outcome IS NOT NULL THEN
-        RETURN;
+    IF (v.refusal).outcome IS NOT NULL THEN
+        RETURN ROW(NULL, false, v.refusal)::helper.choice;
     END IF;
 
-    wanted := CASE WHEN (v.first).name IS NULL THEN helper.complete(p_namespace, v.fallback) ELSE v.first END;
-    IF wanted.name <> p_self.name
-        AND (p_first.name <> p_self.name OR helper.is_own_doing(p_namespace, p_actor, p_owner, p_first))
-    THEN
-        refusal := helper.cooldown_refusal(p_rules, p_self, clock_timestamp());
-        is_chosen := helper.is_exact(wanted.form);
+    v_wanted := CASE WHEN (v.first).name IS NULL THEN helper.with_placeholder(p_namespace, v.fallback) ELSE v.first END;
+    IF v_wanted.name <> p_self.name AND (p_first.name <> p_self.name OR helper.is_own_doing(p_namespace, p_subject, p_first)) THEN
+        RETURN ROW(v_wanted, v_wanted.form = 'whole', helper.cooldown_refusal(p_self, p_cooldown))::helper.choice;
     END IF;
+    RETURN ROW(v_wanted, false, NULL)::helper.choice;
 END $$;

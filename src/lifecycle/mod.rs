@@ -3,7 +3,7 @@
 mod transfer;
 
 pub use self::transfer::{Transfer, Transferred};
-use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, naming_rules, rules_arg};
+use crate::db::{Fingerprint, HoldRule, Op, Reply, Role, Wanted, call, cooldown, subject_arg};
 use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
@@ -83,20 +83,22 @@ fn release(
     rules: &Rules,
     subject: &Subject,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Change>>> {
-    let request = Fingerprint::of("release")
-        .and(subject.existing_owner()?.as_str())
-        .request(request_id, rules);
+) -> Result<Op<Outcome<Change>>> {
+    let request = Fingerprint::of("release").and(subject.existing_owner()?.as_str()).request(
+        subject.actor(),
+        request_id,
+        rules,
+    );
 
     let call = call!(release(
-        subject.namespace(),
-        rules_arg(rules, rules.release_hold)?,
-        subject,
-        request,
-        account_arg(subject),
-        rules.release_hold_quota,
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = request,
+        hold = HoldRule::draw(rules.release_hold)?,
+        quota = rules.release_hold_quota,
     ));
-    Ok(call.within(rules.wait_limit).decode(Reply::into_change))
+    Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
 }
 
 fn restore(
@@ -104,21 +106,22 @@ fn restore(
     subject: &Subject,
     if_taken: IfTaken<'_>,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Change>>> {
+) -> Result<Op<Outcome<Change>>> {
     let fallback = if_taken.wanted(rules)?;
     let request = Fingerprint::of("restore")
         .and(subject.existing_owner()?.as_str())
         .and_name(&fallback)
-        .request(request_id, rules);
+        .request(subject.actor(), request_id, rules);
 
     let call = call!(restore(
-        subject.namespace(),
-        naming_rules(rules, subject, None)?,
-        subject,
-        request,
-        &fallback
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = request,
+        fallback = &fallback,
+        cooldown = cooldown(rules, subject),
     ));
     Ok(call.within(rules.wait_limit).screened(rules.policy.words(), Screen::Borne, move |reply| {
-        reply.with_name_error(fallback.into_error()).into_change()
+        reply.with_name_error(fallback.into_error()).into_outcome()
     }))
 }

@@ -1,26 +1,25 @@
-CREATE OR REPLACE FUNCTION name_registry.release(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_request   name_registry.request,
-    p_account   text DEFAULT NULL,
-    p_quota     integer DEFAULT NULL,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.release(
+    p_namespace  text,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_request    helper.request,
+    p_hold       helper.hold_rule,
+    p_quota      integer,
+    p_deadline   timestamptz
+) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
-    v_owner name_registry.owners;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_entry    helper.entry :=
+        helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
+    v_verdict  helper.verdict := coalesce(v_entry.verdict, helper.owner_refusal(p_subject, o));
+    v_change   helper.change;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
-    v_owner := helper.owner_row(p_namespace, p_subject.owner);
-    v_reply := coalesce(v_reply, helper.subject_refusal(p_subject, v_owner));
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN helper.reply(v_verdict, v_entry.change);
     END IF;
 
-    v_reply := helper.write_change(
-        v_owner, 'released', helper.name_of(v_owner), p_subject.actor, p_state => 'released'
-    );
-    PERFORM helper.leave_holds(p_rules, p_subject, p_account, v_owner, p_quota);
-    RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
+    v_change := helper.write_change(o, 'released', helper.name_of(o), p_subject.actor, p_state => 'released');
+    PERFORM helper.leave_holds(p_subject, o, p_hold, p_quota);
+    RETURN helper.end_write(p_namespace, p_request, v_change);
 END $$;

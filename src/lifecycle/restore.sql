@@ -1,42 +1,38 @@
-CREATE OR REPLACE FUNCTION name_registry.restore(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_request   name_registry.request,
-    p_fallback  name_registry.wanted,
-    p_screening name_registry.screening DEFAULT NULL,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.restore(
+    p_namespace  text,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_request    helper.request,
+    p_fallback   helper.wanted,
+    p_cooldown   interval,
+    p_screening  helper.screening,
+    p_deadline   timestamptz
+) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
-    v_owner name_registry.owners;
-    v       record;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
+    v_verdict  helper.verdict := (helper.open_choices(p_namespace, p_subject, o, helper.name_of(o), p_fallback, p_screening)).refusal;
+    v_entry    helper.entry;
+    v          helper.choice;
+    v_change   helper.change;
 BEGIN
-    v_owner := helper.owner_row(p_namespace, p_subject.owner);
-    v := helper.open_choices(
-        p_namespace, p_subject.actor, p_subject.owner, v_owner, helper.name_of(v_owner), p_fallback, p_screening
-    );
-    IF (v.refusal).outcome IS NOT NULL
-        AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id)
-    THEN
-        RETURN coalesce(helper.subject_refusal(p_subject, v_owner, 'released'), v.refusal);
+    IF v_verdict.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
+        RETURN helper.reply(coalesce(helper.owner_refusal(p_subject, o, 'released'), v_verdict));
     END IF;
 
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
-    v_owner := helper.owner_row(p_namespace, p_subject.owner);
-    v_reply := coalesce(v_reply, helper.subject_refusal(p_subject, v_owner, 'released'));
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    v_entry := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    o := helper.owner_row(p_namespace, p_subject.owner);
+    v_verdict := coalesce(v_entry.verdict, helper.owner_refusal(p_subject, o, 'released'));
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN helper.reply(v_verdict, v_entry.change);
     END IF;
 
-    v := helper.choose(
-        p_namespace, p_rules, p_subject.actor, p_subject.owner, v_owner, helper.name_of(v_owner), p_fallback, p_screening
-    );
+    v := helper.choose(p_namespace, p_key_scheme, p_subject, o, helper.name_of(o), p_fallback, p_cooldown, p_screening, p_deadline);
     IF (v.refusal).outcome IS NOT NULL THEN
-        RETURN v.refusal;
+        RETURN helper.reply(v.refusal);
     END IF;
 
-    v_reply := helper.write_change(v_owner, 'restored', v.wanted, p_subject.actor, p_is_chosen => v.is_chosen);
-    PERFORM helper.use_up_claims(p_namespace, p_subject.actor, (v.wanted).name_key);
-    RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
+    v_change := helper.write_change(o, 'restored', v.wanted, p_subject.actor, p_is_chosen => v.is_chosen);
+    PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', (v.wanted).name_key, NULL), p_subject.actor);
+    RETURN helper.end_write(p_namespace, p_request, v_change);
 END $$;

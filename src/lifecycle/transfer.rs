@@ -1,7 +1,7 @@
 //! Moving an owner to another namespace.
 
 use super::IfTaken;
-use crate::db::{Fingerprint, Op, Reply, Wanted, account_arg, call, naming_rules};
+use crate::db::{Fingerprint, HoldRule, Op, Role, Wanted, call, cooldown, record, subject_arg};
 use crate::name::Screen;
 use crate::registry::{Rulebook, operations};
 use crate::types::{Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Subject};
@@ -53,6 +53,8 @@ pub struct Transferred {
     pub arrival: Change,
 }
 
+record! { Transferred { departure, arrival } }
+
 operations! {
     /// Moves an owner to another namespace of this database. It is never in both or in neither.
     /// Its cooldown goes with it, and the name that it leaves is held as after a release. With
@@ -89,7 +91,7 @@ fn transfer(
     subject: &Subject,
     transfer: Transfer<'_>,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Transferred>>> {
+) -> Result<Op<Outcome<Transferred>>> {
     let (source, target) = (subject.namespace(), transfer.target);
     rulebook.admit([target])?;
     let (source_rules, target_rules) = (rulebook.rules(source), rulebook.rules(target));
@@ -111,31 +113,24 @@ fn transfer(
         .and(target_owner.as_str())
         .and_name(&wanted)
         .and_name(&fallback)
-        .request(request_id, source_rules);
-
-    let mut stricter = source_rules.clone();
-    stricter.cooldown = source_rules.cooldown.max(target_rules.cooldown);
+        .request(subject.actor(), request_id, source_rules);
 
     let call = call!(transfer(
-        source,
-        naming_rules(&stricter, subject, source_rules.release_hold)?,
-        subject,
-        request,
-        target,
-        target_rules.key_scheme(),
-        target_owner,
-        &wanted,
-        &fallback,
-        account_arg(subject),
-        source_rules.release_hold_quota,
+        namespace = source,
+        key_scheme = source_rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = request,
+        target = target,
+        target_scheme = target_rules.key_scheme(),
+        target_owner = target_owner,
+        wanted = &wanted,
+        fallback = &fallback,
+        cooldown = cooldown(source_rules, subject).max(cooldown(target_rules, subject)),
+        hold = HoldRule::draw(source_rules.release_hold)?,
+        quota = source_rules.release_hold_quota,
     ));
     let words = target_rules.policy.words();
-    Ok(call.within(source_rules.wait_limit).screened(words, Screen::Borne, move |reply: Reply| {
-        reply.with_name_error(wanted.into_error().or(fallback.into_error())).into_outcome(
-            |fields| {
-                let [departure, arrival] = fields.into_changes()?;
-                Ok(Transferred { departure, arrival })
-            },
-        )
+    Ok(call.within(source_rules.wait_limit).screened(words, Screen::Borne, move |reply| {
+        reply.with_name_error(wanted.into_error().or(fallback.into_error())).into_outcome()
     }))
 }

@@ -2,10 +2,7 @@
 
 use std::collections::HashSet;
 
-use diesel::sql_types::{Array, Nullable, Record};
-
-use crate::db::rows::Listing;
-use crate::db::{Op, Reply, ReplySql, Row, Wanted, actor_arg, call, rules_arg};
+use crate::db::{Op, Reply, Wanted, call};
 use crate::registry::operations;
 use crate::types::{
     Actor, Change, Error, Field, HoldLength, InvalidInput, Namespace, Outcome, Owner, Refusal,
@@ -55,10 +52,6 @@ operations! {
 
 type Answers = Vec<Result<Outcome<Change>, Refusal>>;
 
-impl Row for Listing<Reply> {
-    type Sql = Record<(Nullable<ReplySql>, Array<ReplySql>)>;
-}
-
 fn reclaim(
     rules: &Rules,
     namespace: &Namespace,
@@ -66,7 +59,7 @@ fn reclaim(
     owners: &[(Owner, Version)],
     hold: HoldLength,
     reason: &str,
-) -> Result<Op<Listing<Reply>, Answers>> {
+) -> Result<Op<Answers>> {
     check_list(owners)?;
     hold.check()?;
     if owners.iter().map(|(owner, _)| owner).collect::<HashSet<_>>().len() < owners.len() {
@@ -74,24 +67,23 @@ fn reclaim(
     }
     let (ids, versions): (Vec<_>, Vec<_>) =
         owners.iter().map(|(owner, version)| (owner.to_string(), i64::from(*version))).unzip();
-    let microseconds =
-        owners.iter().map(|_| Ok(hold.draw()?.as_micros().try_into().unwrap_or(i64::MAX)));
 
     let call = call!(reclaim(
-        namespace,
-        rules_arg(rules, Some(hold))?,
-        actor_arg(staff),
-        ids,
-        versions,
-        microseconds.collect::<Result<Vec<i64>>>()?,
-        &Wanted::Placeholder(rules.placeholder_stem()?),
-        Field::Reason.text(reason)?,
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        staff = staff,
+        owners = ids,
+        versions = versions,
+        lengths = owners.iter().map(|_| hold.draw()).collect::<Result<Vec<_>>>()?,
+        is_secret = hold.is_secret(),
+        stem = &Wanted::Placeholder(rules.placeholder_stem()?),
+        reason = Field::Reason.text(reason)?,
     ));
-    Ok(call.within(rules.wait_limit).decode(|(refusal, replies): Listing<Reply>| {
-        let answer = |reply: Reply| match reply.into_change() {
+    Ok(call.within(rules.wait_limit).list(|replies: Vec<Reply<Change>>| {
+        let answer = |reply: Reply<Change>| match reply.into_outcome() {
             Err(Error::Refused(refusal)) => Ok(Err(refusal)),
             other => other.map(Ok),
         };
-        Reply::unless(refusal, replies)?.into_iter().map(answer).collect()
+        replies.into_iter().map(answer).collect()
     }))
 }

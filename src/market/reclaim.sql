@@ -1,67 +1,68 @@
 -- Call it with the owner locked. The version is what makes it safe to repeat.
-CREATE OR REPLACE FUNCTION helper.reclaim_name(
+CREATE FUNCTION helper.reclaim_name(
     p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_stem      name_registry.wanted,
+    p_subject   helper.subject,
+    p_hold      helper.hold_rule,
+    p_stem      helper.wanted,
     p_reason    text
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
 DECLARE
-    o        name_registry.owners := helper.owner_row(p_namespace, p_subject.owner);
-    v_reply  name_registry.reply;
-    v_change name_registry.changes;
+    o         helper.owner := helper.owner_row(p_namespace, p_subject.owner);
+    v_refusal helper.verdict;
+    v_change  helper.change;
 BEGIN
     IF o.version > p_subject.expected_version THEN
-        SELECT * INTO v_change FROM name_registry.changes
-        WHERE namespace = p_namespace AND owner = o.owner AND version = p_subject.expected_version + 1;
+        v_change := helper.change_at(p_namespace, o.owner, p_subject.expected_version + 1);
         IF v_change.kind = 'displaced' AND v_change.actor = p_subject.actor THEN
-            RETURN helper.answer('replayed', p_changes => ARRAY[helper.as_change(v_change)]);
+            RETURN helper.reply(helper.answer('replayed'), v_change);
         END IF;
     END IF;
 
-    v_reply := coalesce(
-        helper.subject_refusal(p_subject, o),
+    v_refusal := coalesce(
+        helper.owner_refusal(p_subject, o),
         CASE WHEN o.needs_name THEN helper.answer('unchanged') END,
-        helper.busy_refusal(p_namespace, NULL, o.owner, clock_timestamp())
+        CASE WHEN 'reserved' = ANY (o.claim_kinds) THEN helper.busy_refusal(o, NULL) END
     );
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF v_refusal.outcome IS NOT NULL THEN
+        RETURN helper.reply(v_refusal);
     END IF;
 
-    v_reply := helper.write_change(o, 'displaced', helper.complete(p_namespace, p_stem), p_subject.actor, p_reason);
-    PERFORM helper.hold_old_name(p_rules, '', o, 'former');
-    RETURN v_reply;
+    v_change := helper.write_change(o, 'displaced', helper.with_placeholder(p_namespace, p_stem), p_subject.actor, p_reason);
+    PERFORM helper.hold_old_name(o, 'former', p_hold, NULL);
+    RETURN helper.reply(helper.answer('applied'), v_change);
 END $$;
 
--- Gives each owner a placeholder, and holds its name for it for its own time, in microseconds. Returns
--- the namespace's refusal, or a reply for each owner.
-CREATE OR REPLACE FUNCTION name_registry.reclaim(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_staff     name_registry.subject,
-    p_owners    text[],
-    p_versions  bigint[],
-    p_holds     bigint[],
-    p_stem      name_registry.wanted,
-    p_reason    text,
-    p_wait      integer,
-    OUT refusal name_registry.reply,
-    OUT replies name_registry.reply[]
-) LANGUAGE plpgsql AS $$
+-- Gives each owner a placeholder, and holds its name for it for its own time. Returns the namespace's refusal,
+-- or a reply for each owner in turn.
+CREATE FUNCTION routine.reclaim(
+    p_namespace  text,
+    p_key_scheme text,
+    p_staff      text,
+    p_owners     text[],
+    p_versions   bigint[],
+    p_lengths    interval[],
+    p_is_secret  boolean,
+    p_stem       helper.wanted,
+    p_reason     text,
+    p_deadline   timestamptz
+) RETURNS TABLE (verdict helper.verdict, value helper.change_reply) LANGUAGE plpgsql AS $$
 DECLARE
-    v_subjects name_registry.subject[] := ARRAY(
-        SELECT ROW(p_staff.actor, owner, NULL, version)::name_registry.subject
-        FROM unnest(p_owners, p_versions) AS t (owner, version)
-    );
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v          record;
 BEGIN
-    replies := '{}';
-    refusal := helper.begin_write_with(p_namespace, p_rules, p_staff, NULL, p_wait, v_subjects);
-    IF refusal.outcome IS NOT NULL THEN
+    verdict := (helper.lock(
+        p_namespace, p_key_scheme,
+        helper.in_lock_order(ARRAY(SELECT unnest(helper.subject_locks(p_staff, owner)) FROM unnest(p_owners) AS owner)), p_deadline
+    )).verdict;
+    IF verdict.outcome IS NOT NULL THEN
+        RETURN NEXT;
         RETURN;
     END IF;
 
-    FOR i IN 1 .. cardinality(v_subjects) LOOP
-        p_rules.hold := p_holds[i] * interval '1 microsecond';
-        replies := replies || helper.reclaim_name(p_namespace, p_rules, v_subjects[i], p_stem, p_reason);
+    FOR v IN SELECT * FROM unnest(p_owners, p_versions, p_lengths) AS batch (owner, version, length) LOOP
+        value := helper.reclaim_name(
+            p_namespace, ROW('staff', p_staff, v.owner, NULL, v.version, NULL), ROW(v.length, p_is_secret), p_stem, p_reason
+        );
+        RETURN NEXT;
     END LOOP;
 END $$;

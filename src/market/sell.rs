@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::db::{Fingerprint, Op, Reply, Wanted, call, naming_rules};
+use crate::db::{Fingerprint, Op, Reply, Role, Wanted, call, cooldown, subject_arg};
 use crate::name::{NameError, Screen};
 use crate::registry::operations;
 use crate::types::{
@@ -87,7 +87,7 @@ fn sell(
     subject: &Subject,
     sale: Sale<'_>,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Change>>> {
+) -> Result<Op<Outcome<Change>>> {
     let seller = subject.existing_owner()?;
     let (heir, heirs_time) = match sale.if_lapsed {
         IfLapsed::Free => (None, None),
@@ -118,21 +118,22 @@ fn sell(
         .and_name(&wanted)
         .and_party(Some(sale.buyer))
         .and_party(heir)
-        .request(request_id, rules);
+        .request(subject.actor(), request_id, rules);
 
     let call = call!(sell(
-        subject.namespace(),
-        naming_rules(rules, subject, None)?,
-        subject,
-        request,
-        &sold,
-        &wanted,
-        Some(sale.buyer),
-        Field::HoldLength.duration(sale.time_to_redeem)?,
-        heir,
-        heirs_time,
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = request,
+        sold = &sold,
+        wanted = &wanted,
+        cooldown = cooldown(rules, subject),
+        buyer = Some(sale.buyer),
+        length = Field::HoldLength.duration(sale.time_to_redeem)?,
+        heir = heir,
+        heir_length = heirs_time,
     ));
-    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
-        reply.with_name_error(sold.into_error().or(wanted.into_error())).into_change()
+    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Change>| {
+        reply.with_name_error(sold.into_error().or(wanted.into_error())).into_outcome()
     }))
 }

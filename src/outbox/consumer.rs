@@ -5,8 +5,8 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-use super::{Event, NUMBERED_AT_ONCE, events};
-use crate::db::{Call, Op, Reply, call};
+use super::{Event, NUMBERED_AT_ONCE};
+use crate::db::{Call, Op, Verdict, call, parsed, record};
 use crate::registry::operations;
 use crate::types::{Field, Namespace, Position, Result, Rules, check_limit, single_id};
 
@@ -62,6 +62,9 @@ pub struct ConsumerLag {
     /// The age of the next of them, or zero if there is none.
     pub oldest_unread: Duration,
 }
+
+parsed! { ConsumerId: |text: String| text.parse()?; }
+record! { ConsumerLag { consumer, unread, oldest_unread } }
 
 /// Where a new consumer begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -157,45 +160,73 @@ operations! {
     }
 }
 
-fn subscribe(rules: &Rules, consumer: &Consumer, start: Start) -> Op<Reply, ()> {
-    fn until_registered(call: Call) -> Op<Reply, ()> {
-        call.clone().then(|reply| match reply {
-            Reply::Backlog => Ok(until_registered(call)),
-            other => other.into_unit().map(Op::Ready),
+fn subscribe(rules: &Rules, consumer: &Consumer, start: Start) -> Op<()> {
+    fn until_registered(call: Call) -> Op<()> {
+        call.clone().then(|is_registered| {
+            Ok(if is_registered { Op::ready(()) } else { until_registered(call) })
         })
     }
 
-    let Consumer { namespace, id, .. } = consumer;
-    let (scheme, from_now) = (rules.key_scheme(), start == Start::Now);
-    let call = call!(subscribe(namespace, scheme, id.as_str(), from_now, NUMBERED_AT_ONCE));
+    let call = call!(subscribe(
+        namespace = &consumer.namespace,
+        key_scheme = rules.key_scheme(),
+        consumer = consumer.id.as_str(),
+        from_now = start == Start::Now,
+        limit = NUMBERED_AT_ONCE,
+    ));
     until_registered(call.within(rules.wait_limit))
 }
 
-fn unsubscribe(rules: &Rules, consumer: &Consumer) -> Op<Reply, ()> {
-    let call = call!(unsubscribe(&consumer.namespace, consumer.id.as_str()));
-    call.within(rules.wait_limit).decode(Reply::into_unit)
+fn unsubscribe(rules: &Rules, consumer: &Consumer) -> Op<()> {
+    let call = call!(unsubscribe(namespace = &consumer.namespace, consumer = consumer.id.as_str()));
+    call.within(rules.wait_limit).done()
 }
 
-fn poll(rules: &Rules, consumer: &Consumer) -> Result<Op<Reply, Option<Batch>>> {
+record! {
+    struct Lease {
+        id: Uuid,
+        until: DateTime<Utc>,
+    }
+}
+record! {
+    struct PolledRow {
+        verdict: Option<Verdict>,
+        granted: Option<Lease>,
+        event: Option<Event>,
+    }
+}
+
+fn poll(rules: &Rules, consumer: &Consumer) -> Result<Op<Option<Batch>>> {
     let call = call!(poll(
-        &consumer.namespace,
-        consumer.id.as_str(),
-        check_limit(consumer.batch_size)?,
-        Field::Lease.duration(consumer.lease)?,
+        namespace = &consumer.namespace,
+        consumer = consumer.id.as_str(),
+        limit = check_limit(consumer.batch_size)?,
+        length = Field::Lease.duration(consumer.lease)?,
     ));
     let consumer = consumer.clone();
-    let op = call.within(rules.wait_limit).decode(|reply: Reply| {
-        let fields = reply.into_fields()?;
-        let lease = fields.id.zip(fields.moment);
-        let events = events(fields)?;
-        Ok(lease.map(|(lease, leased_until)| Batch { consumer, lease, leased_until, events }))
+    let op = call.within(rules.wait_limit).rows(|rows: Vec<PolledRow>| {
+        let (mut lease, mut events) = (None, Vec::new());
+        for row in rows {
+            Verdict::check(row.verdict)?;
+            lease = lease.or(row.granted);
+            events.extend(row.event);
+        }
+        Ok(lease.map(|Lease { id, until }| Batch {
+            consumer,
+            lease: id,
+            leased_until: until,
+            events,
+        }))
     });
     Ok(op.alone())
 }
 
-fn end_lease(rules: &Rules, batch: &Batch, through: Option<Position>) -> Op<Reply, ()> {
-    let Consumer { namespace, id, .. } = &batch.consumer;
-    call!(end_lease(namespace, id.as_str(), batch.lease, through.map(i64::from)))
-        .within(rules.wait_limit)
-        .decode(Reply::into_unit)
+fn end_lease(rules: &Rules, batch: &Batch, through: Option<Position>) -> Op<()> {
+    let call = call!(end_lease(
+        namespace = batch.namespace(),
+        consumer = batch.consumer.id.as_str(),
+        lease = batch.lease,
+        through = through.map(i64::from),
+    ));
+    call.within(rules.wait_limit).done()
 }

@@ -1,7 +1,7 @@
--- Keeps numbering and retention out. It is a routine for the reason that `enter_gate` gives.
-CREATE OR REPLACE FUNCTION name_registry.lock_outbox(p_namespace text, p_wait integer)
-RETURNS void LANGUAGE plpgsql AS $$
+-- Keeps numbering and retention out. It is a routine for the reason that `lock_on_worker` gives.
+CREATE FUNCTION routine.lock_outbox(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
     PERFORM FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
 END $$;

@@ -32,14 +32,11 @@
 
 mod consumer;
 
-use diesel::sql_types::{BigInt, Bool, Record};
-
 pub use self::consumer::{Batch, Consumer, ConsumerId, ConsumerLag, Start};
-use crate::db::rows::ChangeRow;
-use crate::db::{Call, Fields, Op, Reply, Row, call};
+use crate::db::{Call, KeptPositions, Op, call, record};
 use crate::registry::operations;
 pub use crate::types::Position;
-use crate::types::{Change, Error, Namespace, Result, Rules, check_limit};
+use crate::types::{Change, Namespace, Result, Rules, check_limit};
 
 /// What to `LISTEN` on, once [notifications](crate::schema::set_notifications) are on. The payload is
 /// the namespace that has changed.
@@ -89,29 +86,40 @@ fn read_events(
     namespace: &Namespace,
     after: Position,
     limit: usize,
-) -> Result<Op<Reply, Vec<Event>>> {
-    let call = call!(read_events(namespace, i64::from(after), check_limit(limit)?));
-    Ok(call.within(rules.wait_limit).decode(|reply: Reply| events(reply.into_fields()?)).alone())
+) -> Result<Op<Vec<Event>>> {
+    let call = call!(read_events(
+        namespace = namespace,
+        after = i64::from(after),
+        limit = check_limit(limit)?
+    ));
+    let op = call.within(rules.wait_limit).rows(|rows: Vec<EventRow>| {
+        let event = |row: EventRow| row.gap.map(|kept| Err(kept.into_gap())).or(row.event.map(Ok));
+        rows.into_iter().filter_map(event).collect()
+    });
+    Ok(op.alone())
 }
 
-type HeadRow = (i64, bool);
-
-impl Row for HeadRow {
-    type Sql = Record<(BigInt, Bool)>;
+record! { Event { position, change } }
+record! {
+    struct EventRow {
+        gap: Option<KeptPositions>,
+        event: Option<Event>,
+    }
+}
+record! {
+    struct Numbered {
+        head: Position,
+        has_backlog: bool,
+    }
 }
 
-fn outbox_head(rules: &Rules, namespace: &Namespace) -> Op<HeadRow, Position> {
-    fn until_numbered(call: Call) -> Op<HeadRow, Position> {
-        call.clone().then(|(head, has_backlog): HeadRow| {
-            Ok(if has_backlog { until_numbered(call) } else { Op::Ready(head.into()) })
+fn outbox_head(rules: &Rules, namespace: &Namespace) -> Op<Position> {
+    fn until_numbered(call: Call) -> Op<Position> {
+        call.clone().then(|Numbered { head, has_backlog }| {
+            Ok(if has_backlog { until_numbered(call) } else { Op::ready(head) })
         })
     }
 
-    until_numbered(call!(outbox_head(namespace, NUMBERED_AT_ONCE)).within(rules.wait_limit)).alone()
-}
-
-fn events(fields: Fields) -> Result<Vec<Event>> {
-    let event = |row: ChangeRow| Some(Event { position: row.position?.into(), change: row.change });
-    let events: Option<_> = fields.changes.into_iter().map(event).collect();
-    events.ok_or_else(|| Error::UnexpectedReply("a change with no position".to_owned()))
+    let call = call!(outbox_head(namespace = namespace, limit = NUMBERED_AT_ONCE));
+    until_numbered(call.within(rules.wait_limit)).alone()
 }

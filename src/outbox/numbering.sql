@@ -1,6 +1,6 @@
 -- By their places in the table, which no other transaction changes while the outbox is locked. The
 -- planner must not think that it has a better way to find them.
-CREATE OR REPLACE FUNCTION helper.give_positions(p_namespace text, p_rows tid[], p_after bigint)
+CREATE FUNCTION helper.give_positions(p_namespace text, p_rows tid[], p_after bigint)
 RETURNS void LANGUAGE plpgsql SET enable_indexscan = off AS $$
 BEGIN
     UPDATE name_registry.changes AS c SET position = p_after + t.number
@@ -10,7 +10,7 @@ END $$;
 
 -- Gives committed changes their positions, oldest first, and returns how many. Numbering after the
 -- commit is what keeps a late commit from falling behind a reader. With none, it locks nothing.
-CREATE OR REPLACE FUNCTION helper.number_changes(p_namespace text, p_limit integer)
+CREATE FUNCTION helper.number_changes(p_namespace text, p_limit integer)
 RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     v_last bigint;
@@ -35,7 +35,7 @@ BEGIN
     RETURN cardinality(v_rows);
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.last_position(p_namespace text) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.last_position(p_namespace text) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     v_last bigint;
 BEGIN
@@ -45,38 +45,39 @@ END $$;
 
 -- Numbers changes if a reader at this position needs more. A host's open transaction can have the
 -- outbox locked, as after an erasure. The reader then soon goes on with what has its positions.
-CREATE OR REPLACE FUNCTION helper.number_for_reader(p_namespace text, p_after bigint, p_limit integer)
+CREATE FUNCTION helper.number_for_reader(p_namespace text, p_after bigint, p_limit integer, p_deadline timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_ready bigint := helper.last_position(p_namespace) - p_after;
-    v_wait  integer := helper.wait_left();
 BEGIN
     IF v_ready >= p_limit OR (v_ready > 0 AND current_setting('transaction_read_only') = 'on') THEN
         RETURN;
     END IF;
 
     BEGIN
-        PERFORM helper.limit_waits(least(v_wait, 500));
+        PERFORM helper.set_lock_timeout(least(p_deadline, clock_timestamp() + interval '500 ms'));
         PERFORM helper.number_changes(p_namespace, p_limit);
-        PERFORM helper.limit_waits(v_wait);
     EXCEPTION WHEN lock_not_available THEN
-        RETURN;
+        NULL;
     END;
+    PERFORM helper.set_lock_timeout(p_deadline);
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.changes_after(p_namespace text, p_after bigint, p_limit integer)
-RETURNS name_registry.change[] LANGUAGE plpgsql AS $$
+CREATE TYPE helper.event AS (position bigint, change helper.change);
+
+-- The positions that a reader can go on from.
+CREATE TYPE helper.kept_positions AS (oldest bigint, newest bigint);
+
+CREATE FUNCTION helper.events_after(p_namespace text, p_after bigint, p_limit integer)
+RETURNS helper.event[] LANGUAGE plpgsql AS $$
 DECLARE
-    v         name_registry.changes;
-    v_changes name_registry.change[] := '{}';
+    c        name_registry.changes;
+    v_events helper.event[] := '{}';
 BEGIN
-    FOR v IN
-        SELECT * FROM name_registry.changes
-        WHERE namespace = p_namespace AND position > p_after
-        ORDER BY position
-        LIMIT p_limit
+    FOR c IN
+        SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND position > p_after ORDER BY position LIMIT p_limit
     LOOP
-        v_changes := v_changes || helper.as_change(v);
+        v_events := v_events || ROW(c.position, helper.as_change(c))::helper.event;
     END LOOP;
-    RETURN v_changes;
+    RETURN v_events;
 END $$;

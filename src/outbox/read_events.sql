@@ -1,29 +1,45 @@
--- The changes after a position, and the last position given. With a null position, 0.1.0 asks for
--- the head.
-CREATE OR REPLACE FUNCTION name_registry.read_events(
-    p_namespace text,
-    p_after     bigint,
-    p_limit     integer,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+-- For readers that keep their own positions.
+
+-- The changes after a position or, if it is not one of them, the positions that can be read from.
+CREATE FUNCTION routine.read_events(p_namespace text, p_after bigint, p_limit integer, p_deadline timestamptz)
+RETURNS TABLE (gap helper.kept_positions, event helper.event) LANGUAGE plpgsql AS $$
 DECLARE
-    v_changes name_registry.change[];
-    v_oldest  bigint;
-    v_last    bigint;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_events   helper.event[] := '{}';
+    v_kept     helper.kept_positions;
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
-    PERFORM helper.number_for_reader(p_namespace, p_after, p_limit);
-    v_changes := helper.changes_after(p_namespace, p_after, p_limit);
+    IF p_after >= 0 THEN
+        PERFORM helper.number_for_reader(p_namespace, p_after, p_limit, p_deadline);
+        v_events := helper.events_after(p_namespace, p_after, p_limit);
+    END IF;
 
     -- Read afterwards, because retention may have dropped some of them meanwhile.
-    SELECT coalesce(max(dropped_through), 0), coalesce(max(last_position), 0) INTO v_oldest, v_last
+    SELECT coalesce(max(dropped_through), 0), coalesce(max(last_position), 0) INTO v_kept
     FROM name_registry.namespaces WHERE namespace = p_namespace;
-    IF p_after NOT BETWEEN v_oldest AND v_last THEN
-        RETURN helper.answer('gap', p_numbers => ARRAY[v_oldest, v_last]);
-    END IF;
-
-    IF p_after IS DISTINCT FROM v_last THEN
+    IF p_after NOT BETWEEN v_kept.oldest AND v_kept.newest THEN
+        gap := v_kept;
+        RETURN NEXT;
+        RETURN;
+    ELSIF p_after <> v_kept.newest THEN
         PERFORM helper.await_standby_at_commit(p_namespace);
     END IF;
-    RETURN helper.answer('applied', p_numbers => ARRAY[v_last], p_changes => v_changes);
+    FOREACH event IN ARRAY v_events LOOP
+        RETURN NEXT;
+    END LOOP;
+END $$;
+
+-- Numbers a batch of changes, and returns the last position given. A standby can number none.
+CREATE FUNCTION routine.outbox_head(
+    p_namespace     text,
+    p_limit         integer,
+    p_deadline      timestamptz,
+    OUT head        bigint,
+    OUT has_backlog boolean
+) LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+BEGIN
+    has_backlog := current_setting('transaction_read_only') = 'off' AND helper.number_changes(p_namespace, p_limit) = p_limit;
+    head := helper.last_position(p_namespace);
+    PERFORM helper.await_standby_at_commit(p_namespace);
 END $$;

@@ -1,125 +1,120 @@
--- The claims of one `claim_all`. One that leaves its owner the name that it has gets the form 'kept'.
--- The others give their names up, so that they can take each other's.
+-- The claims of one `claim_all`. Their owners give their names up, so that they can take each other's.
 
--- What the other owners in a bid's namespace ask for.
-CREATE OR REPLACE FUNCTION helper.fellow_bids(p_bids name_registry.bid[], b name_registry.bid)
-RETURNS name_registry.bid[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT ARRAY(
-        SELECT other FROM unnest(p_bids) AS other
-        WHERE other.namespace = b.namespace AND (other.subject).owner <> (b.subject).owner
-    )
+CREATE TYPE helper.bid AS (
+    -- Its place in the host's list.
+    index      integer,
+    namespace  text,
+    key_scheme text,
+    subject    helper.subject,
+    request    helper.request,
+    wanted     helper.wanted,
+    cooldown   interval,
+    hold       helper.hold_rule,
+    -- For the placeholder that its owner may have to step aside to.
+    stem       helper.wanted,
+    -- It asks for the name that its owner has. `settled_bids` sets it.
+    is_kept    boolean
+);
+
+-- The other bids in a bid's namespace.
+CREATE FUNCTION helper.fellow_bids(p_bids helper.bid[], b helper.bid) RETURNS SETOF helper.bid LANGUAGE sql IMMUTABLE AS $$
+    SELECT * FROM unnest(p_bids) WHERE namespace = b.namespace AND index <> b.index
 $$;
 
-CREATE OR REPLACE FUNCTION helper.names_asked_for(p_bids name_registry.bid[])
-RETURNS name_registry.wanted[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT ARRAY(SELECT wanted FROM unnest(p_bids) WHERE NOT helper.needs_tag((wanted).form))
-$$;
-
--- The owners that give up their names in these bids.
-CREATE OR REPLACE FUNCTION helper.leavers(p_bids name_registry.bid[])
-RETURNS name_registry.owners[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_leavers name_registry.owners[] := '{}';
-    b         name_registry.bid;
-    o         name_registry.owners;
+-- What those of them before an index ask for, apart from names that still need a tag.
+CREATE FUNCTION helper.fellows_names(p_bids helper.bid[], b helper.bid, p_before integer DEFAULT NULL)
+RETURNS helper.wanted[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    FOREACH b IN ARRAY p_bids LOOP
-        o := helper.owner_row(b.namespace, (b.subject).owner);
-        IF o.state = 'current' AND NOT o.needs_name AND (b.wanted).form <> 'kept' THEN
-            v_leavers := v_leavers || o;
-        END IF;
-    END LOOP;
-    RETURN v_leavers;
+    RETURN ARRAY(
+        SELECT wanted FROM helper.fellow_bids(p_bids, b) WHERE NOT helper.needs_tag((wanted).form) AND (index < p_before) IS NOT FALSE
+    );
 END $$;
 
--- Draws the tags, and marks the names that are kept. A request that keeps every name keeps none, and
--- so is refused as unchanged.
-CREATE OR REPLACE FUNCTION helper.settled_bids(p_bids name_registry.bid[])
-RETURNS name_registry.bid[] LANGUAGE plpgsql AS $$
+-- The owner, if it gives up a name in this bid.
+CREATE FUNCTION helper.leaver(b helper.bid) RETURNS helper.owner LANGUAGE plpgsql AS $$
+DECLARE
+    o helper.owner := helper.owner_row(b.namespace, (b.subject).owner);
+BEGIN
+    RETURN CASE WHEN o.state = 'current' AND NOT o.needs_name AND NOT b.is_kept THEN o END;
+END $$;
+
+-- Draws the tags, and marks the names that are kept. Of a request that keeps every name, the last bid is not
+-- marked, and so is refused as unchanged.
+CREATE FUNCTION helper.settled_bids(p_bids helper.bid[]) RETURNS helper.bid[] LANGUAGE plpgsql AS $$
 DECLARE
     v_kept integer := 0;
-    b      name_registry.bid;
-    o      name_registry.owners;
+    b      helper.bid;
+    o      helper.owner;
 BEGIN
     FOR i IN 1 .. cardinality(p_bids) LOOP
         b := p_bids[i];
-        b.wanted := helper.tagged(b.namespace, b.subject, b.wanted, 'player', helper.names_asked_for(helper.fellow_bids(p_bids, b)));
+        IF (b.wanted).form = 'untagged' THEN
+            b.wanted := helper.with_drawn_tag(b.namespace, b.subject, b.wanted, helper.fellows_names(p_bids, b));
+        END IF;
         o := helper.owner_row(b.namespace, (b.subject).owner);
         IF o.name = (b.wanted).name AND NOT helper.needs_tag((b.wanted).form) THEN
             v_kept := v_kept + 1;
-            b.wanted := ROW(o.name, o.name_key, o.look_key, CASE WHEN v_kept < cardinality(p_bids) THEN 'kept' ELSE 'exact' END);
+            b.wanted := helper.as_wanted(o.name, o.name_key, o.look_key);
+            b.is_kept := v_kept < cardinality(p_bids);
         END IF;
         p_bids[i] := b;
     END LOOP;
     RETURN p_bids;
 END $$;
 
--- If a bid is refused, 'available' for each one before it and then its refusal.
-CREATE OR REPLACE FUNCTION helper.first_refusal(p_bids name_registry.bid[], p_may_pass_names boolean, p_now timestamptz)
-RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
+CREATE TYPE helper.bid_reply AS (index integer, verdict helper.verdict, value helper.change);
+
+-- The refusal of the first bid that has one.
+CREATE FUNCTION helper.first_refusal(p_bids helper.bid[]) RETURNS helper.bid_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_replies name_registry.reply[] := '{}';
-    v_reply   name_registry.reply;
-    v_leavers name_registry.owners[] := '{}';
-    b         name_registry.bid;
-    o         name_registry.owners;
+    v_refusal helper.verdict;
+    v_leavers text[];
+    v_names   text[];
+    b         helper.bid;
+    o         helper.owner;
 BEGIN
     FOREACH b IN ARRAY p_bids LOOP
         o := helper.owner_row(b.namespace, (b.subject).owner);
-        IF p_may_pass_names THEN
-            v_leavers := helper.leavers(helper.fellow_bids(p_bids, b));
-        END IF;
+        SELECT array_agg(leaver.owner), array_agg(leaver.name) INTO v_leavers, v_names
+        FROM helper.fellow_bids(p_bids, b) AS fellow, helper.leaver(fellow) AS leaver;
         -- A name can change hands even if today's policy refuses it.
-        IF (b.wanted).form = 'retired' AND (b.wanted).name IN (SELECT name FROM unnest(v_leavers)) THEN
-            b.wanted.form := 'exact';
+        IF (b.wanted).form = 'retired' AND (b.wanted).name = ANY (v_names) THEN
+            b.wanted.form := 'whole';
         END IF;
 
-        v_reply := CASE
-            WHEN (b.wanted).form = 'kept' THEN helper.subject_refusal(b.subject, o)
+        v_refusal := CASE
+            WHEN b.is_kept THEN helper.owner_refusal(b.subject, o)
             -- The caller could not compare a name whose tag was still to be settled.
-            WHEN NOT helper.needs_tag((b.wanted).form) AND helper.collides_with_any(
-                b.wanted, helper.names_asked_for(helper.fellow_bids(p_bids[:cardinality(v_replies)], b))
-            ) THEN helper.answer('taken')
+            WHEN NOT helper.needs_tag((b.wanted).form) AND helper.collides_with_any(b.wanted, helper.fellows_names(p_bids, b, b.index))
+                THEN helper.answer('taken')
             ELSE helper.naming_refusal(
-                b.rules, b.subject, o, helper.judge_retired(b.namespace, b.subject, b.wanted), p_now,
-                p_ignored => ARRAY(SELECT owner FROM unnest(v_leavers))
+                b.subject, o, b.wanted, helper.overlooking(helper.rights_on(b.namespace, b.wanted), v_leavers), b.cooldown
             )
         END;
-        IF v_reply.outcome IS NOT NULL THEN
-            RETURN v_replies || v_reply;
+        IF v_refusal.outcome IS NOT NULL THEN
+            RETURN ROW(b.index, v_refusal, NULL)::helper.bid_reply;
         END IF;
-        v_replies := v_replies || helper.answer('available');
     END LOOP;
-    RETURN '{}';
+    RETURN NULL;
 END $$;
 
--- Carries out one bid, after all have passed. A later bidder that bears the name steps aside to a
+-- Carries out one bid, after all have passed. A later bidder that has the name steps aside to a
 -- placeholder first, so that the outbox shows each name freed before it is taken.
-CREATE OR REPLACE FUNCTION helper.grant_bid(
-    p_bids    name_registry.bid[],
-    p_index   integer,
-    p_account text,
-    p_stem    name_registry.wanted
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.grant_bid(p_bids helper.bid[], b helper.bid) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
-    b       name_registry.bid := p_bids[p_index];
-    v_later name_registry.bid;
-    o       name_registry.owners;
+    v_namespace text COLLATE "C" := b.namespace;
+    v_later     helper.bid;
+    o           helper.owner;
 BEGIN
-    IF (b.wanted).form = 'kept' THEN
-        RETURN helper.answer('available');
-    END IF;
-
-    FOREACH v_later IN ARRAY helper.fellow_bids(p_bids[p_index + 1:], b) LOOP
-        FOREACH o IN ARRAY helper.leavers(ARRAY[v_later]) LOOP
-            CONTINUE WHEN NOT helper.collides_with_any(b.wanted, ARRAY[helper.name_of(o)]);
-            PERFORM helper.write_change(o, 'renamed', helper.complete(b.namespace, p_stem), (v_later.subject).actor);
-        END LOOP;
+    FOR v_later IN SELECT * FROM helper.fellow_bids(p_bids, b) WHERE index > b.index LOOP
+        o := helper.leaver(v_later);
+        CONTINUE WHEN NOT helper.collides_with_any(b.wanted, ARRAY[helper.name_of(o)]);
+        PERFORM helper.write_change(o, 'renamed', helper.with_placeholder(v_namespace, b.stem), (v_later.subject).actor);
     END LOOP;
 
-    o := helper.owner_row(b.namespace, (b.subject).owner);
-    IF helper.collides_with_any(helper.name_of(o), helper.names_asked_for(helper.fellow_bids(p_bids, b))) THEN
-        b.rules.hold := NULL;
-    END IF;
-    RETURN helper.take_name(b.rules, (b.subject).actor, helper.account(p_account, b.subject), o, b.wanted);
+    o := helper.owner_row(v_namespace, (b.subject).owner);
+    RETURN helper.take_name(
+        b.subject, o, b.wanted, helper.rights_on_keys(v_namespace, 'name', (b.wanted).name_key, NULL),
+        CASE WHEN NOT helper.collides_with_any(helper.name_of(o), helper.fellows_names(p_bids, b)) THEN b.hold END
+    );
 END $$;

@@ -1,25 +1,25 @@
 -- Giving a name up harms nobody, so it works during a pause, and a token that opens nothing is
 -- no refusal: a repeated cancel must succeed.
-CREATE OR REPLACE FUNCTION name_registry.cancel(
+CREATE FUNCTION routine.cancel(
     p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
+    p_key_scheme text,
+    p_subject    helper.subject,
     p_token_hash bytea,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_deadline   timestamptz
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply       name_registry.reply;
-    v_reservation name_registry.claims;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_refusal  helper.verdict :=
+        (helper.lock(p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline)).verdict;
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL, p_wait);
-    IF v_reply.outcome <> 'paused' THEN
-        RETURN v_reply;
-    END IF;
-
-    v_reservation := helper.reservation_of(p_namespace, p_subject.actor);
-    IF helper.opens(v_reservation, p_subject, p_token_hash) THEN
-        DELETE FROM name_registry.claims
-        WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
+    IF v_refusal.outcome <> 'paused' THEN
+        RETURN v_refusal;
+    ELSIF (helper.reservation_for(p_namespace, p_subject, p_token_hash)).id IS NOT NULL THEN
+        v_refusal := helper.version_refusal(p_namespace, p_subject);
+        IF v_refusal.outcome IS NOT NULL THEN
+            RETURN v_refusal;
+        END IF;
+        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
     END IF;
     RETURN helper.answer('applied');
 END $$;

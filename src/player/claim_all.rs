@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use super::naming_result;
-use crate::db::{Arg, Fingerprint, Op, Reply, Wanted, account_arg, call, composite, naming_rules};
+use crate::db::{
+    Arg, Fingerprint, HoldRule, Op, Reply, Role, Verdict, Wanted, call, composite, cooldown,
+    record, subject_arg,
+};
 use crate::registry::{Rulebook, operations};
 use crate::types::{
     Change, Error, Field, InvalidInput, Outcome, Refusal, RequestId, Result, Subject,
@@ -59,7 +62,7 @@ fn claim_all(
     rulebook: &Rulebook,
     claims: &[(&Subject, &str)],
     request_id: &RequestId,
-) -> Result<Op<Vec<Reply>, Outcome<Vec<Change>>>> {
+) -> Result<Op<Outcome<Vec<Change>>>> {
     Field::ListLength.count(claims.len(), MAX_CLAIMS_AT_ONCE)?;
     rulebook.admit(claims.iter().map(|(subject, _)| subject.namespace()))?;
     let bids = compatible_bids(rulebook, claims)?;
@@ -68,41 +71,66 @@ fn claim_all(
     });
 
     let mut args = Vec::new();
-    let mut stems = Vec::new();
     let mut readers = Vec::new();
     let mut wait_limit = Duration::MAX;
-    for Bid { subject, wanted, part } in bids {
+    for (index, Bid { subject, wanted, part }) in bids.into_iter().enumerate() {
         let rules = rulebook.rules(subject.namespace());
         wait_limit = wait_limit.min(rules.wait_limit);
-        let request = fingerprint.clone().request_part(request_id, part, rules);
         args.push(composite!(bid(
+            index,
             subject.namespace(),
-            naming_rules(rules, subject, rules.rename_hold)?,
-            subject,
-            request,
-            &wanted
+            rules.key_scheme(),
+            subject_arg(subject, Role::Player)?,
+            fingerprint.clone().request_part(subject.actor(), request_id, part, rules),
+            wanted.listed_arg(),
+            cooldown(rules, subject),
+            HoldRule::draw(rules.rename_hold)?,
+            &Wanted::Placeholder(rules.placeholder_stem()?),
+            false,
         )));
-        stems.push((&Wanted::Placeholder(rules.placeholder_stem()?)).into());
         readers.push((naming_result(subject), wanted.into_error()));
     }
 
-    let accounts: Vec<_> =
-        claims.iter().map(|(subject, _)| account_arg(subject).to_owned()).collect();
-    Ok(call!(claim_all(Arg::Array(args), accounts, Arg::Array(stems))).within(wait_limit).decode(
-        move |replies: Vec<Reply>| {
-            let mut outcome = Outcome::Applied(());
-            let mut changes = Vec::new();
-            for (index, (reply, (read, name_error))) in replies.into_iter().zip(readers).enumerate()
-            {
-                if !matches!(reply, Reply::Available) {
-                    let one = read(reply.with_name_error(name_error))
-                        .map_err(|error| one_of(index, error))?;
-                    outcome = one.map(|change| changes.push(change));
+    let call = call!(claim_all(bids = Arg::Array(args))).within(wait_limit);
+    Ok(call.rows(move |replies: Vec<BidReply>| {
+        let mut outcome = Outcome::Applied(());
+        let mut changes = Vec::new();
+        for BidReply { index, verdict, value } in replies {
+            outcome = match index.and_then(|index| Some((index, readers.get(index)?))) {
+                // A bid that keeps its name makes no change.
+                Some(_)
+                    if value.is_none()
+                        && matches!(verdict, Verdict::Applied | Verdict::Replayed) =>
+                {
+                    verdict.into_outcome()?
                 }
-            }
-            Ok(outcome.map(|()| changes))
-        },
-    ))
+                Some((index, (read, name_error))) => {
+                    let reply =
+                        Reply { verdict: Some(verdict), value }.with_name_error(name_error.clone());
+                    read(reply)
+                        .map_err(|error| one_of(index, error))?
+                        .map(|change| changes.push(change))
+                }
+                None => verdict.into_outcome()?,
+            };
+        }
+        Ok(outcome.map(|()| changes))
+    }))
+}
+
+/// The answer to one bid or, with no index, a refusal of the whole request.
+struct BidReply {
+    index: Option<usize>,
+    verdict: Verdict,
+    value: Option<Change>,
+}
+
+record! {
+    BidReply { index, verdict, value }
+
+    fn is_replay(&self) -> bool {
+        matches!(self.verdict, Verdict::Replayed)
+    }
 }
 
 /// The routine checks each bid against the database; this checks them against each other.
@@ -141,10 +169,9 @@ struct Bid<'a> {
     part: i32,
 }
 
-/// Says which claim a refusal is about, unless it is about the whole request.
+/// Says which claim a refusal is about.
 fn one_of(index: usize, error: Error) -> Error {
     match error {
-        Error::Refused(Refusal::RequestMismatch | Refusal::Erased | Refusal::Paused) => error,
         Error::Refused(refusal) => Refusal::OneOf { index, refusal: Box::new(refusal) }.into(),
         _ => error,
     }

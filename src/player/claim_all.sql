@@ -1,92 +1,93 @@
--- The digest of a request whose namespaces have been merged since, as it was first sent.
-CREATE OR REPLACE FUNCTION helper.digest_before_merges(p_bids name_registry.bid[])
-RETURNS bytea LANGUAGE plpgsql AS $$
+-- The first answer to each bid of a request, or a refusal of the whole request. No row means that it is new.
+CREATE FUNCTION helper.replay_bids(p_bids helper.bid[], p_deadline timestamptz)
+RETURNS helper.bid_reply[] LANGUAGE plpgsql AS $$
 DECLARE
-    v_these text[] := '{}';
-    v_those text[] := '{}';
-    b       name_registry.bid;
-    r       name_registry.requests;
+    v_replies helper.bid_reply[] := '{}';
+    v_first   helper.change_reply;
+    v_these   text[];
+    v_those   text[];
+    b         helper.bid;
+    r         name_registry.requests;
 BEGIN
     FOREACH b IN ARRAY p_bids LOOP
-        r := helper.record_of(b.namespace, (b.subject).actor, b.request);
+        r := helper.record_of(b.namespace, b.request);
+        CONTINUE WHEN r.ends_at IS NULL;
         v_these := v_these || ARRAY[r.namespace, r.owner];
         v_those := v_those || ARRAY[(r.carried).namespace, (r.carried).owner];
     END LOOP;
-    RETURN helper.digest_with(b.request, v_these, v_those);
+    IF v_these IS NULL THEN
+        RETURN v_replies;
+    END IF;
+
+    FOREACH b IN ARRAY p_bids LOOP
+        v_first := helper.replay(b.namespace, b.request, p_deadline);
+        IF (v_first.verdict).outcome = 'request_mismatch' THEN
+            -- Several of its namespaces may have been merged since.
+            b.request.digest := helper.digest_with(b.request, v_these, v_those);
+            v_first := helper.replay(b.namespace, b.request, p_deadline);
+        END IF;
+        IF (v_first.verdict).outcome <> 'replayed' THEN
+            RETURN ARRAY[ROW(NULL, v_first.verdict, NULL)::helper.bid_reply];
+        ELSIF (v_first.verdict).outcome = 'replayed' THEN
+            v_replies := v_replies || ROW(b.index, v_first.verdict, v_first.value)::helper.bid_reply;
+        END IF;
+    END LOOP;
+    IF cardinality(v_replies) BETWEEN 1 AND cardinality(p_bids) - 1 THEN
+        -- Applied long ago: a class with a shorter request lifetime has lost its record.
+        RETURN ARRAY[ROW(NULL, helper.answer('erased'), NULL)::helper.bid_reply];
+    END IF;
+    RETURN v_replies;
 END $$;
 
--- Several claims, all or none: it locks everything, checks everything, and only then writes.
--- The caller has made sure that the bids do not collide with each other. Returns a reply for
--- each bid, or what `first_refusal` does. A server of 0.1.0 gives no stems, and its host expects a
--- change for each bid, so there no name is kept or passed on.
-CREATE OR REPLACE FUNCTION name_registry.claim_all(
-    p_bids     name_registry.bid[],
-    p_accounts text[] DEFAULT NULL,
-    p_stems    name_registry.wanted[] DEFAULT NULL,
-    p_wait     integer DEFAULT 5000
-) RETURNS name_registry.reply[] LANGUAGE plpgsql AS $$
+-- Several claims, all or none: it locks everything, checks everything, and only then writes. The caller has made
+-- sure that the bids do not collide with each other. Returns a row for each bid, or one refusal.
+CREATE FUNCTION routine.claim_all(p_bids helper.bid[], p_deadline timestamptz)
+RETURNS SETOF helper.bid_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_replies  name_registry.reply[] := '{}';
-    v_refusals name_registry.reply[];
-    v_refusal  name_registry.reply;
-    v_reply    name_registry.reply;
-    v_is_early boolean;
-    v_now      timestamptz;
-    v_is_new   boolean := p_stems IS NOT NULL;
-    b          name_registry.bid;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_refused  helper.bid_reply := helper.first_refusal(helper.settled_bids(p_bids));
+    v_is_early boolean := v_refused.index IS NOT NULL;
+    v_closure  helper.verdict;
+    v_replies  helper.bid_reply[];
+    v_change   helper.change;
+    b          helper.bid;
 BEGIN
-    v_refusals := helper.first_refusal(
-        CASE WHEN v_is_new THEN helper.settled_bids(p_bids) ELSE p_bids END, v_is_new, clock_timestamp()
-    );
-    v_is_early := cardinality(v_refusals) > 0;
     FOREACH b IN ARRAY p_bids LOOP
-        v_is_early := v_is_early
-            AND helper.may_refuse_early(b.namespace, (b.rules).key_scheme, (b.subject).actor, (b.request).id);
+        v_is_early := v_is_early AND helper.may_refuse_early(b.namespace, b.key_scheme, b.request);
     END LOOP;
     IF v_is_early THEN
-        RETURN v_refusals;
+        RETURN NEXT v_refused;
+        RETURN;
     END IF;
 
-    PERFORM helper.limit_waits(p_wait);
-    FOR b IN SELECT * FROM unnest(p_bids) ORDER BY namespace COLLATE "C" LOOP
-        v_refusal := coalesce(helper.enter_one_of(b.namespace, (b.rules).key_scheme), v_refusal);
-    END LOOP;
-    PERFORM helper.lock_subjects(array_agg(namespace), array_agg((subject).actor), array_agg((subject).owner))
-    FROM unnest(p_bids);
+    PERFORM helper.show_in_flight((request).actor, p_deadline) FROM unnest(p_bids);
+    v_closure := helper.lock_across(ARRAY(
+        SELECT ROW(namespace, key_scheme, helper.subject_locks((subject).actor, (subject).owner))::helper.locks_in FROM unnest(p_bids)
+    ), p_deadline);
+    v_replies := helper.replay_bids(p_bids, p_deadline);
+    IF cardinality(v_replies) > 0 THEN
+        RETURN QUERY SELECT * FROM unnest(v_replies);
+        RETURN;
+    ELSIF v_closure.outcome IS NOT NULL THEN
+        RETURN NEXT ROW(NULL, v_closure, NULL)::helper.bid_reply;
+        RETURN;
+    END IF;
+
+    PERFORM helper.lock_across(
+        ARRAY(SELECT ROW(namespace, key_scheme, helper.locks_for(wanted))::helper.locks_in FROM unnest(p_bids)), p_deadline
+    );
+    p_bids := helper.settled_bids(p_bids);
+    v_refused := helper.first_refusal(p_bids);
+    IF v_refused.index IS NOT NULL THEN
+        RETURN NEXT v_refused;
+        RETURN;
+    END IF;
 
     FOREACH b IN ARRAY p_bids LOOP
-        v_reply := helper.replay(b.namespace, (b.subject).actor, b.request);
-        IF v_reply.outcome = 'request_mismatch' THEN
-            b.request.fingerprint := helper.digest_before_merges(p_bids);
-            v_reply := helper.replay(b.namespace, (b.subject).actor, b.request);
-        END IF;
-        IF v_reply.outcome <> 'replayed' THEN
-            RETURN ARRAY[v_reply];
-        ELSIF v_reply.outcome = 'replayed' THEN
-            v_replies := v_replies || CASE WHEN v_reply.changes IS NULL THEN helper.answer('available') ELSE v_reply END;
-        END IF;
+        v_change := CASE WHEN NOT b.is_kept THEN helper.grant_bid(p_bids, b) END;
+        RETURN NEXT ROW(
+            b.index, helper.remember(b.namespace, b.request, (b.subject).owner, v_change.version),
+            CASE WHEN NOT b.is_kept THEN v_change END
+        )::helper.bid_reply;
     END LOOP;
-    IF cardinality(v_replies) = cardinality(p_bids) THEN
-        RETURN v_replies;
-    ELSIF cardinality(v_replies) > 0 THEN
-        -- Applied long ago: a class with a shorter request lifetime has lost its record.
-        RETURN ARRAY[helper.answer('erased')];
-    ELSIF v_refusal.outcome IS NOT NULL THEN
-        RETURN ARRAY[v_refusal];
-    END IF;
-
-    SELECT helper.lock_names(array_agg(namespace), array_agg(wanted)) INTO v_now FROM unnest(p_bids);
-
-    p_bids := CASE WHEN v_is_new THEN helper.settled_bids(p_bids) ELSE p_bids END;
-    v_refusals := helper.first_refusal(p_bids, v_is_new, v_now);
-    IF cardinality(v_refusals) > 0 THEN
-        RETURN v_refusals;
-    END IF;
-
-    FOR i IN 1 .. cardinality(p_bids) LOOP
-        b := p_bids[i];
-        v_reply := helper.grant_bid(p_bids, i, p_accounts[i], p_stems[i]);
-        v_replies := v_replies || helper.remember(b.namespace, b.subject, b.request, v_reply);
-    END LOOP;
-    RETURN v_replies;
 END $$;

@@ -1,29 +1,21 @@
-CREATE OR REPLACE FUNCTION name_registry.commit(
+CREATE FUNCTION routine.commit(
     p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_request    name_registry.request,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_request    helper.request,
     p_token_hash bytea,
-    p_account    text DEFAULT NULL,
-    p_screening  name_registry.screening DEFAULT NULL,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_cooldown   interval,
+    p_hold       helper.hold_rule,
+    p_screening  helper.screening,
+    p_deadline   timestamptz
+) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
-    v_owner name_registry.owners;
-    v       record;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v          helper.redemption :=
+        helper.redeem(p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, p_screening, p_deadline);
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF (v.verdict).outcome IS NOT NULL THEN
+        RETURN helper.reply(v.verdict, v.change);
     END IF;
-
-    v_owner := helper.owner_row(p_namespace, p_subject.owner);
-    v := helper.redeem(p_namespace, p_rules, p_subject, v_owner, p_token_hash, p_screening);
-    IF (v.refusal).outcome IS NOT NULL THEN
-        RETURN v.refusal;
-    END IF;
-
-    v_reply := helper.take_name(p_rules, p_subject.actor, helper.account(p_account, p_subject), v_owner, v.wanted);
-    RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
+    RETURN helper.end_write(p_namespace, p_request, helper.take_name(p_subject, v.owner, v.wanted, v.rights, p_hold));
 END $$;

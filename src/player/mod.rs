@@ -5,19 +5,20 @@ mod claim_all;
 mod suggest;
 mod throttle;
 
+use chrono::{DateTime, Utc};
 use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 
 pub use self::throttle::RateLimit;
 use crate::db::{
-    Fingerprint, Op, Reply, Wanted, account_arg, blocking, call, naming_rules, rules_arg,
+    Fingerprint, HoldRule, Op, Reply, Role, Wanted, blocking, call, cooldown, record, subject_arg,
 };
 use crate::name::Screen;
 use crate::reads;
 use crate::registry::{NameRegistry, PgNameRegistry, async_operations, traced};
 use crate::types::{
     Availability, Change, CurrentName, Error, Namespace, Outcome, RequestId, Reservation, Result,
-    Rules, Subject, Token,
+    Rules, Subject, Token, random,
 };
 
 /// [`operations!`](crate::registry::operations) for the methods of the trait, which has their docs.
@@ -70,7 +71,7 @@ players_path! {
     }
 }
 
-fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Reservation>> {
+fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reservation>> {
     // Before the name is parsed, so that a swap of the lists in between has it screened again.
     let words = rules.policy.words();
     let wanted = match Wanted::parse(rules, name)?.or_retired(rules) {
@@ -80,19 +81,27 @@ fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reply, Res
     let token = Token::generate()?;
 
     let call = call!(reserve(
-        subject.namespace(),
-        naming_rules(rules, subject, None)?,
-        subject,
-        &wanted,
-        token.hash(),
-        rules.reservation_lifetime,
-        words.digest(),
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        wanted = &wanted,
+        cooldown = cooldown(rules, subject),
+        id = random::id()?,
+        token_hash = token.hash(),
+        lifetime = rules.reservation_lifetime,
+        words = words.digest(),
     ));
-    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
-        let name = wanted.name().map(ToString::to_string).unwrap_or_default();
-        let fields = reply.with_name_error(wanted.into_error()).into_fields()?;
-        Ok(Reservation::new(token, fields.name_or(name), fields.required(fields.moment)?))
+    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Reserved>| {
+        let reserved = reply.with_name_error(wanted.into_error()).into_outcome()?.into_inner();
+        Ok(Reservation::new(token, reserved.name, reserved.ends_at))
     }))
+}
+
+record! {
+    struct Reserved {
+        name: String,
+        ends_at: DateTime<Utc>,
+    }
 }
 
 fn commit(
@@ -100,19 +109,19 @@ fn commit(
     subject: &Subject,
     token: &Token,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Change>>> {
+) -> Result<Op<Outcome<Change>>> {
     subject.identified_owner()?;
     let hash = token.hash();
-    let request =
-        Fingerprint::of("commit").and_subject(subject).and(hash.0).request(request_id, rules);
+    let fingerprint = Fingerprint::of("commit").and_subject(subject).and(hash.0);
 
     let call = call!(commit(
-        subject.namespace(),
-        naming_rules(rules, subject, rules.rename_hold)?,
-        subject,
-        request,
-        hash,
-        account_arg(subject),
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = fingerprint.request(subject.actor(), request_id, rules),
+        token_hash = hash,
+        cooldown = cooldown(rules, subject),
+        hold = HoldRule::draw(rules.rename_hold)?,
     ));
     Ok(call.within(rules.wait_limit).screened(
         rules.policy.words(),
@@ -121,9 +130,14 @@ fn commit(
     ))
 }
 
-fn cancel(rules: &Rules, subject: &Subject, token: &Token) -> Result<Op<Reply, ()>> {
-    let call = call!(cancel(subject.namespace(), rules_arg(rules, None)?, subject, token.hash()));
-    Ok(call.within(rules.wait_limit).decode(Reply::into_unit))
+fn cancel(rules: &Rules, subject: &Subject, token: &Token) -> Result<Op<()>> {
+    let call = call!(cancel(
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        token_hash = token.hash(),
+    ));
+    Ok(call.within(rules.wait_limit).done())
 }
 
 fn claim(
@@ -131,31 +145,33 @@ fn claim(
     subject: &Subject,
     name: &str,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Change>>> {
+) -> Result<Op<Outcome<Change>>> {
     subject.identified_owner()?;
     let wanted = Wanted::parse(rules, name)?.or_retired(rules);
-    let request =
-        Fingerprint::of("claim").and_subject(subject).and_name(&wanted).request(request_id, rules);
+    let fingerprint = Fingerprint::of("claim").and_subject(subject).and_name(&wanted);
     let result = naming_result(subject);
 
-    let call = call!(claim_name(
-        subject.namespace(),
-        naming_rules(rules, subject, rules.rename_hold)?,
-        subject,
-        request,
-        &wanted,
-        account_arg(subject),
+    let call = call!(claim(
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = fingerprint.request(subject.actor(), request_id, rules),
+        wanted = &wanted,
+        cooldown = cooldown(rules, subject),
+        hold = HoldRule::draw(rules.rename_hold)?,
     ));
     Ok(call
         .within(rules.wait_limit)
-        .decode(move |reply: Reply| result(reply.with_name_error(wanted.into_error()))))
+        .row(move |reply: Reply<Change>| result(reply.with_name_error(wanted.into_error()))))
 }
 
 /// Reads the reply to a creation or a rename. The replay of a creation is an error, so that the
 /// host's `?` rolls back the row that it has just inserted.
-fn naming_result(subject: &Subject) -> impl Fn(Reply) -> Result<Outcome<Change>> + Send + use<> {
+fn naming_result(
+    subject: &Subject,
+) -> impl Fn(Reply<Change>) -> Result<Outcome<Change>> + Send + use<> {
     let is_creation = subject.creation_kind().is_some();
-    move |reply| match reply.into_change()? {
+    move |reply| match reply.into_outcome()? {
         Outcome::Replayed(first) if is_creation => Err(Error::AlreadyCreated(Box::new(first))),
         outcome => Ok(outcome),
     }

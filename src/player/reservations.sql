@@ -1,76 +1,74 @@
-CREATE OR REPLACE FUNCTION helper.reserving_refusal(
-    p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_wanted     name_registry.wanted,
-    p_now        timestamptz,
-    p_has_claims boolean DEFAULT true
-) RETURNS name_registry.reply LANGUAGE sql AS $$
-    SELECT coalesce(
-        helper.naming_refusal(
-            p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_wanted, p_now, p_may_be_pending => p_has_claims
-        ),
-        CASE WHEN p_has_claims THEN helper.busy_refusal(p_namespace, p_subject.actor, p_subject.owner, p_now) END
-    )
-$$;
+CREATE TYPE helper.reservation AS (
+    id uuid, name text, name_key text, look_key text, since timestamptz, ends_at timestamptz, words text
+);
 
--- The reservation that this token was issued for, locked; or why there is none to use.
-CREATE OR REPLACE FUNCTION helper.redeem(
-    p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_owner      name_registry.owners,
-    p_token_hash bytea,
-    p_screening  name_registry.screening,
-    OUT wanted   name_registry.wanted,
-    OUT refusal  name_registry.reply
-) LANGUAGE plpgsql AS $$
+-- The subject's reservation, if the token opens it.
+CREATE FUNCTION helper.reservation_for(p_namespace text, p_subject helper.subject, p_token_hash bytea)
+RETURNS helper.reservation LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v     name_registry.claims := helper.reservation_of(p_namespace, p_subject.actor);
-    v_now timestamptz;
+    v helper.reservation;
 BEGIN
-    IF NOT helper.opens(v, p_subject, p_token_hash) THEN
-        refusal := helper.answer('invalid_token');
-        RETURN;
-    END IF;
-
-    -- Until it is prepared, `world` has the digest of the word lists that the name has passed.
-    IF v.world IS DISTINCT FROM p_screening.words THEN
-        refusal := helper.screening_refusal(p_screening, v.name);
-        IF refusal.outcome IS NOT NULL THEN
-            RETURN;
-        END IF;
-    END IF;
-
-    wanted := helper.name_of(v);
-    v_now := helper.lock_name(p_namespace, wanted);
-    refusal := CASE
-        WHEN v.ends_at <= v_now THEN helper.answer('expired')
-        -- An existing owner never has both a reservation and a prepared claim.
-        ELSE helper.naming_refusal(p_rules, p_subject, p_owner, wanted, v_now, p_may_be_pending => v.new_kind IS NOT NULL)
-    END;
-END $$;
-
-CREATE OR REPLACE FUNCTION helper.reservation_of(p_namespace text, p_actor text)
-RETURNS name_registry.claims LANGUAGE plpgsql AS $$
-DECLARE
-    v name_registry.claims;
-BEGIN
-    SELECT * INTO v
-    FROM name_registry.claims
-    WHERE namespace = p_namespace AND actor = p_actor AND kind = 'reserved';
+    SELECT id, name, name_key, look_key, since, ends_at, words INTO v FROM name_registry.claims
+    WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved' AND (
+        p_token_hash = ANY (token_hashes) AND new_kind IS NOT DISTINCT FROM p_subject.new_kind
+        -- A reservation made before the owner had an id fits whatever id it gets.
+        AND (owner IS NULL OR owner = p_subject.owner)
+    ) IS TRUE;
     RETURN v;
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.opens(
-    p_reservation name_registry.claims,
-    p_subject     name_registry.subject,
-    p_token_hash  bytea
-) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
-    SELECT (
-        p_token_hash = ANY (p_reservation.token_hashes)
-        AND p_reservation.new_kind IS NOT DISTINCT FROM p_subject.new_kind
-        -- A reservation made before the owner had an id fits whatever id it gets.
-        AND (p_reservation.owner IS NULL OR p_reservation.owner = p_subject.owner)
-    ) IS TRUE
-$$;
+-- As in `entry`, the first two are set if the write is over.
+CREATE TYPE helper.redemption AS (
+    verdict helper.verdict,
+    change  helper.change,
+    owner   helper.owner,
+    wanted  helper.wanted,
+    rights  helper.right[]
+);
+
+-- Begins the write that uses a token, and checks everything again that can have changed since the reservation.
+CREATE FUNCTION helper.redeem(
+    p_namespace  text,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_request    helper.request,
+    p_token_hash bytea,
+    p_cooldown   interval,
+    p_screening  helper.screening,
+    p_deadline   timestamptz
+) RETURNS helper.redemption LANGUAGE plpgsql AS $$
+DECLARE
+    v         helper.reservation := helper.reservation_for(p_namespace, p_subject, p_token_hash);
+    v_locks   bigint[] := helper.subject_locks(p_subject.actor, p_subject.owner) || helper.name_locks(v.name_key, v.look_key);
+    v_entry   helper.entry := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, v.id, v.since);
+    v_seen    helper.reservation;
+    v_wanted  helper.wanted;
+    v_rights  helper.right[];
+    v_refusal helper.verdict;
+    o         helper.owner;
+BEGIN
+    IF (v_entry.verdict).outcome IS NOT NULL THEN
+        RETURN ROW(v_entry.verdict, v_entry.change, NULL, NULL, NULL)::helper.redemption;
+    ELSIF NOT v_entry.is_undisturbed THEN
+        v_seen := v;
+        v := helper.reservation_for(p_namespace, p_subject, p_token_hash);
+        -- The transaction that made the reservation has committed only while this one waited.
+        IF v.id IS NOT NULL AND v_seen.id IS NULL THEN
+            PERFORM helper.lock(p_namespace, p_key_scheme, helper.name_locks(v.name_key, v.look_key), p_deadline);
+        END IF;
+        v_rights := helper.rights_on(p_namespace, helper.as_wanted(v.name, v.name_key, v.look_key));
+    END IF;
+
+    IF v.id IS NULL OR v.words IS DISTINCT FROM p_screening.words OR v.ends_at <= clock_timestamp() THEN
+        v_refusal := coalesce(
+            CASE WHEN v.id IS NULL THEN helper.answer('invalid_token') END,
+            CASE WHEN v.words IS DISTINCT FROM p_screening.words THEN helper.screening_refusal(p_screening, v.name) END,
+            CASE WHEN v.ends_at <= clock_timestamp() THEN helper.answer('expired') END
+        );
+    END IF;
+    o := helper.owner_row(p_namespace, p_subject.owner);
+    v_wanted := helper.as_wanted(v.name, v.name_key, v.look_key);
+    RETURN ROW(
+        coalesce(v_refusal, helper.naming_refusal(p_subject, o, v_wanted, v_rights, p_cooldown)), NULL, o, v_wanted, v_rights
+    )::helper.redemption;
+END $$;

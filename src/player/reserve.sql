@@ -1,73 +1,77 @@
-CREATE OR REPLACE FUNCTION name_registry.reserve(
+CREATE FUNCTION routine.reserve(
     p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_wanted     name_registry.wanted,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_wanted     helper.wanted,
+    p_cooldown   interval,
+    p_id         uuid,
     p_token_hash bytea,
     p_lifetime   interval,
-    p_words      text DEFAULT NULL,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_words      text,
+    p_deadline   timestamptz
+) RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply      name_registry.reply;
-    v_now        timestamptz;
-    v_drawn      text[];
-    v_has_claims boolean;
-    v_old        name_registry.claims;
-    v_old_hashes bytea[];
-    v_ends_at    timestamptz;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_look     helper.verdict := helper.first_look(p_namespace, p_subject, p_wanted);
+    v_keys     bigint[];
+    v_entry    helper.entry;
+    v_rights   helper.right[];
+    v_refusal  helper.verdict;
+    o          helper.owner;
+    v_since    timestamptz;
+    v_ends_at  timestamptz;
+    v_old      record;
+    v_hashes   bytea[];
 BEGIN
-    IF p_wanted.form = 'retired' THEN
-        p_wanted := helper.judge_retired(p_namespace, p_subject, p_wanted);
-        IF p_wanted.form = 'invalid' THEN
-            RETURN helper.answer('invalid');
-        END IF;
+    IF v_look.outcome <> 'available' AND (v_look.outcome = 'invalid' OR helper.may_refuse_early(p_namespace, p_key_scheme, NULL)) THEN
+        RETURN helper.kept(v_look);
     END IF;
 
-    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted);
-    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, NULL) THEN
-        RETURN v_reply;
+    -- With no request to look for, to begin is to lock.
+    v_keys := helper.locks_for(p_wanted);
+    v_entry := helper.lock(
+        p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner) || v_keys, p_deadline, v_keys, p_id
+    );
+    IF (v_entry.verdict).outcome IS NOT NULL THEN
+        RETURN helper.kept(v_entry.verdict);
+    ELSIF (v_look.outcome = 'available' AND v_entry.is_undisturbed) IS NOT TRUE THEN
+        p_wanted := helper.with_drawn_tag(p_namespace, p_subject, p_wanted);
+        v_rights := helper.rights_on(p_namespace, p_wanted);
+        -- The id in the lock rows would tell the commit that there are no other rights to judge.
+        p_id := gen_random_uuid();
     END IF;
 
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, NULL, p_wait);
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
-    END IF;
-
-    v_now := helper.lock_name(p_namespace, p_wanted);
-    IF helper.needs_tag(p_wanted.form) THEN
-        p_wanted := helper.tagged(p_namespace, p_subject, p_wanted);
-        v_drawn := ARRAY[p_wanted.name];
-    END IF;
-    v_has_claims := helper.has_claims(p_namespace, p_subject.owner);
-    v_reply := helper.reserving_refusal(p_namespace, p_rules, p_subject, p_wanted, v_now, v_has_claims);
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    o := helper.owner_row(p_namespace, p_subject.owner);
+    v_refusal := coalesce(
+        helper.naming_refusal(p_subject, o, p_wanted, v_rights, p_cooldown),
+        CASE WHEN 'reserved' = ANY (o.claim_kinds) THEN helper.busy_refusal(o, p_subject.actor) END
+    );
+    IF v_refusal.outcome IS NOT NULL THEN
+        RETURN helper.kept(v_refusal);
     END IF;
 
     -- Only now that the new name is won does the actor give up its old reservation.
-    DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved'
-    RETURNING * INTO v_old;
+    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved'
+    RETURNING name, name_key, look_key, owner, new_kind, token_hashes, ends_at INTO v_old;
 
-    v_ends_at := v_now + p_lifetime;
+    v_since := statement_timestamp();
+    v_ends_at := clock_timestamp() + p_lifetime;
     IF FOUND THEN
         -- Asking again, in any spelling and for any owner, buys no more time.
-        IF v_old.ends_at > v_now AND (v_old.name_key = p_wanted.name_key OR v_old.look_key = p_wanted.look_key) THEN
+        IF v_old.ends_at > clock_timestamp() AND (v_old.name_key = p_wanted.name_key OR v_old.look_key = p_wanted.look_key) THEN
             v_ends_at := v_old.ends_at;
             -- After a double click or a lost reply, the latest tokens all work.
             IF (v_old.name, v_old.owner, v_old.new_kind) IS NOT DISTINCT FROM (p_wanted.name, p_subject.owner, p_subject.new_kind) THEN
-                v_old_hashes := v_old.token_hashes[1:3];
+                v_hashes := v_old.token_hashes[:3];
             END IF;
         END IF;
     END IF;
 
     INSERT INTO name_registry.claims (
-        namespace, kind, name, name_key, look_key,
-        actor, owner, new_kind, token_hashes, ends_at, world
+        namespace, id, kind, name, name_key, look_key, actor, owner, new_kind, token_hashes, since, ends_at, words
     ) VALUES (
-        p_namespace, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
-        p_subject.actor, p_subject.owner, p_subject.new_kind, p_token_hash || v_old_hashes, v_ends_at, p_words
+        p_namespace, p_id, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
+        p_subject.actor, p_subject.owner, p_subject.new_kind, p_token_hash || v_hashes, v_since, v_ends_at, p_words
     );
-    RETURN helper.answer('applied', v_ends_at, v_drawn);
+    RETURN helper.kept(helper.answer('applied'), p_wanted.name, v_ends_at);
 END $$;

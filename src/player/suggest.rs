@@ -1,10 +1,9 @@
 //! Free names to offer in place of a taken one.
 
-use super::check::check_names;
-use crate::db::{Op, Reply};
+use crate::db::{Op, Reply, Value, Verdict, Wanted, call};
 use crate::name::{Name, NamePolicy};
 use crate::registry::operations;
-use crate::types::{Availability, Field, Namespace, Result, Rules, random};
+use crate::types::{Error, Field, Namespace, Result, Rules, random};
 
 const MAX_SUGGESTIONS: usize = 20;
 
@@ -38,7 +37,7 @@ fn suggest(
     namespace: &Namespace,
     name: &str,
     count: usize,
-) -> Result<Op<Vec<Reply>, Vec<Name>>> {
+) -> Result<Op<Vec<Name>>> {
     Field::Limit.count(count, MAX_SUGGESTIONS)?;
     let policy = &rules.policy;
     let base = policy.parse(name)?;
@@ -60,13 +59,49 @@ fn suggest(
         }
     }
 
-    Ok(check_names(rules, namespace, candidates, move |answers| {
-        let free = answers.into_iter().filter_map(|answer| match answer {
-            Availability::Available(name) => Some(name),
-            Availability::Unavailable(_) => None,
-        });
-        Ok(Op::Ready(free.take(count).collect()))
-    }))
+    Ok(first_available(rules, namespace, candidates, count))
+}
+
+fn first_available(
+    rules: &Rules,
+    namespace: &Namespace,
+    names: Vec<Name>,
+    count: usize,
+) -> Op<Vec<Name>> {
+    let Some(first) = names.first() else { return Op::ready(names) };
+    let keys =
+        |key: fn(&Name) -> &str| names.iter().map(|name| key(name).to_owned()).collect::<Vec<_>>();
+    let (mut patterns, mut readings, mut readings_of) = (Vec::new(), Vec::new(), Vec::new());
+    for name in &names {
+        let found = rules.policy.readings(name);
+        patterns.push(found.pattern);
+        readings_of.extend(found.keys.iter().map(|_| name.name_key().to_owned()));
+        readings.extend(found.keys);
+    }
+
+    let call = call!(available_names(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        like = &Wanted::chosen(rules, first.clone()),
+        name_keys = keys(Name::name_key),
+        look_keys = keys(Name::look_key),
+        patterns = Value::Texts(Some(patterns)),
+        readings = readings,
+        readings_of = readings_of,
+        limit = count,
+    ));
+    call.within(rules.wait_limit).rows(|rows: Vec<Reply<String>>| {
+        let mut free = Vec::new();
+        for row in rows {
+            match Verdict::check(row.verdict) {
+                Ok(()) => free.extend(row.value),
+                // No name is available during a pause.
+                Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(names.into_iter().filter(|name| free.iter().any(|key| key == name.name_key())).collect())
+    })
 }
 
 fn any_tag(digits: usize) -> Result<String> {

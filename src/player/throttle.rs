@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::db::{Op, Reply, call};
+use crate::db::{Op, call};
 use crate::registry::operations;
-use crate::types::{Actor, Field, InvalidInput, Namespace, Result, Rules};
+use crate::types::{Actor, Field, InvalidInput, Namespace, Refusal, Result, Rules};
 
 const MAX_ATTEMPTS: usize = 1_000_000;
 
@@ -57,20 +57,17 @@ operations! {
     }
 }
 
-fn throttle(
-    rules: &Rules,
-    namespace: &Namespace,
-    actor: &Actor,
-    limit: &RateLimit,
-) -> Op<Reply, ()> {
-    let scheme = rules.key_scheme();
+fn throttle(rules: &Rules, namespace: &Namespace, actor: &Actor, limit: &RateLimit) -> Op<()> {
     let call = call!(throttle(
-        namespace,
-        scheme,
-        actor,
-        limit.action.as_str(),
-        limit.attempts,
-        limit.step
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        actor = actor,
+        action = limit.action.as_str(),
+        attempts = limit.attempts,
+        step = limit.step,
     ));
-    call.within(rules.wait_limit).decode(Reply::into_unit).alone()
+    let op = call.within(rules.wait_limit).row(|wait: Option<Duration>| {
+        wait.map_or(Ok(()), |retry_after| Err(Refusal::RateLimited { retry_after }.into()))
+    });
+    op.alone()
 }

@@ -1,23 +1,24 @@
 -- Each attempt moves the actor's time of rest one step on; it may run a window ahead of the clock.
-CREATE OR REPLACE FUNCTION name_registry.throttle(
+-- Returns how long the actor must wait, or null if the attempt is counted.
+CREATE FUNCTION routine.throttle(
     p_namespace  text,
     p_key_scheme text,
     p_actor      text,
     p_action     text,
     p_attempts   integer,
     p_step       interval,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_deadline   timestamptz
+) RETURNS interval LANGUAGE plpgsql AS $$
 DECLARE
+    is_limited  boolean := helper.limit_waits(p_deadline);
     v_rested_at timestamptz;
     v_now       timestamptz;
     v_wait      interval;
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
     -- The sweeper finds its work by namespace.
     PERFORM FROM name_registry.namespaces WHERE namespace = p_namespace;
     IF NOT FOUND THEN
-        PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
+        PERFORM helper.ensure_namespace(p_namespace, p_key_scheme), helper.keep_deadline(p_deadline);
     END IF;
 
     INSERT INTO name_registry.rates AS r VALUES (p_namespace, p_actor, p_action, '-infinity')
@@ -28,12 +29,10 @@ BEGIN
     v_rested_at := greatest(v_rested_at, v_now) + p_step;
     v_wait := (v_rested_at - p_step * p_attempts) - v_now;
     IF v_wait > interval '0' THEN
-        RETURN helper.answer(
-            'rate_limited', p_numbers => ARRAY[ceil(extract(epoch FROM v_wait) * 1000000)::bigint]
-        );
+        RETURN v_wait;
     END IF;
 
     UPDATE name_registry.rates SET rested_at = v_rested_at
     WHERE namespace = p_namespace AND actor = p_actor AND action = p_action;
-    RETURN helper.answer('applied');
+    RETURN NULL;
 END $$;

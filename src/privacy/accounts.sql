@@ -1,5 +1,5 @@
 -- The namespaces that know anything of an account.
-CREATE OR REPLACE FUNCTION helper.namespaces_of(p_actor text) RETURNS text[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.namespaces_of(p_actor text) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text;
     v_found     text[] := '{}';
@@ -9,8 +9,8 @@ BEGIN
         UNION ALL SELECT FROM name_registry.requests WHERE namespace = v_namespace AND actor = p_actor
         UNION ALL SELECT FROM name_registry.rates WHERE namespace = v_namespace AND actor = p_actor
         UNION ALL SELECT FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor
-        UNION ALL SELECT FROM name_registry.claims
-                  WHERE namespace = v_namespace AND placed_by = p_actor
+        UNION ALL SELECT FROM name_registry.claims WHERE namespace = v_namespace AND coalesce(placed_by, charged_to) = p_actor
+        UNION ALL SELECT FROM name_registry.claims WHERE namespace = v_namespace AND kind = 'prepared' AND hold_account = p_actor
         UNION ALL SELECT FROM name_registry.hold_records WHERE namespace = v_namespace AND actor = p_actor
         UNION ALL SELECT FROM name_registry.hold_records WHERE namespace = v_namespace AND account = p_actor
         LIMIT 1;
@@ -21,16 +21,11 @@ BEGIN
     RETURN v_found;
 END $$;
 
--- The indexes, from 0, of the listed owners that the registry has never had.
-CREATE OR REPLACE FUNCTION helper.unknown_owners(p_namespaces text[], p_owners text[])
-RETURNS bigint[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_indexes bigint[] := '{}';
+-- The listed owners that the registry has never had.
+CREATE FUNCTION helper.unknown_owners(p_namespaces text[], p_owners text[]) RETURNS helper.peer[] LANGUAGE plpgsql AS $$
 BEGIN
-    FOR i IN 1 .. cardinality(p_owners) LOOP
-        IF (helper.owner_row(p_namespaces[i], p_owners[i])).version IS NULL THEN
-            v_indexes := v_indexes || (i - 1)::bigint;
-        END IF;
-    END LOOP;
-    RETURN v_indexes;
+    RETURN ARRAY(
+        SELECT helper.as_peer(namespace, owner) FROM unnest(p_namespaces, p_owners) AS listed (namespace, owner)
+        WHERE (helper.owner_row(namespace, owner)).version IS NULL
+    );
 END $$;

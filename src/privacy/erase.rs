@@ -2,9 +2,8 @@
 
 use std::ops::Deref;
 
-use super::{at_indexes, columns, peers};
-use crate::db::rows::ChangeRow;
-use crate::db::{Op, Reply, call};
+use super::columns;
+use crate::db::{Op, Verdict, call, record};
 use crate::registry::{Rulebook, operations};
 use crate::types::{Actor, Change, Namespace, Owner, Peer, Result, Rules};
 
@@ -61,7 +60,7 @@ operations! {
     /// [`UnknownOwner`](crate::Refusal::UnknownOwner), [`Pending`](crate::Refusal::Pending) or
     /// [`Paused`](crate::Refusal::Paused).
     fn erase_owner(&self, namespace: &Namespace, owner: &Owner) -> Vec<Change> {
-        in namespace => erase_owner(self.rules(namespace), namespace, owner)
+        in namespace => erase(self.rules(namespace), None, &[(namespace, owner)], |erasure| erasure.changes)
     }
 
     /// Erases the listed owners as [`erase_owner`](Self::erase_owner) does, and takes the account
@@ -88,27 +87,39 @@ operations! {
     }
 }
 
-fn erase_owner(
-    rules: &Rules,
-    namespace: &Namespace,
-    owner: &Owner,
-) -> Result<Op<Reply, Vec<Change>>> {
-    let (namespaces, owners) = columns(&[(namespace, owner)])?;
-    let call = call!(erase(None::<&str>, namespaces, owners, false)).within(rules.wait_limit);
-    Ok(call.decode(|reply: Reply| Ok(ChangeRow::changes(reply.into_fields()?.changes))))
-}
-
 fn erase_account(
     rulebook: &Rulebook,
     account: &Actor,
     owners: &[(&Namespace, &Owner)],
-) -> Result<Op<Reply, Erasure>> {
+) -> Result<Op<Erasure>> {
     rulebook.admit(owners.iter().map(|(namespace, _)| *namespace))?;
-    let ((namespaces, ids), listed) = (columns(owners)?, peers(owners));
-    let call = call!(erase(account, namespaces, ids, true)).within(rulebook.others.wait_limit);
-    Ok(call.decode(move |reply: Reply| {
-        let fields = reply.into_fields()?;
-        let unknown = at_indexes(&listed, fields.number_list());
-        Ok(Erasure { changes: ChangeRow::changes(fields.changes), unknown })
+    erase(&rulebook.others, Some(account), owners, |erasure| erasure)
+}
+
+record! {
+    struct ErasureRow {
+        verdict: Option<Verdict>,
+        change: Option<Change>,
+        unknown: Option<Peer>,
+    }
+}
+
+fn erase<T: 'static>(
+    rules: &Rules,
+    account: Option<&Actor>,
+    owners: &[(&Namespace, &Owner)],
+    finish: fn(Erasure) -> T,
+) -> Result<Op<T>> {
+    let (namespaces, ids) = columns(owners)?;
+    let call =
+        call!(erase(actor = account.map(Actor::as_str), namespaces = namespaces, owners = ids));
+    Ok(call.within(rules.wait_limit).rows(move |rows: Vec<ErasureRow>| {
+        let mut erasure = Erasure { changes: Vec::new(), unknown: Vec::new() };
+        for row in rows {
+            Verdict::check(row.verdict)?;
+            erasure.changes.extend(row.change);
+            erasure.unknown.extend(row.unknown);
+        }
+        Ok(finish(erasure))
     }))
 }

@@ -1,78 +1,83 @@
--- Erases the owners under all their ids, and the account if one is given. Returns the changes,
--- and the indexes of the owners that are unknown.
-CREATE OR REPLACE FUNCTION name_registry.erase(
-    p_actor         text,
-    p_namespaces    text[],
-    p_owners        text[],
-    p_skips_unknown boolean DEFAULT false,
-    p_wait          integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+-- Locks the owners, and the account in the namespaces that know it. Returns why they cannot be erased just now.
+CREATE FUNCTION helper.lock_for_erasure(p_actor text, p_homes text[], p_ids helper.owner[], p_deadline timestamptz)
+RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_homes     text[] := helper.namespaces_of(p_actor);
-    v_ids       name_registry.owners[] := helper.lineages(p_namespaces, p_owners);
-    v_places    text[] := ARRAY(
-        SELECT unnest(v_homes) COLLATE "C" UNION SELECT namespace FROM unnest(v_ids) ORDER BY 1
-    );
-    v_changes   name_registry.change[] := '{}';
+    v_places    text[] := ARRAY(SELECT unnest(p_homes) COLLATE "C" UNION SELECT namespace FROM unnest(p_ids) ORDER BY 1);
     v_namespace text COLLATE "C";
-    v_unknown   bigint[];
-    v_actors    text[];
-    v_wait      integer;
-    v_since     timestamptz;
-    n           name_registry.namespaces;
-    o           name_registry.owners;
+    v_scheme    text;
+    v_locks     helper.locks_in[] := '{}';
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
     FOREACH v_namespace IN ARRAY v_places LOOP
-        SELECT * INTO n FROM name_registry.namespaces WHERE namespace = v_namespace;
+        SELECT key_scheme INTO v_scheme FROM name_registry.namespaces WHERE namespace = v_namespace;
+        CONTINUE WHEN NOT FOUND;
+        v_locks := v_locks || ROW(
+            v_namespace, v_scheme,
+            ARRAY(SELECT unnest(helper.subject_locks(NULL, owner)) FROM unnest(p_ids) WHERE namespace = v_namespace)
+                || CASE WHEN v_namespace = ANY (p_homes) THEN helper.actor_lock(p_actor) END
+        )::helper.locks_in;
+    END LOOP;
+    PERFORM helper.lock_across(v_locks, p_deadline);
+
+    FOREACH v_namespace IN ARRAY v_places LOOP
         -- An import under way could bring a name back. A merged namespace can still be erased from.
-        IF FOUND AND (helper.enter_one_of(v_namespace, n.key_scheme)).outcome = 'paused' THEN
+        IF (helper.namespace_refusal(v_namespace, NULL)).outcome = 'paused' THEN
             RETURN helper.answer('paused');
         END IF;
+        -- Numbering and retention write to old changes too, in another order.
+        PERFORM FROM routine.lock_outbox(v_namespace, p_deadline);
     END LOOP;
-    PERFORM helper.lock_subjects(array_agg(namespace), array_agg(actor), array_agg(owner))
-    FROM (
-        SELECT unnest(v_homes) AS namespace, p_actor AS actor, NULL AS owner
-        UNION ALL
-        SELECT namespace, NULL, owner FROM unnest(v_ids)
-    ) AS subjects;
-    -- Numbering and retention write to old changes too, in another order.
-    FOREACH v_namespace IN ARRAY v_places LOOP
-        v_wait := helper.wait_left();
-        v_since := clock_timestamp();
-        PERFORM FROM name_registry.lock_outbox(v_namespace, v_wait);
-        PERFORM helper.spend_wait(v_since);
-    END LOOP;
+    PERFORM helper.keep_deadline(p_deadline);
 
-    IF cardinality(helper.lineages(p_namespaces, p_owners)) > cardinality(v_ids) THEN
-        RAISE serialization_failure USING MESSAGE = 'an owner moved while it was being erased';
-    END IF;
-
-    FOREACH o IN ARRAY v_ids LOOP
-        IF helper.is_pending(o.namespace, o.owner) THEN
-            RETURN helper.answer('pending');
-        END IF;
-    END LOOP;
-    FOREACH v_namespace IN ARRAY v_homes LOOP
+    FOREACH v_namespace IN ARRAY p_homes LOOP
         PERFORM FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor AND kind = 'prepared';
         IF FOUND THEN
             RETURN helper.answer('pending');
         END IF;
     END LOOP;
-    v_unknown := helper.unknown_owners(p_namespaces, p_owners);
-    IF v_unknown <> '{}' AND NOT p_skips_unknown THEN
-        RETURN helper.answer('unknown_owner');
+    RETURN NULL;
+END $$;
+
+-- Erases the owners under all their ids, and the account if one is given. Without an account, an unknown owner
+-- is a refusal. Each row has a refusal, a change or a listed owner that is unknown.
+CREATE FUNCTION routine.erase(p_actor text, p_namespaces text[], p_owners text[], p_deadline timestamptz)
+RETURNS TABLE (verdict helper.verdict, change helper.change, unknown helper.peer) LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited  boolean := helper.limit_waits(p_deadline);
+    v_homes     text[] := helper.namespaces_of(p_actor);
+    v_seen      helper.owner[] := helper.lineages(p_namespaces, p_owners);
+    v_refusal   helper.verdict := helper.lock_for_erasure(p_actor, v_homes, v_seen, p_deadline);
+    v_ids       helper.owner[] := helper.lineages(p_namespaces, p_owners);
+    v_unknown   helper.peer[] := helper.unknown_owners(p_namespaces, p_owners);
+    v_actors    text[];
+    v_namespace text COLLATE "C";
+    o           helper.owner;
+BEGIN
+    IF v_refusal.outcome IS NULL AND cardinality(v_ids) > cardinality(v_seen) THEN
+        RAISE serialization_failure USING MESSAGE = 'an owner moved while it was being erased';
+    END IF;
+    verdict := coalesce(
+        v_refusal,
+        (SELECT helper.answer('pending') FROM unnest(v_ids) AS id WHERE helper.is_pending(id) LIMIT 1),
+        CASE WHEN p_actor IS NULL AND cardinality(v_unknown) > 0 THEN helper.answer('unknown_owner') END
+    );
+    IF verdict.outcome IS NOT NULL THEN
+        RETURN NEXT;
+        RETURN;
     END IF;
 
     v_actors := helper.actors_for(v_ids);
-    PERFORM helper.blank_block_reasons(v_ids);
     FOREACH o IN ARRAY v_ids LOOP
-        v_changes := v_changes || helper.blank_owner(o.namespace, o.owner, v_actors);
+        change := helper.blank_owner(o.namespace, o.owner, v_actors);
+        RETURN NEXT;
     END LOOP;
     FOREACH v_namespace IN ARRAY v_homes LOOP
         PERFORM helper.blank_account(v_namespace, p_actor);
     END LOOP;
     -- An account that is erased already is in no namespace, so nothing was locked or written.
     PERFORM helper.await_standby_at_commit('');
-    RETURN helper.answer('applied', p_numbers => nullif(v_unknown, '{}'), p_changes => v_changes);
+
+    change := NULL;
+    FOREACH unknown IN ARRAY v_unknown LOOP
+        RETURN NEXT;
+    END LOOP;
 END $$;

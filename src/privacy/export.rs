@@ -1,11 +1,9 @@
 //! Everything that is kept about owners and accounts.
 
 use chrono::{DateTime, Utc};
-use diesel::sql_types::{Array, BigInt, Bool, Record, Text, Timestamptz};
 
-use super::{at_indexes, columns, peers};
-use crate::db::rows::{ChangeRow, ChangeSql, ClaimRow, ClaimSql, HoldRecordRow, HoldRecordSql};
-use crate::db::{Op, Row, call};
+use super::columns;
+use crate::db::{Op, call, record};
 use crate::registry::{Rulebook, operations};
 use crate::types::{
     Actor, Change, Claim, HoldRecord, Namespace, Owner, Peer, Refusal, RequestId, Result,
@@ -79,34 +77,33 @@ operations! {
     }
 }
 
-type ExportRow = (
-    Vec<i64>,
-    Vec<ClaimRow>,
-    Vec<ChangeRow>,
-    Vec<(String, String, bool, DateTime<Utc>)>,
-    Vec<HoldRecordRow>,
-);
-
-impl Row for ExportRow {
-    type Sql = Record<(
-        Array<BigInt>,
-        Array<Record<ClaimSql>>,
-        Array<Record<ChangeSql>>,
-        Array<Record<(Text, Text, Bool, Timestamptz)>>,
-        Array<Record<HoldRecordSql>>,
-    )>;
+record! { KeptRequest { namespace, request_id, kept_until } }
+record! { KeptRate { namespace, action, kept_until } }
+record! {
+    struct ExportRow {
+        claim: Option<Claim>,
+        change: Option<Change>,
+        hold_record: Option<HoldRecord>,
+        request: Option<KeptRequest>,
+        rate: Option<KeptRate>,
+        unknown: Option<Peer>,
+    }
 }
 
 fn export(
     rulebook: &Rulebook,
     account: Option<&Actor>,
     owners: &[(&Namespace, &Owner)],
-) -> Result<Op<ExportRow, Export>> {
+) -> Result<Op<Export>> {
     rulebook.admit(owners.iter().map(|(namespace, _)| *namespace))?;
-    let ((namespaces, ids), listed) = (columns(owners)?, peers(owners));
-    let is_of_one_owner = account.is_none();
-    let call = call!(export_known(account.map(Actor::as_str), namespaces, ids));
-    Ok(call.decode(move |row| match read_export(row, &listed)? {
+    let (namespaces, ids) = columns(owners)?;
+    let (is_of_one_owner, rules) = match (account, owners) {
+        (None, [(namespace, _)]) => (true, rulebook.rules(namespace)),
+        _ => (false, &rulebook.others),
+    };
+    let call =
+        call!(export(actor = account.map(Actor::as_str), namespaces = namespaces, owners = ids));
+    Ok(call.within(rules.wait_limit).rows(move |rows| match gather(rows) {
         export if is_of_one_owner && !export.unknown.is_empty() => {
             Err(Refusal::UnknownOwner.into())
         }
@@ -114,18 +111,23 @@ fn export(
     }))
 }
 
-fn read_export(
-    (unknown, claims, changes, records, holds): ExportRow,
-    listed: &[Peer],
-) -> Result<Export> {
+fn gather(rows: Vec<ExportRow>) -> Export {
     let mut export = Export {
         claims: Vec::new(),
-        changes: ChangeRow::changes(changes),
-        hold_records: holds.into_iter().map(|row| row.0).collect(),
+        changes: Vec::new(),
+        hold_records: Vec::new(),
         requests: Vec::new(),
         rates: Vec::new(),
-        unknown: at_indexes(listed, unknown.into_iter().filter_map(|index| index.try_into().ok())),
+        unknown: Vec::new(),
     };
+    for row in rows {
+        export.claims.extend(row.claim.filter(|claim| !export.claims.contains(claim)));
+        export.changes.extend(row.change);
+        export.hold_records.extend(row.hold_record);
+        export.requests.extend(row.request);
+        export.rates.extend(row.rate);
+        export.unknown.extend(row.unknown);
+    }
 
     // A row comes once for its owner and once for its actor.
     export.changes.sort_by_cached_key(|change| {
@@ -134,19 +136,5 @@ fn read_export(
     export.changes.dedup();
     export.hold_records.sort_by_key(|record| (record.recorded_at, record.id));
     export.hold_records.dedup();
-    for claim in claims.into_iter().map(ClaimRow::for_a_player) {
-        if !export.claims.contains(&claim) {
-            export.claims.push(claim);
-        }
-    }
-
-    for (namespace, id, is_rate, kept_until) in records {
-        let namespace = namespace.parse()?;
-        if is_rate {
-            export.rates.push(KeptRate { namespace, action: id, kept_until });
-        } else {
-            export.requests.push(KeptRequest { namespace, request_id: id.parse()?, kept_until });
-        }
-    }
-    Ok(export)
+    export
 }

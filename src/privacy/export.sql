@@ -1,76 +1,92 @@
 -- An export goes to a player, so it names no other account and has no note of the staff's.
-CREATE OR REPLACE FUNCTION helper.exported(c name_registry.claims, p_account text)
-RETURNS name_registry.claim LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    c.actor := CASE WHEN c.actor = p_account THEN p_account END;
-    c.placed_by := CASE WHEN c.placed_by = p_account THEN p_account END;
-    c.reason := NULL;
-    RETURN helper.as_claim(c);
-END $$;
 
-CREATE OR REPLACE FUNCTION helper.exported(c name_registry.changes, p_account text)
-RETURNS name_registry.change LANGUAGE plpgsql STABLE AS $$
+CREATE TYPE helper.kept_request AS (namespace text, request_id text, kept_until timestamptz);
+CREATE TYPE helper.kept_rate AS (namespace text, action text, kept_until timestamptz);
+
+-- Each row has one of these.
+CREATE TYPE helper.exported AS (
+    claim       helper.right,
+    change      helper.change,
+    hold_record helper.hold_record,
+    request     helper.kept_request,
+    rate        helper.kept_rate,
+    unknown     helper.peer
+);
+
+-- What one namespace keeps about an owner or about an account. `p_exporter` is the account that may be named,
+-- and `p_owners` are the owners that may be.
+CREATE FUNCTION helper.kept_about(p_namespace text, p_account text, p_owner text, p_exporter text, p_owners helper.owner[])
+RETURNS SETOF helper.exported LANGUAGE plpgsql AS $$
+DECLARE
+    v_claim  name_registry.claims;
+    v_change name_registry.changes;
+    v_record name_registry.hold_records;
+    v        record;
 BEGIN
-    c.actor := CASE WHEN c.actor = p_account THEN p_account END;
-    c.reason := NULL;
-    RETURN helper.as_change(c);
+    FOR v_claim IN
+        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner
+        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_account
+        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND coalesce(placed_by, charged_to) = p_account
+        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND hold_account = p_account
+    LOOP
+        RETURN NEXT ROW(helper.for_a_player(helper.claim_as_right(v_claim), p_exporter), NULL, NULL, NULL, NULL, NULL)::helper.exported;
+    END LOOP;
+
+    FOR v_change IN
+        SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND owner = p_owner
+        UNION ALL SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND actor = p_account
+    LOOP
+        v_change.actor := CASE WHEN v_change.actor = p_exporter THEN p_exporter END;
+        v_change.reason := NULL;
+        RETURN NEXT ROW(NULL, helper.as_change(v_change), NULL, NULL, NULL, NULL)::helper.exported;
+    END LOOP;
+
+    FOR v_record IN
+        SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND owner = p_owner
+        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner
+        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND account = p_account
+        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND actor = p_account
+    LOOP
+        v_record.actor := CASE WHEN v_record.actor = p_exporter THEN p_exporter END;
+        v_record.account := CASE WHEN v_record.account = p_exporter THEN p_exporter END;
+        v_record.owner := (SELECT owner FROM unnest(p_owners) WHERE namespace = p_namespace AND owner = v_record.owner);
+        v_record.reason := NULL;
+        RETURN NEXT ROW(NULL, NULL, helper.as_hold_record(v_record), NULL, NULL, NULL)::helper.exported;
+    END LOOP;
+
+    FOR v IN SELECT request_id, ends_at FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_account AND part = 0 LOOP
+        RETURN NEXT ROW(NULL, NULL, NULL, ROW(p_namespace, v.request_id, v.ends_at), NULL, NULL)::helper.exported;
+    END LOOP;
+    FOR v IN SELECT action, rested_at FROM name_registry.rates WHERE namespace = p_namespace AND actor = p_account LOOP
+        RETURN NEXT ROW(NULL, NULL, NULL, NULL, ROW(p_namespace, v.action, v.rested_at), NULL)::helper.exported;
+    END LOOP;
 END $$;
 
 -- Everything kept about the owners under all their ids, and about the account if one is given.
 -- A row can be returned twice, once for its owner and once for its actor.
-CREATE OR REPLACE FUNCTION name_registry.export(
-    p_actor      text,
-    p_namespaces text[],
-    p_owners     text[],
-    OUT unknown_owner boolean,
-    OUT claims   name_registry.claim[],
-    OUT changes  name_registry.change[],
-    OUT requests name_registry.kept_request[]
-) LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.export(p_actor text, p_namespaces text[], p_owners text[], p_deadline timestamptz)
+RETURNS SETOF helper.exported LANGUAGE plpgsql AS $$
 DECLARE
-    v_namespace text;
-    o           name_registry.owners;
-    v_claim     name_registry.claims;
-    v_change    name_registry.changes;
-    v_request   name_registry.kept_request;
+    is_limited  boolean := helper.limit_waits(p_deadline);
+    v_ids       helper.owner[] := helper.lineages(p_namespaces, p_owners);
+    v_namespace text COLLATE "C";
+    v_unknown   helper.peer;
+    o           helper.owner;
 BEGIN
-    unknown_owner := false;
-    claims := '{}';
-    changes := '{}';
-    requests := '{}';
-
-    FOREACH o IN ARRAY helper.lineages(p_namespaces, p_owners) LOOP
-        unknown_owner := unknown_owner OR o.version IS NULL;
+    FOREACH o IN ARRAY v_ids LOOP
+        v_namespace := o.namespace;
         IF o.name IS NOT NULL THEN
-            claims := claims || helper.as_claim(o);
+            RETURN NEXT ROW(
+                helper.name_as_right(v_namespace, o.state::text::name_registry.claim_kind, o.owner, helper.name_of(o)),
+                NULL, NULL, NULL, NULL, NULL
+            )::helper.exported;
         END IF;
-        FOR v_claim IN SELECT * FROM name_registry.claims WHERE namespace = o.namespace AND owner = o.owner LOOP
-            claims := claims || helper.exported(v_claim, p_actor);
-        END LOOP;
-        FOR v_change IN SELECT * FROM name_registry.changes WHERE namespace = o.namespace AND owner = o.owner LOOP
-            changes := changes || helper.exported(v_change, p_actor);
-        END LOOP;
+        RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, NULL, o.owner, p_actor, v_ids);
     END LOOP;
-
     FOREACH v_namespace IN ARRAY helper.namespaces_of(p_actor) LOOP
-        FOR v_claim IN
-            SELECT * FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor
-            UNION ALL
-            SELECT * FROM name_registry.claims WHERE namespace = v_namespace AND placed_by = p_actor
-        LOOP
-            claims := claims || helper.exported(v_claim, p_actor);
-        END LOOP;
-        FOR v_change IN SELECT * FROM name_registry.changes WHERE namespace = v_namespace AND actor = p_actor LOOP
-            changes := changes || helper.exported(v_change, p_actor);
-        END LOOP;
-        FOR v_request IN
-            SELECT namespace, request_id, false, ends_at FROM name_registry.requests
-            WHERE namespace = v_namespace AND actor = p_actor AND part = 0
-            UNION ALL
-            SELECT namespace, action, true, rested_at FROM name_registry.rates
-            WHERE namespace = v_namespace AND actor = p_actor
-        LOOP
-            requests := requests || v_request;
-        END LOOP;
+        RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, p_actor, NULL, p_actor, v_ids);
+    END LOOP;
+    FOREACH v_unknown IN ARRAY helper.unknown_owners(p_namespaces, p_owners) LOOP
+        RETURN NEXT ROW(NULL, NULL, NULL, NULL, NULL, v_unknown)::helper.exported;
     END LOOP;
 END $$;

@@ -13,22 +13,10 @@ mod export;
 
 pub use self::erase::Erasure;
 pub use self::export::{Export, KeptRate, KeptRequest};
-use crate::types::{Namespace, Owner, Peer, Result, check_list};
+use crate::types::{Namespace, Owner, Result, check_list};
 
 /// The namespaces and the owners as two lists, as the routines take them.
 fn columns(owners: &[(&Namespace, &Owner)]) -> Result<(Vec<String>, Vec<String>)> {
     check_list(owners)?;
     Ok(owners.iter().map(|(namespace, owner)| (namespace.to_string(), owner.to_string())).unzip())
-}
-
-fn peers(owners: &[(&Namespace, &Owner)]) -> Vec<Peer> {
-    let peer = |&(namespace, owner): &(&Namespace, &Owner)| Peer {
-        namespace: namespace.clone(),
-        owner: owner.clone(),
-    };
-    owners.iter().map(peer).collect()
-}
-
-fn at_indexes(peers: &[Peer], indexes: impl Iterator<Item = usize>) -> Vec<Peer> {
-    indexes.filter_map(|index| peers.get(index).cloned()).collect()
 }

@@ -2,13 +2,7 @@
 
 use std::collections::HashMap;
 
-use diesel::prelude::*;
-use diesel::sql_types::{Nullable, Text};
-
-use super::tables::namespaces;
-use super::view::current_names;
-use crate::db::rows::{MaybeText, NameRow, NameSql, check_key_scheme, check_not_merged};
-use crate::db::{Op, Row};
+use crate::db::{Op, Reply, call, record};
 use crate::name::{MAX_NAME_BYTES, keyboard};
 use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Owner, Result, Rules, check_list};
@@ -20,7 +14,7 @@ operations! {
     ///
     /// [`Merged`](crate::Error::Merged), as from every read of current names.
     fn name_of(&self, namespace: &Namespace, owner: &Owner) -> Option<CurrentName> {
-        in namespace => name_of(namespace, owner)
+        in namespace => name_of(self.rules(namespace), namespace, owner)
     }
 
     /// [`name_of`](Self::name_of) for each owner, in the same order.
@@ -29,7 +23,7 @@ operations! {
     ///
     /// More than [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) owners.
     fn names_of(&self, namespace: &Namespace, owners: &[Owner]) -> Vec<Option<CurrentName>> {
-        in namespace => names_of(namespace, owners)
+        in namespace => names_of(self.rules(namespace), namespace, owners, Ok)
     }
 
     /// [`lookup`](crate::NameRegistry::lookup) for each name, in the same order.
@@ -38,60 +32,27 @@ operations! {
     ///
     /// More than [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) names, or one that `lookup` refuses.
     fn lookup_many(&self, namespace: &Namespace, names: &[&str]) -> Vec<Option<CurrentName>> {
-        in namespace => lookup_many(self.rules(namespace), namespace, names)
+        in namespace => lookup_many(self.rules(namespace), namespace, names, Ok)
     }
 }
 
-/// The namespace's key scheme, state and successor, and a name with its key.
-type FoundRow = (String, String, Option<String>, Option<(String, NameRow)>);
-
-impl Row for FoundRow {
-    type Sql = (Text, Text, MaybeText, Nullable<(Text, NameSql)>);
-}
-
-const NAME_COLUMNS: (
-    current_names::owner,
-    current_names::name,
-    current_names::needs_name,
-    current_names::version,
-) = (current_names::owner, current_names::name, current_names::needs_name, current_names::version);
-
-/// Starts from the namespace's row, so that a miss still shows whether it can answer.
-macro_rules! find {
-    ($namespace:expr, $matches:expr) => {
-        namespaces::table
-            .left_join(
-                current_names::table
-                    .on(current_names::namespace.eq(namespaces::namespace).and($matches)),
-            )
-            .filter(namespaces::namespace.eq($namespace.to_string()))
-            .select((
-                namespaces::key_scheme,
-                namespaces::state,
-                namespaces::successor,
-                (current_names::name_key, NAME_COLUMNS).nullable(),
-            ))
-    };
-}
+type Found = Vec<Option<CurrentName>>;
 
 pub(crate) fn lookup(
     rules: &Rules,
     namespace: &Namespace,
     name: &str,
-) -> Result<Op<FoundRow, Option<CurrentName>>> {
-    let Some(key) = lookup_key(rules, name)? else { return Ok(Op::Ready(None)) };
-    let scheme = rules.key_scheme();
-
-    let others = keyboard::other_spellings(&key);
-    let decode = |key: String, others: Vec<String>| {
-        move |rows| Ok(pick(&by_key(rows, Some(scheme))?, &key, &others))
-    };
-    Ok(if others.is_empty() {
-        Op::query(find!(namespace, current_names::name_key.eq(key.clone())), decode(key, others))
-    } else {
-        let wanted: Vec<_> = others.iter().chain([&key]).cloned().collect();
-        Op::query(find!(namespace, current_names::name_key.eq_any(wanted)), decode(key, others))
-    })
+) -> Result<Op<Option<CurrentName>>> {
+    let Some(key) = lookup_key(rules, name)? else { return Ok(Op::ready(None)) };
+    if !keyboard::other_spellings(&key).is_empty() {
+        return lookup_many(rules, namespace, &[name], |mut found| Ok(found.pop().flatten()));
+    }
+    let call = call!(lookup(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        name_key = key.as_str()
+    ));
+    Ok(call.within(rules.wait_limit).row(|reply: Reply<CurrentName>| reply.into_item().transpose()))
 }
 
 /// The name as it was typed or, failing that, the one name that another keyboard would have typed.
@@ -100,15 +61,21 @@ fn pick(found: &HashMap<String, CurrentName>, key: &str, others: &[String]) -> O
     found.get(key).or_else(|| near.next().filter(|_| near.next().is_none())).cloned()
 }
 
-fn lookup_many(
+record! {
+    struct KeyedName {
+        name_key: String,
+        current: CurrentName,
+    }
+}
+
+fn lookup_many<T>(
     rules: &Rules,
     namespace: &Namespace,
     names: &[&str],
-) -> Result<Op<FoundRow, Vec<Option<CurrentName>>>> {
+    finish: impl FnOnce(Found) -> Result<T> + Send + 'static,
+) -> Result<Op<T>> {
     check_list(names)?;
     let keys = names.iter().map(|name| lookup_key(rules, name)).collect::<Result<Vec<_>>>()?;
-    let scheme = rules.key_scheme();
-
     let keys: Vec<_> =
         keys.into_iter().map(|key| key.map(|key| (keyboard::other_spellings(&key), key))).collect();
     let wanted: Vec<_> = keys
@@ -117,13 +84,19 @@ fn lookup_many(
         .flat_map(|(others, key)| others.iter().chain([key]))
         .cloned()
         .collect();
-    let query = find!(namespace, current_names::name_key.eq_any(wanted));
-    Ok(Op::query(query, move |rows| {
-        let found = by_key(rows, Some(scheme))?;
-        Ok(keys
-            .iter()
-            .map(|key| key.as_ref().and_then(|(others, key)| pick(&found, key, others)))
-            .collect())
+
+    let call = call!(lookup_many(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        name_keys = wanted
+    ));
+    Ok(call.within(rules.wait_limit).list(move |rows: Vec<KeyedName>| {
+        let found = rows.into_iter().map(|row| (row.name_key, row.current)).collect();
+        finish(
+            keys.iter()
+                .map(|key| key.as_ref().and_then(|(others, key)| pick(&found, key, others)))
+                .collect(),
+        )
     }))
 }
 
@@ -136,34 +109,26 @@ fn lookup_key(rules: &Rules, name: &str) -> Result<Option<String>> {
     }
 }
 
-fn name_of(namespace: &Namespace, owner: &Owner) -> Op<FoundRow, Option<CurrentName>> {
-    let query = find!(namespace, current_names::owner.eq(owner.to_string()));
-    Op::query(query, |rows| Ok(by_key(rows, None)?.into_values().next()))
+fn name_of(rules: &Rules, namespace: &Namespace, owner: &Owner) -> Result<Op<Option<CurrentName>>> {
+    names_of(rules, namespace, std::slice::from_ref(owner), |mut found| Ok(found.pop().flatten()))
 }
 
-fn names_of(
+fn names_of<T>(
+    rules: &Rules,
     namespace: &Namespace,
     owners: &[Owner],
-) -> Result<Op<FoundRow, Vec<Option<CurrentName>>>> {
+    finish: impl FnOnce(Found) -> Result<T> + Send + 'static,
+) -> Result<Op<T>> {
     check_list(owners)?;
     let owners = owners.to_vec();
 
-    let wanted: Vec<_> = owners.iter().map(Owner::to_string).collect();
-    let query = find!(namespace, current_names::owner.eq_any(wanted));
-    Ok(Op::query(query, move |rows| {
+    let call = call!(names_of(
+        namespace = namespace,
+        owners = owners.iter().map(Owner::to_string).collect::<Vec<_>>()
+    ));
+    Ok(call.within(rules.wait_limit).list(move |names: Vec<CurrentName>| {
         let found: HashMap<_, _> =
-            by_key(rows, None)?.into_values().map(|name| (name.owner.clone(), name)).collect();
-        Ok(owners.iter().map(|owner| found.get(owner).cloned()).collect())
+            names.into_iter().map(|name| (name.owner.clone(), name)).collect();
+        finish(owners.iter().map(|owner| found.get(owner).cloned()).collect())
     }))
-}
-
-/// `scheme` is that of the keys that were looked for, if any were.
-fn by_key(rows: Vec<FoundRow>, scheme: Option<&str>) -> Result<HashMap<String, CurrentName>> {
-    let mut found = HashMap::with_capacity(rows.len());
-    for (stored, state, successor, row) in rows {
-        check_not_merged(successor.filter(|_| state == "merged"))?;
-        scheme.map_or(Ok(()), |scheme| check_key_scheme(Some(stored), scheme))?;
-        found.extend(row.map(|(key, name)| (key, name.0)));
-    }
-    Ok(found)
 }

@@ -1,11 +1,6 @@
 //! The changes of an owner, and of a name.
 
-use diesel::prelude::*;
-use diesel::sql_types::{Array, Record};
-
-use super::tables::changes;
-use crate::db::rows::{ChangeRow, ChangeSql, MaybeText, check_key_scheme};
-use crate::db::{Op, Row, call};
+use crate::db::{Op, call};
 use crate::registry::operations;
 use crate::types::{Change, Namespace, Owner, Page, Result, Rules, Version, check_limit};
 
@@ -17,7 +12,7 @@ operations! {
     ///
     /// A page limit out of range. An unknown owner has an empty history.
     fn history(&self, namespace: &Namespace, owner: &Owner, page: Page<Version>) -> Vec<Change> {
-        in namespace => history(namespace, owner, page)
+        in namespace => history(self.rules(namespace), namespace, owner, page)
     }
 
     /// The changes by which anyone took or left a name, newest first.
@@ -30,25 +25,19 @@ operations! {
     }
 }
 
-type NameHistoryRow = (Option<String>, Vec<ChangeRow>);
-
-impl Row for NameHistoryRow {
-    type Sql = Record<(MaybeText, Array<Record<ChangeSql>>)>;
-}
-
 fn history(
+    rules: &Rules,
     namespace: &Namespace,
     owner: &Owner,
     page: Page<Version>,
-) -> Result<Op<ChangeRow, Vec<Change>>> {
-    let query = changes::table
-        .filter(changes::namespace.eq(namespace.to_string()))
-        .filter(changes::owner.eq(owner.to_string()))
-        .filter(changes::version.lt(page.after.map_or(i64::MAX, i64::from)))
-        .order(changes::version.desc())
-        .limit(check_limit(page.limit)?.into())
-        .select(changes::all_columns);
-    Ok(Op::query(query, |rows| Ok(ChangeRow::changes(rows))))
+) -> Result<Op<Vec<Change>>> {
+    let call = call!(history(
+        namespace = namespace,
+        owner = owner,
+        before = page.after.map_or(i64::MAX, i64::from),
+        limit = check_limit(page.limit)?,
+    ));
+    Ok(call.within(rules.wait_limit).rows(Ok))
 }
 
 fn name_history(
@@ -56,18 +45,14 @@ fn name_history(
     namespace: &Namespace,
     name: &str,
     page: Page<&Change>,
-) -> Result<Op<NameHistoryRow, Vec<Change>>> {
-    let scheme = rules.key_scheme();
-
+) -> Result<Op<Vec<Change>>> {
     let call = call!(name_history(
-        namespace,
-        rules.policy.adopt(name)?.name_key(),
-        page.after.map(|last| last.changed_at),
-        page.after.map(|last| last.owner.as_str()),
-        check_limit(page.limit)?,
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        name_key = rules.policy.adopt(name)?.name_key(),
+        before = page.after.map(|last| last.changed_at),
+        owner = page.after.map(|last| last.owner.as_str()),
+        limit = check_limit(page.limit)?,
     ));
-    Ok(call.decode(move |(stored, rows): NameHistoryRow| {
-        check_key_scheme(stored, scheme)?;
-        Ok(ChangeRow::changes(rows))
-    }))
+    Ok(call.within(rules.wait_limit).list(Ok))
 }

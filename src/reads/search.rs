@@ -1,7 +1,8 @@
 //! Finding names by their beginning.
 
-use crate::db::rows::{Listing, NameRow};
-use crate::db::{Op, Reply, call};
+use std::ops::Range;
+
+use crate::db::{Arg, Op, call, composite};
 use crate::name::PLACEHOLDER_MARK;
 use crate::name::keyboard::{Completions, keys_starting_with, without};
 use crate::registry::operations;
@@ -40,8 +41,7 @@ fn search(
     namespace: &Namespace,
     prefix: &str,
     page: Page<&str>,
-) -> Result<Op<Listing<NameRow>, Vec<CurrentName>>> {
-    let scheme = rules.key_scheme();
+) -> Result<Op<Vec<CurrentName>>> {
     let typed = rules.policy.prefix_key(prefix)?;
     let (as_typed, mut completions) = (keys_starting_with(&typed), Completions::of(&typed));
     let mut exact = vec![as_typed];
@@ -66,20 +66,20 @@ fn search(
         exact = without(exact, &placeholders);
     }
 
-    let exact_count = exact.len();
-    let (starts, ends): (Vec<_>, Vec<_>) =
-        exact.into_iter().chain(completions.ranges).map(|range| (range.start, range.end)).unzip();
-    let call = call!(search_names(
-        namespace,
-        scheme,
-        starts,
-        ends,
-        exact_count,
-        completions.pattern.as_str(),
-        typed.is_empty(),
-        check_limit(page.limit)?,
+    let call = call!(search(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        as_typed = ranges_arg(exact),
+        completions = ranges_arg(completions.ranges),
+        pattern = completions.pattern.as_str(),
+        with_placeholders = typed.is_empty(),
+        limit = check_limit(page.limit)?,
     ));
-    Ok(call.decode(|(refusal, rows): Listing<NameRow>| {
-        Reply::unless(refusal, rows.into_iter().map(|row| row.0).collect())
-    }))
+    Ok(call.within(rules.wait_limit).list(Ok))
+}
+
+fn ranges_arg(ranges: Vec<Range<String>>) -> Arg {
+    let (starts, ends): (Vec<_>, Vec<_>) =
+        ranges.into_iter().map(|range| (range.start, range.end)).unzip();
+    composite!(key_ranges(starts, ends))
 }

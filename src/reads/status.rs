@@ -1,12 +1,10 @@
 //! What a rename screen shows.
 
 use chrono::{DateTime, Utc};
-use diesel::sql_types::{Array, Nullable, Record, Timestamptz};
 
-use crate::db::rows::{ClaimRow, ClaimSql, MaybeText, NameRow, NameSql};
-use crate::db::{Op, Reply, ReplySql, Row, call, rules_arg};
+use crate::db::{Op, Verdict, call, record};
 use crate::registry::operations;
-use crate::types::{Claim, CurrentName, Namespace, Party, Result, Rules};
+use crate::types::{Claim, ClaimKind, CurrentName, Namespace, Party, Rules};
 
 /// How an owner or an account stands in a namespace. It is for that player, so it names no other
 /// account and gives no secret end. An account has only `claims`.
@@ -46,26 +44,35 @@ operations! {
     }
 }
 
-type StatusRow =
-    (Option<Reply>, Option<NameRow>, Option<DateTime<Utc>>, Option<String>, Vec<ClaimRow>);
-
-impl Row for StatusRow {
-    type Sql = Record<(
-        Nullable<ReplySql>,
-        Nullable<Record<NameSql>>,
-        Nullable<Timestamptz>,
-        MaybeText,
-        Array<Record<ClaimSql>>,
-    )>;
+record! {
+    struct StatusRow {
+        verdict: Option<Verdict>,
+        current: Option<CurrentName>,
+        cooldown_until: Option<DateTime<Utc>>,
+        claim: Option<Claim>,
+    }
 }
 
-fn status(rules: &Rules, namespace: &Namespace, party: Party<'_>) -> Result<Op<StatusRow, Status>> {
-    let call = call!(status(namespace, rules_arg(rules, None)?, Some(party)));
-    Ok(call.decode(|(refusal, name, cooldown_until, lost_name, claims): StatusRow| {
-        let claims = claims.into_iter().map(ClaimRow::for_a_player).collect();
-        Reply::unless(
-            refusal,
-            Status { current: name.map(|row| row.0), cooldown_until, lost_name, claims },
-        )
-    }))
+fn status(rules: &Rules, namespace: &Namespace, party: Party<'_>) -> Op<Status> {
+    let call = call!(status(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        party = Some(party),
+        cooldown = rules.cooldown,
+    ));
+    call.within(rules.wait_limit).rows(|rows: Vec<StatusRow>| {
+        let mut status =
+            Status { current: None, cooldown_until: None, lost_name: None, claims: Vec::new() };
+        for row in rows {
+            Verdict::check(row.verdict)?;
+            match row.claim {
+                None => (status.current, status.cooldown_until) = (row.current, row.cooldown_until),
+                Some(lost) if lost.kind == ClaimKind::Lost => {
+                    status.lost_name = status.current.is_some().then_some(lost.name)
+                }
+                Some(claim) => status.claims.push(claim),
+            }
+        }
+        Ok(status)
+    })
 }

@@ -1,35 +1,40 @@
--- What a rename screen shows of an owner or of an account. It is for a player, as an export is.
-CREATE OR REPLACE FUNCTION name_registry.status(
-    p_namespace       text,
-    p_rules           name_registry.rules,
-    p_party           name_registry.subject,
-    OUT refusal       name_registry.reply,
-    OUT borne         name_registry.current_name,
-    OUT cooldown_end  timestamptz,
-    OUT lost_name     text,
-    OUT claims        name_registry.claim[]
-) LANGUAGE plpgsql AS $$
+-- The live claims that are kept for a party, as its player may see them.
+CREATE FUNCTION helper.claims_for(p_namespace text, p_party helper.party) RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_now timestamptz := clock_timestamp();
-    o     name_registry.owners := helper.owner_row(p_namespace, p_party.owner);
-    c     name_registry.claims;
+    v_now    timestamptz := clock_timestamp();
+    v_claims helper.right[] := '{}';
+    c        name_registry.claims;
 BEGIN
-    refusal := helper.reading_refusal(p_namespace, p_rules.key_scheme);
-    IF o.state = 'current' THEN
-        borne := helper.as_current_name(o);
-        cooldown_end := (helper.cooldown_refusal(p_rules, o, v_now)).moment;
-        lost_name := helper.lost_name(o);
-    END IF;
-
-    claims := '{}';
     FOR c IN
-        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_party.actor
+        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_party.account
         UNION ALL
-        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_party.owner
+        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_party.owner AND NOT is_for_actor_alone
         ORDER BY name_key, kind
     LOOP
-        CONTINUE WHEN c.kind = 'blocked' OR NOT helper.is_live(c.kind, c.ends_at, v_now)
-            OR (p_party.actor IS NULL AND NOT helper.is_for_its_owner(c.kind, c.world));
-        claims := claims || helper.exported(c, p_party.actor);
+        CONTINUE WHEN c.kind = 'barred' OR NOT helper.is_live(c.kind, c.ends_at, v_now);
+        v_claims := v_claims || helper.for_a_player(helper.claim_as_right(c), p_party.account);
+    END LOOP;
+    RETURN v_claims;
+END $$;
+
+-- What a rename screen shows. The first row is about the owner, and each of the others has a claim.
+CREATE FUNCTION routine.status(p_namespace text, p_key_scheme text, p_party helper.party, p_cooldown interval, p_deadline timestamptz)
+RETURNS TABLE (verdict helper.verdict, current helper.current_name, cooldown_until timestamptz, claim helper.right)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+    o          helper.owner := helper.owner_row(p_namespace, p_party.owner);
+BEGIN
+    verdict := helper.reading_refusal(p_namespace, p_key_scheme);
+    IF o.state = 'current' THEN
+        current := ROW(o.owner, o.name, o.needs_name, o.version);
+        cooldown_until := (helper.cooldown_refusal(o, p_cooldown)).until;
+    END IF;
+    RETURN NEXT;
+
+    current := NULL;
+    cooldown_until := NULL;
+    FOREACH claim IN ARRAY helper.claims_for(p_namespace, p_party) LOOP
+        RETURN NEXT;
     END LOOP;
 END $$;

@@ -1,44 +1,47 @@
-CREATE OR REPLACE FUNCTION helper.confirmed_change(p_namespace text, p_owner text, p_generation uuid)
-RETURNS name_registry.changes LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.confirmed_change(p_namespace text, p_owner text, p_generation uuid)
+RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
-    v name_registry.changes;
+    c name_registry.changes;
 BEGIN
-    SELECT * INTO v FROM name_registry.changes
-    WHERE namespace = p_namespace AND owner = p_owner AND generation = p_generation;
-    RETURN v;
+    SELECT * INTO c FROM name_registry.changes WHERE namespace = p_namespace AND owner = p_owner AND generation = p_generation;
+    RETURN CASE WHEN FOUND THEN helper.as_change(c) END;
 END $$;
 
 -- The world has admitted the name, so nothing here may refuse it: no pause, block or cooldown.
-CREATE OR REPLACE FUNCTION name_registry.confirm(
+CREATE FUNCTION routine.confirm(
     p_namespace  text,
-    p_rules      name_registry.rules,
+    p_key_scheme text,
     p_owner      text,
     p_generation uuid,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_hold       helper.hold_rule,
+    p_deadline   timestamptz
+) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v        name_registry.claims;
-    v_change name_registry.changes;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_change   helper.change;
+    c          record;
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
-    PERFORM helper.enter(p_namespace, p_rules.key_scheme);
-    SELECT * INTO v FROM name_registry.claims WHERE namespace = p_namespace AND generation = p_generation;
-    PERFORM helper.lock_subject(p_namespace, v.actor, p_owner);
+    SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
+    WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared';
+    PERFORM helper.lock(
+        p_namespace, p_key_scheme, helper.subject_locks(c.actor, p_owner) || helper.name_locks(c.name_key, c.look_key), p_deadline
+    );
 
     -- Again, now that nobody else can settle it.
-    SELECT * INTO v FROM name_registry.claims WHERE namespace = p_namespace AND generation = p_generation;
+    SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
+    WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared';
     IF FOUND THEN
-        PERFORM helper.lock_name(p_namespace, helper.name_of(v));
-        RETURN helper.take_name(
-            p_rules, v.actor, coalesce(v.placed_by, ''),
-            helper.owner_row(p_namespace, v.owner), helper.name_of(v), p_generation
-        );
+        RETURN helper.reply(helper.answer('applied'), helper.take_name(
+            ROW('player', c.actor, p_owner, NULL, NULL, c.hold_account), helper.owner_row(p_namespace, p_owner),
+            helper.as_wanted(c.name, c.name_key, c.look_key), helper.rights_on_keys(p_namespace, 'name', c.name_key, NULL),
+            p_hold, p_generation
+        ));
     END IF;
 
     v_change := helper.confirmed_change(p_namespace, p_owner, p_generation);
     RETURN CASE
-        WHEN v_change.version IS NULL THEN helper.answer('unknown_prepared_claim')
-        WHEN v_change.new_name IS NULL THEN helper.answer('erased')
-        ELSE helper.answer('replayed', p_changes => ARRAY[helper.as_change(v_change)])
+        WHEN v_change.version IS NULL THEN helper.reply(helper.answer('unknown_prepared_claim'))
+        WHEN v_change.new_name IS NULL THEN helper.reply(helper.answer('erased'))
+        ELSE helper.reply(helper.answer('replayed'), v_change)
     END;
 END $$;

@@ -47,7 +47,9 @@ use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
 pub use self::reconcile::Reconciled;
-use crate::db::{Fingerprint, Op, Reply, account_arg, call, naming_rules, rules_arg};
+use crate::db::{
+    Call, Fingerprint, HoldRule, Op, Reply, Role, call, cooldown, parsed, record, subject_arg,
+};
 use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{
@@ -99,6 +101,9 @@ pub struct Prepared {
     pub due_at: DateTime<Utc>,
     generation: Uuid,
 }
+
+parsed! { WorldId: |text: String| text.parse()?; }
+record! { Prepared { namespace, owner, name, world, due_at, generation } }
 
 /// Proof that a world admitted a claim. It holds once the world's transaction has committed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -191,74 +196,73 @@ fn prepare(
     token: &Token,
     world: &World,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Prepared>>> {
+) -> Result<Op<Outcome<Prepared>>> {
     subject.identified_owner()?;
-    let (namespace, world_id) = (subject.namespace().clone(), world.id.clone());
     let hash = token.hash();
     let request = Fingerprint::of("prepare")
         .and_subject(subject)
         .and(hash.0)
         .and(world.id.as_str())
-        .request(request_id, rules);
-    let grace = Field::Grace.duration(world.grace)?;
+        .request(subject.actor(), request_id, rules);
 
     let call = call!(prepare(
-        &namespace,
-        naming_rules(rules, subject, None)?,
-        subject,
-        request,
-        hash,
-        world.id.as_str(),
-        grace,
-        account_arg(subject),
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = request,
+        token_hash = hash,
+        cooldown = cooldown(rules, subject),
+        world = world.id.as_str(),
+        grace = Field::Grace.duration(world.grace)?,
     ));
-    let op = call.within(rules.wait_limit).screened(
-        rules.policy.words(),
-        Screen::New,
-        |reply: Reply| {
-            reply.into_outcome(|fields| {
-                let [owner, name] = fields.texts()?;
-                Ok(Prepared {
-                    namespace,
-                    owner: owner.parse()?,
-                    name: name.to_owned(),
-                    world: world_id,
-                    due_at: fields.required(fields.moment)?,
-                    generation: fields.required(fields.id)?,
-                })
-            })
-        },
-    );
-    Ok(op.alone())
+    let words = rules.policy.words();
+    Ok(call.within(rules.wait_limit).screened(words, Screen::New, Reply::into_outcome).alone())
 }
 
-fn admit(rules: &Rules, prepared: &Prepared) -> Op<Reply, Outcome<Admission>> {
-    let call = call!(give_verdict(&prepared.namespace, prepared.generation, true));
+/// Its reply says whether the claim is admitted.
+fn give_verdict(rules: &Rules, prepared: &Prepared, admit: bool) -> Call {
+    call!(give_verdict(
+        namespace = &prepared.namespace,
+        generation = prepared.generation,
+        admit = admit
+    ))
+    .within(rules.wait_limit)
+}
+
+fn admit(rules: &Rules, prepared: &Prepared) -> Op<Outcome<Admission>> {
     let admission = Admission(prepared.clone());
-    call.within(rules.wait_limit).decode(|reply: Reply| match reply {
-        Reply::Outvoted => Err(Refusal::Revoked.into()),
-        other => other.into_outcome(|_| Ok(admission)),
+    give_verdict(rules, prepared, true).row(|reply: Reply<bool>| match reply.into_outcome()? {
+        Outcome::Replayed(false) => Err(Refusal::Revoked.into()),
+        outcome => Ok(outcome.map(|_| admission)),
     })
 }
 
-fn confirm(rules: &Rules, Admission(prepared): &Admission) -> Result<Op<Reply, Outcome<Change>>> {
-    let Prepared { namespace, owner, generation, .. } = prepared;
-    let call = call!(confirm(namespace, rules_arg(rules, rules.rename_hold)?, owner, *generation));
-    Ok(call.within(rules.wait_limit).decode(Reply::into_change))
+fn confirm(rules: &Rules, Admission(prepared): &Admission) -> Result<Op<Outcome<Change>>> {
+    let call = call!(confirm(
+        namespace = &prepared.namespace,
+        key_scheme = rules.key_scheme(),
+        owner = &prepared.owner,
+        generation = prepared.generation,
+        hold = HoldRule::draw(rules.rename_hold)?,
+    ));
+    Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
 }
 
-fn revoke(rules: &Rules, prepared: &Prepared) -> Op<Reply, Verdict> {
-    let call = call!(give_verdict(&prepared.namespace, prepared.generation, false));
-    let prepared = prepared.clone();
-    let op = call.within(rules.wait_limit).decode(|reply: Reply| match reply {
-        Reply::Outvoted => Ok(Verdict::Admitted(Admission(prepared))),
-        other => other.into_unit().map(|()| Verdict::Revoked(Revocation(prepared))),
+fn revoke(rules: &Rules, prepared: &Prepared) -> Op<Verdict> {
+    let claim = prepared.clone();
+    let op = give_verdict(rules, prepared, false).row(|reply: Reply<bool>| {
+        let is_admitted = reply.into_outcome()?.into_inner();
+        Ok(if is_admitted {
+            Verdict::Admitted(Admission(claim))
+        } else {
+            Verdict::Revoked(Revocation(claim))
+        })
     });
     op.alone()
 }
 
-fn withdraw(rules: &Rules, Revocation(prepared): &Revocation) -> Op<Reply, ()> {
-    call!(withdraw(&prepared.namespace, prepared.generation))
+fn withdraw(rules: &Rules, Revocation(prepared): &Revocation) -> Op<()> {
+    call!(withdraw(namespace = &prepared.namespace, generation = prepared.generation))
         .within(rules.wait_limit)
-        .decode(Reply::into_unit)
+        .done()
 }

@@ -1,15 +1,17 @@
-CREATE OR REPLACE FUNCTION name_registry.overdue(p_namespace text, p_after uuid, p_limit integer)
-RETURNS TABLE (generation uuid, owner text, name text, world text, due_at timestamptz) LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.overdue(p_namespace text, p_after uuid, p_limit integer, p_deadline timestamptz)
+RETURNS SETOF helper.prepared LANGUAGE plpgsql AS $$
 DECLARE
-    v_now timestamptz := clock_timestamp();
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_now      timestamptz := clock_timestamp();
+    v          helper.prepared;
 BEGIN
-    RETURN QUERY
-    SELECT c.generation, c.owner, c.name, c.world, c.ends_at
-    FROM name_registry.claims AS c
-    WHERE c.namespace = p_namespace AND c.generation > p_after AND c.ends_at <= v_now
-    ORDER BY c.generation
-    LIMIT p_limit;
-
+    FOR v IN
+        SELECT namespace, owner, name, world, ends_at, id FROM name_registry.claims
+        WHERE namespace = p_namespace AND kind = 'prepared' AND id > p_after AND ends_at <= v_now
+        ORDER BY id LIMIT p_limit
+    LOOP
+        RETURN NEXT v;
+    END LOOP;
     IF FOUND THEN
         PERFORM helper.await_standby_at_commit(p_namespace);
     END IF;

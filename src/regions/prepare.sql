@@ -1,77 +1,69 @@
+CREATE TYPE helper.prepared AS (namespace text, owner text, name text, world text, due_at timestamptz, generation uuid);
+CREATE TYPE helper.prepared_reply AS (verdict helper.verdict, value helper.prepared);
+
 -- The first answer to a request that prepared a claim, or 'revoked' if the claim was withdrawn since.
-CREATE OR REPLACE FUNCTION helper.prepared_before(p_namespace text, p_actor text, p_request name_registry.request)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.prepared_before(p_namespace text, p_request helper.request, p_world text, p_deadline timestamptz)
+RETURNS helper.prepared_reply LANGUAGE plpgsql AS $$
 DECLARE
-    r      name_registry.requests;
+    r      name_registry.requests := helper.record_of(p_namespace, p_request);
     v_name text;
 BEGIN
-    r := helper.record_of(p_namespace, p_actor, p_request);
     IF r.ends_at IS NULL THEN
         -- Its lifetime was over, and the sweeper has just been.
-        RETURN helper.answer('erased');
+        RETURN ROW(helper.answer('erased'), NULL)::helper.prepared_reply;
     END IF;
 
-    SELECT name INTO v_name FROM name_registry.claims WHERE namespace = p_namespace AND generation = r.generation;
-    IF NOT FOUND THEN
-        v_name := (helper.confirmed_change(p_namespace, r.owner, r.generation)).new_name;
-    END IF;
-
+    SELECT name INTO v_name FROM name_registry.claims WHERE namespace = p_namespace AND id = r.generation AND kind = 'prepared';
+    v_name := coalesce(v_name, (helper.confirmed_change(p_namespace, r.owner, r.generation)).new_name);
     IF v_name IS NULL THEN
-        PERFORM helper.await_standby_now();
-        RETURN helper.answer('revoked');
+        PERFORM helper.await_standby_now(p_deadline);
+        RETURN ROW(helper.answer('revoked'), NULL)::helper.prepared_reply;
     END IF;
-    RETURN helper.answer('replayed', r.moment, ARRAY[r.owner, v_name], p_id => r.generation);
+    RETURN ROW(helper.answer('replayed'), ROW(p_namespace, r.owner, v_name, p_world, r.moment, r.generation))::helper.prepared_reply;
 END $$;
 
--- Turns a reservation into a claim that no clock ends. Returns its owner, name and generation.
-CREATE OR REPLACE FUNCTION name_registry.prepare(
+-- Turns a reservation into a claim that no clock ends.
+CREATE FUNCTION routine.prepare(
     p_namespace  text,
-    p_rules      name_registry.rules,
-    p_subject    name_registry.subject,
-    p_request    name_registry.request,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_request    helper.request,
     p_token_hash bytea,
+    p_cooldown   interval,
     p_world      text,
     p_grace      interval,
-    p_account    text DEFAULT NULL,
-    p_screening  name_registry.screening DEFAULT NULL,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_screening  helper.screening,
+    p_deadline   timestamptz
+) RETURNS helper.prepared_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
-    v       record;
+    is_limited   boolean := helper.limit_waits(p_deadline);
+    v            helper.redemption :=
+        helper.redeem(p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, p_screening, p_deadline);
+    v_now        timestamptz := clock_timestamp();
+    v_due_at     timestamptz := v_now + p_grace;
+    -- New each time, because a failover can bring back a reservation whose generation a world has revoked.
+    v_generation uuid := gen_random_uuid();
 BEGIN
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
-    IF v_reply.outcome = 'replayed' THEN
-        RETURN helper.prepared_before(p_namespace, p_subject.actor, p_request);
-    ELSIF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF (v.verdict).outcome = 'replayed' THEN
+        RETURN helper.prepared_before(p_namespace, p_request, p_world, p_deadline);
+    ELSIF (v.verdict).outcome IS NOT NULL THEN
+        RETURN ROW(v.verdict, NULL)::helper.prepared_reply;
     END IF;
 
-    v := helper.redeem(
-        p_namespace, p_rules, p_subject, helper.owner_row(p_namespace, p_subject.owner), p_token_hash, p_screening
-    );
-    IF (v.refusal).outcome IS NOT NULL THEN
-        RETURN v.refusal;
-    END IF;
-
-    -- Random, because a counter could repeat after a failover.
-    v_reply := helper.answer(
-        'applied', clock_timestamp() + p_grace, ARRAY[p_subject.owner, (v.wanted).name],
-        p_id => gen_random_uuid()
-    );
     UPDATE name_registry.claims
-    SET kind = 'prepared', owner = p_subject.owner, token_hashes = NULL,
-        generation = v_reply.id, world = p_world, ends_at = v_reply.moment,
-        -- For `confirm`, which holds the old name.
-        placed_by = nullif(helper.account(p_account, p_subject), '')
+    SET kind = 'prepared', id = v_generation, owner = p_subject.owner, token_hashes = NULL, words = NULL,
+        world = p_world, since = v_now, ends_at = v_due_at, hold_account = p_subject.account
     WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
     IF NOT FOUND THEN
         -- The deadline passed after the check, and the sweeper was quicker.
-        RETURN helper.answer('expired');
+        RETURN ROW(helper.answer('expired'), NULL)::helper.prepared_reply;
     END IF;
 
     -- Others' reservations for the owner have lapsed, and must not come back if the clock is set back.
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND owner = p_subject.owner AND (kind = 'reserved' AND new_kind IS NULL) IS TRUE;
-    RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
+    RETURN ROW(
+        helper.remember(p_namespace, p_request, p_subject.owner, NULL, v_generation, v_due_at),
+        ROW(p_namespace, p_subject.owner, (v.wanted).name, p_world, v_due_at, v_generation)
+    )::helper.prepared_reply;
 END $$;

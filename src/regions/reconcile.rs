@@ -1,15 +1,13 @@
 //! Settling the claims that a crash left prepared.
 
-use chrono::{DateTime, Utc};
 use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
-use diesel::sql_types::{self, Text, Timestamptz};
 use uuid::Uuid;
 
 use super::{Prepared, Verdict};
-use crate::db::{Op, Row, call};
+use crate::db::{Op, call};
 use crate::registry::{PgNameRegistry, operations};
-use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Page, Refusal, Result, check_limit};
+use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Page, Refusal, Result, Rules, check_limit};
 
 /// What one pass of the reconciler did.
 #[derive(Debug)]
@@ -30,27 +28,19 @@ operations! {
     ///
     /// A page limit out of range.
     fn overdue(&self, namespace: &Namespace, page: Page<&Prepared>) -> Vec<Prepared> {
-        in namespace => overdue(namespace, page)
+        in namespace => overdue(self.rules(namespace), namespace, page)
     }
 }
 
-type OverdueRow = (Uuid, String, String, String, DateTime<Utc>);
-
-impl Row for OverdueRow {
-    type Sql = (sql_types::Uuid, Text, Text, Text, Timestamptz);
-}
-
-fn overdue(namespace: &Namespace, page: Page<&Prepared>) -> Result<Op<OverdueRow, Vec<Prepared>>> {
+fn overdue(
+    rules: &Rules,
+    namespace: &Namespace,
+    page: Page<&Prepared>,
+) -> Result<Op<Vec<Prepared>>> {
     let after = page.after.map_or(Uuid::nil(), |last| last.generation);
-    let call = call!(overdue(namespace, after, check_limit(page.limit)?));
-    let namespace = namespace.clone();
-    Ok(call.decode_table(move |rows: Vec<OverdueRow>| {
-        let claims = rows.into_iter().map(|(generation, owner, name, world, due_at)| {
-            let (owner, world) = (owner.parse()?, world.parse()?);
-            Ok(Prepared { namespace: namespace.clone(), owner, name, world, due_at, generation })
-        });
-        claims.collect()
-    }))
+    let call =
+        call!(overdue(namespace = namespace, after = after, limit = check_limit(page.limit)?));
+    Ok(call.within(rules.wait_limit).rows(Ok))
 }
 
 /// The loop of `reconcile`, with or without `await`.

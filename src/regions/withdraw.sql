@@ -1,12 +1,10 @@
 -- The world has revoked the generation, so the name is free.
-CREATE OR REPLACE FUNCTION name_registry.withdraw(
-    p_namespace  text,
-    p_generation uuid,
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.withdraw(p_namespace text, p_generation uuid, p_deadline timestamptz)
+RETURNS helper.verdict LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
-    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND generation = p_generation;
+    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared';
     PERFORM helper.await_standby_at_commit(p_namespace);
     RETURN helper.answer('applied');
 END $$;

@@ -7,9 +7,9 @@ use diesel::prelude::*;
 use diesel::sql_types::{Array, Bool, Text};
 
 use super::ledger::{Entry, Ledger};
-use super::routines::REVISION;
 use super::script;
 use super::upgrade::TAKE_LOCK;
+use crate::revision::REVISION;
 use crate::types::{Error, Result, SetupError};
 
 const DISTRIBUTE_TABLES: &str = include_str!("sql/distribute_tables.sql");
@@ -43,12 +43,11 @@ pub fn distribute<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<()> {
         }
         check_host_tables(conn)?;
         if !is_distributed(conn)? {
-            if ledger.revision(Entry::Routines) > Some(REVISION) {
+            if ledger.revision(Entry::NewestRoutines) > Some(REVISION) {
                 return Err(SetupError::NewerSchema.into());
             }
             conn.batch_execute(DISTRIBUTE_TABLES)?;
-            // Again, because only now can the workers have the routines that take a table's rows.
-            conn.batch_execute(&script::install_routines())?;
+            conn.batch_execute(&script::delegate_routines())?;
         }
         Ok(())
     })
@@ -66,7 +65,10 @@ fn has_citus<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> QueryResult<bool>
 }
 
 fn is_distributed<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> QueryResult<bool> {
-    diesel::select(sql::<Bool>("name_registry.is_distributed()")).get_result(conn)
+    diesel::select(sql::<Bool>(
+        "EXISTS (SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid = 'name_registry.namespaces'::regclass)",
+    ))
+    .get_result(conn)
 }
 
 fn check_host_tables<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<()> {

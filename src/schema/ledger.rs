@@ -6,11 +6,13 @@ use diesel::pg::Pg;
 use diesel::prelude::*;
 use diesel::sql_types::Bool;
 
-use super::routines::REVISION;
+use crate::revision::REVISION;
 use crate::types::{Result, SetupError};
 
 pub(super) struct Migration {
     pub(super) version: &'static str,
+    /// Those that it locks against players, with commas between them.
+    pub(super) tables: &'static str,
     /// Its steps that can wait for a lock. They run apart, because diesel's error for a migration does
     /// not show a timeout as such.
     pub(super) before: &'static str,
@@ -21,13 +23,21 @@ pub(super) struct Migration {
 pub(super) const MIGRATIONS: &[Migration] = &[
     Migration {
         version: "20261231000000",
+        tables: "",
         before: "",
         sql: include_str!("../../migrations/2026-12-31-000000_registry/up.sql"),
     },
     Migration {
         version: "20270101000000",
+        tables: "imports, import_rows, requests",
         before: include_str!("../../migrations/2027-01-01-000000_format_2/before.sql"),
         sql: include_str!("../../migrations/2027-01-01-000000_format_2/up.sql"),
+    },
+    Migration {
+        version: "20270101120000",
+        tables: "claims, hold_records, imports",
+        before: include_str!("../../migrations/2027-01-01-120000_format_3/before.sql"),
+        sql: include_str!("../../migrations/2027-01-01-120000_format_3/up.sql"),
     },
 ];
 
@@ -43,26 +53,30 @@ diesel::table! {
 pub(super) enum Entry {
     /// The migration of this version has run.
     Migration(&'static str),
-    /// The revision of the routines.
-    Routines,
+    /// The routines of this revision are installed.
+    Routines(i32),
+    /// The newest revision that is installed.
+    NewestRoutines,
     /// The oldest revision whose builds may still run.
     OldestServed,
 }
 
 impl Entry {
-    fn as_str(self) -> &'static str {
+    fn name(self) -> String {
         match self {
-            Self::Migration(version) => version,
-            Self::Routines => "routines",
-            Self::OldestServed => "oldest_served",
+            Self::Migration(version) => version.to_owned(),
+            Self::Routines(revision) => format!("routines {revision}"),
+            Self::NewestRoutines => "routines".to_owned(),
+            Self::OldestServed => "oldest_served".to_owned(),
         }
     }
 
+    /// An older build never lowers what a newer one has recorded.
     pub(super) fn record(self, revision: i32) -> String {
         format!(
             "INSERT INTO name_registry.ledger VALUES ('{}', {revision})\n\
-             ON CONFLICT (entry) DO UPDATE SET revision = excluded.revision;\n",
-            self.as_str()
+             ON CONFLICT (entry) DO UPDATE SET revision = greatest(ledger.revision, excluded.revision);\n",
+            self.name()
         )
     }
 }
@@ -100,22 +114,32 @@ impl Ledger {
     }
 
     pub(super) fn revision(&self, entry: Entry) -> Option<i32> {
-        self.entries.iter().find(|(name, _)| name == entry.as_str()).map(|(_, revision)| *revision)
+        self.entries.iter().find(|(name, _)| *name == entry.name()).map(|(_, revision)| *revision)
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
-    /// In the order in which to install it.
-    pub(super) fn missing(&self) -> Vec<Missing> {
-        let ledger = self.is_empty().then_some(Missing::Ledger);
+    /// The transactions that install what is missing, in order.
+    pub(super) fn missing(&self) -> Vec<Vec<Missing>> {
         let migrations = MIGRATIONS
             .iter()
             .filter(|migration| self.revision(Entry::Migration(migration.version)).is_none())
             .map(Missing::Migration);
-        let routines =
-            (self.revision(Entry::Routines) < Some(REVISION)).then_some(Missing::Routines);
-        ledger.into_iter().chain(migrations).chain(routines).collect()
+        if self.entries.is_empty() {
+            return vec![
+                [Missing::Ledger]
+                    .into_iter()
+                    .chain(migrations)
+                    .chain([Missing::Routines])
+                    .collect(),
+            ];
+        }
+
+        // Under traffic, the locks of two migrations would deadlock. The routines come with the last.
+        let mut transactions: Vec<_> = migrations.map(|migration| vec![migration]).collect();
+        if self.revision(Entry::Routines(REVISION)).is_none() {
+            let mut last = transactions.pop().unwrap_or_default();
+            last.push(Missing::Routines);
+            transactions.push(last);
+        }
+        transactions
     }
 }

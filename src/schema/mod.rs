@@ -7,6 +7,8 @@
 mod citus;
 mod ledger;
 mod notifications;
+#[cfg(test)]
+mod rolling_upgrade;
 mod routines;
 mod script;
 mod upgrade;
@@ -15,7 +17,7 @@ use diesel::connection::LoadConnection;
 use diesel::dsl::sql as raw;
 use diesel::pg::Pg;
 use diesel::prelude::*;
-use diesel::sql_types::{Integer, Text};
+use diesel::sql_types::{Bool, Integer, Text};
 
 pub use self::citus::distribute;
 use self::ledger::Ledger;
@@ -26,19 +28,16 @@ use crate::types::{Error, Result};
 
 /// Installs or upgrades the registry. Call it at every start, from any number of servers at once.
 ///
-/// The upgrade is one transaction, and the game can go on during it. It waits half a second at most
-/// for a lock, so that no player queues behind it for long, and tries again for about ten seconds.
-/// An older build never replaces the routines of a newer one. The role must own the schema or be
-/// able to create it.
-///
-/// After an upgrade it waits one to five seconds for the calls that began before, and then drops the
-/// helper functions that they use. If it cannot, the next call does.
+/// Each migration is one transaction. It waits half a second at most for a lock, so that no player
+/// queues behind it for long, and tries again for about ten seconds. Each revision has routines of
+/// its own, so servers of two releases can run side by side unless the changelog says otherwise.
+/// The role must own the schema or be able to create it.
 ///
 /// # Errors
 ///
 /// [`Error::LockTimeout`] when another transaction stayed in the way; [`Error::Setup`], also for a
 /// [build that is too old](SetupError::BuildTooOld); [`Error::Migration`] or a database error.
-/// Nothing has changed then.
+/// The migration that failed has changed nothing.
 pub fn migrate<C>(conn: &mut C) -> Result<()>
 where
     C: LoadConnection<Backend = Pg> + diesel::migration::MigrationConnection + 'static,
@@ -67,7 +66,7 @@ pub fn sql() -> String {
 
 /// What [`migrate`] would do to this database, as a script, or `None` if it is up to date.
 ///
-/// The script makes one attempt. If it times out on a lock, it has changed nothing: run it again.
+/// The script makes one attempt. If it times out on a lock, ask for the script again and run that.
 ///
 /// # Errors
 ///
@@ -78,9 +77,10 @@ pub fn pending_sql<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<Opti
 }
 
 fn check_server<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<()> {
-    let (version, encoding): (i32, String) = diesel::select((
+    let (version, encoding, has_unseen_standby): (i32, String, bool) = diesel::select((
         raw::<Integer>("current_setting('server_version_num')::integer"),
         raw::<Text>("current_setting('server_encoding')"),
+        raw::<Bool>(include_str!("sql/unseen_standby.sql")),
     ))
     .get_result(conn)?;
 
@@ -88,6 +88,8 @@ fn check_server<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<()> {
         Err(SetupError::ServerTooOld.into())
     } else if encoding != "UTF8" {
         Err(SetupError::Encoding(encoding).into())
+    } else if has_unseen_standby {
+        Err(SetupError::UnseenStandby.into())
     } else {
         Ok(())
     }

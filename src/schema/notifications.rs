@@ -6,7 +6,7 @@ use diesel::pg::Pg;
 use diesel::prelude::*;
 use diesel::sql_types::Bool;
 
-use super::upgrade::with_short_waits;
+use super::upgrade::{end_autovacuum, with_short_waits};
 use crate::retry::giving_way;
 use crate::types::{Error, Result};
 
@@ -51,10 +51,11 @@ pub fn set_notifications<C: LoadConnection<Backend = Pg>>(
         (Notifications::Off, true) => TURN_OFF,
         _ => return Ok(()),
     };
+    let statements = end_autovacuum("changes") + statement;
     giving_way(|_| {
         conn.transaction(|conn| {
             with_short_waits(conn, |conn| {
-                conn.batch_execute(statement).map_err(Error::from_own_query)
+                conn.batch_execute(&statements).map_err(Error::from_own_query)
             })
         })
     })

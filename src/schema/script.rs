@@ -1,67 +1,67 @@
-//! The SQL that replaces the routines of an earlier revision, and that clears up after them.
-//!
-//! PostgreSQL does not lock a function that is running, so a call that began before an upgrade goes
-//! on in the old routine and looks up its helpers by name. Each revision therefore has helpers of its
-//! own: `helper.obstacle` in the source is `name_registry.r2_obstacle` in the database. The old ones
-//! are dropped afterwards, once nothing can be using them.
+//! The SQL that installs this revision's routines and types, beside those of other revisions.
 
 use super::ledger::Entry;
-use super::routines::{self, Kind, OLDEST_SERVED, REVISION};
+use super::routines::{FILES, File, Kind};
+use crate::revision::{OLDEST_SERVED, PREFIX, REVISION};
 
-/// They last for the call and leave no session state.
-///
-/// A routine sets `lock_timeout` to its wait limit, and naming it here is what puts it back. Plans
-/// are cached, and one made while a table was near-empty would scan it for ever after.
-const SETTINGS: &str =
-    "SET lock_timeout = 5000 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off";
+/// Naming it here is what puts the host's setting back when a routine has changed it.
+const LOCK_TIMEOUT: &str = "SET lock_timeout = 5000";
 
-const BULK_SETTINGS: &str = "SET enable_nestloop = off SET work_mem = '64MB'";
+/// Plans are cached, and one made while a table was near-empty would scan it for ever after.
+const INDEXES_ONLY: &str = "SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off";
+
+const WHOLE_JOINS: &str = "SET enable_nestloop = off SET work_mem = '64MB'";
 
 pub(super) fn install_routines() -> String {
-    let helpers = format!("name_registry.{}", helper_prefix());
-    let definitions = routines::files().map(|file| file.sql.replace("helper.", &helpers));
-    let settings = routines::called().filter_map(|(name, kind)| match kind {
-        Kind::Helpers | Kind::Plain => None,
-        Kind::OneNamespace | Kind::Anywhere => {
-            Some(format!("ALTER FUNCTION name_registry.{name} {SETTINGS};"))
-        }
-        Kind::Bulk => {
-            Some(format!("ALTER FUNCTION name_registry.{name} {SETTINGS} {BULK_SETTINGS};"))
-        }
-    });
-
     let mut parts = vec![fill_in(include_str!("sql/before_routines.sql"))];
-    parts.extend(definitions);
+    for file in FILES {
+        parts.push(with_prefix(file.sql));
+        let settings = match file.kind {
+            Kind::Helpers | Kind::Scan => LOCK_TIMEOUT.to_owned(),
+            Kind::OneNamespace | Kind::Anywhere => format!("{LOCK_TIMEOUT} {INDEXES_ONLY}"),
+            Kind::Bulk => format!("{LOCK_TIMEOUT} {INDEXES_ONLY} {WHOLE_JOINS}"),
+        };
+        parts.extend(
+            file.routines().map(|name| format!("ALTER FUNCTION {PREFIX}{name} {settings};")),
+        );
+    }
     parts.push(fill_in(include_str!("sql/after_routines.sql")));
-    parts.extend(settings);
-    parts.push(fill_in(include_str!("sql/delegate_routines.sql")));
-    parts.push(Entry::Routines.record(REVISION));
+    parts.push(delegate_routines());
+    parts.push(Entry::Routines(REVISION).record(REVISION));
+    parts.push(Entry::NewestRoutines.record(REVISION));
     parts.push(Entry::OldestServed.record(OLDEST_SERVED));
     parts.join("\n")
 }
 
-/// For a transaction of its own, after the one that installed the routines.
-pub(super) fn drop_old_helpers() -> String {
-    fill_in(include_str!("sql/drop_old_helpers.sql"))
+pub(super) fn delegate_routines() -> String {
+    fill_in(include_str!("sql/delegate_routines.sql"))
 }
 
-fn helper_prefix() -> String {
-    format!("r{REVISION}_")
+/// A name follows at once, which it does not where a comment's sentence ends with one of the words.
+fn with_prefix(sql: &str) -> String {
+    ["helper.", "routine."].into_iter().fold(sql.to_owned(), |sql, word| {
+        let mut pieces = sql.split(word);
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |done, rest| {
+            done + if rest.starts_with(char::is_alphabetic) { PREFIX } else { word } + rest
+        })
+    })
 }
 
 fn fill_in(template: &str) -> String {
-    let is_current = format!(
-        "(starts_with(proname, '{}') OR proname IN ({}))",
-        helper_prefix(),
-        routine_names(|_| true)
-    );
+    let functions =
+        |file: &'static File| file.routines().chain(file.names_after("CREATE FUNCTION helper."));
+    let types = |file: &'static File| file.names_after("CREATE TYPE helper.");
+    let delegated = FILES.iter().filter(|file| file.kind == Kind::OneNamespace);
     template
         .replace("{revision}", &REVISION.to_string())
-        .replace("{has_a_current_name}", &is_current)
-        .replace("{one_namespace}", &routine_names(|kind| kind == Kind::OneNamespace))
+        .replace("{oldest_served}", &OLDEST_SERVED.to_string())
+        .replace("{functions}", &array_of(FILES.iter().flat_map(functions)))
+        .replace("{types}", &array_of(FILES.iter().flat_map(types)))
+        .replace("{one_namespace}", &array_of(delegated.flat_map(File::routines)))
 }
 
-fn routine_names(is_wanted: impl Fn(Kind) -> bool) -> String {
-    let names = routines::called().filter(|(_, kind)| is_wanted(*kind));
-    names.map(|(name, _)| format!("'{name}'")).collect::<Vec<_>>().join(", ")
+fn array_of(names: impl Iterator<Item = &'static str>) -> String {
+    let names: Vec<_> = names.map(|name| format!("{PREFIX}{name}")).collect();
+    format!("'{{{}}}'", names.join(", "))
 }

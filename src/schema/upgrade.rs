@@ -17,6 +17,10 @@ use crate::types::{Error, Isolation, Result};
 const EMBEDDED: EmbeddedMigrations = embed_migrations!();
 
 const CREATE_LEDGER: &str = include_str!("sql/create_ledger.sql");
+const HAND_OVER: &str = include_str!("sql/hand_over.sql");
+
+/// It can be run at any time, and does nothing once it has succeeded.
+const CLEAR_UP: &str = include_str!("../../migrations/2027-01-01-120000_format_3/after.sql");
 
 /// The eight bytes of `name_reg`, to stay clear of the host's own advisory locks.
 pub(super) const TAKE_LOCK: &str = "SELECT pg_advisory_xact_lock(7953758699073463655);\n";
@@ -30,79 +34,100 @@ SET LOCAL citus.multi_shard_modify_mode = 'sequential';
 SET LOCAL lock_timeout = '500ms';
 ";
 
+/// One transaction of an upgrade is a list of these, whether it is run or written down.
+enum Step {
+    Sql(String),
+    /// diesel runs it by its version, and a script has its text.
+    Migration {
+        version: &'static str,
+        sql: &'static str,
+    },
+}
+
+fn steps(missing: &[Missing]) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for missing in missing {
+        match missing {
+            Missing::Ledger => steps.push(Step::Sql(CREATE_LEDGER.to_owned())),
+            Missing::Migration(migration) => steps.extend([
+                Step::Sql(end_autovacuum(migration.tables) + migration.before),
+                Step::Migration { version: migration.version, sql: migration.sql },
+                Step::Sql(Entry::Migration(migration.version).record(0)),
+            ]),
+            Missing::Routines => steps.push(Step::Sql(script::install_routines())),
+        }
+    }
+    steps.push(Step::Sql(HAND_OVER.to_owned()));
+    steps
+}
+
+/// `tables` are names with commas between them.
+pub(super) fn end_autovacuum(tables: &str) -> String {
+    include_str!("sql/end_autovacuum.sql").replace("{tables}", tables)
+}
+
 pub(super) fn run<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<()> {
     let is_nested = blocking::nesting(conn)?.is_in_transaction();
-    giving_way(|_| {
+    let mut in_transaction = |work: fn(&mut C) -> Result<bool>| {
         conn.transaction(|conn| {
             if !is_nested {
                 // A server that waited for the lock must see what the one before it did.
                 conn.batch_execute(Isolation::ReadCommitted.statement())?;
             }
-            with_short_waits(conn, install_missing)
+            with_short_waits(conn, work)
         })
-    })?;
+    };
+    while giving_way(|_| in_transaction(install_next))? {}
 
-    // Until the host's transaction commits, everyone else runs the old routines.
-    if !is_nested
-        && let Err(error) = conn.transaction(|conn| conn.batch_execute(&script::drop_old_helpers()))
-    {
-        tracing::warn!(%error, "the name registry is up to date, but its old helpers remain");
+    if let Err(error) = in_transaction(|conn| Ok(conn.batch_execute(CLEAR_UP).map(|()| true)?)) {
+        tracing::warn!(%error, "the name registry is up to date, but two unused tables remain");
     }
     Ok(())
 }
 
 /// What [`run`] would do, in one attempt.
 pub(super) fn as_script(ledger: &Ledger) -> String {
-    let steps = ledger.missing().into_iter().map(|missing| match missing {
-        Missing::Ledger => CREATE_LEDGER.to_owned(),
-        Missing::Migration(migration) => {
-            let record = Entry::Migration(migration.version).record(0);
-            format!("{}{}\n{record}", migration.before, migration.sql)
-        }
-        Missing::Routines => script::install_routines(),
+    let begin = format!("BEGIN ISOLATION LEVEL READ COMMITTED;\n{LIMIT_WAITS}");
+    let transactions = ledger.missing().into_iter().map(|missing| {
+        let steps = steps(&missing).into_iter().map(|step| match step {
+            Step::Sql(sql) => sql,
+            Step::Migration { sql, .. } => sql.to_owned(),
+        });
+        format!("{begin}{TAKE_LOCK}\n{}COMMIT;\n", steps.collect::<Vec<_>>().join("\n"))
     });
-    let steps = steps.collect::<Vec<_>>().join("\n");
-
-    let upgrade = format!("BEGIN;\n{LIMIT_WAITS}{TAKE_LOCK}\n{steps}COMMIT;\n");
-    if ledger.is_empty() {
-        return upgrade;
-    }
-    format!("{upgrade}\nBEGIN;\n{}COMMIT;\n", script::drop_old_helpers())
+    let clearing_up = format!("{begin}{CLEAR_UP}COMMIT;\n");
+    transactions.chain([clearing_up]).collect::<Vec<_>>().join("\n")
 }
 
 /// Puts the setting back, because it would outlast a savepoint.
-pub(super) fn with_short_waits<C: LoadConnection<Backend = Pg>>(
+pub(super) fn with_short_waits<C: LoadConnection<Backend = Pg>, T>(
     conn: &mut C,
-    work: impl FnOnce(&mut C) -> Result<()>,
-) -> Result<()> {
+    work: impl FnOnce(&mut C) -> Result<T>,
+) -> Result<T> {
     let hosts_limit: String =
         diesel::select(sql::<Text>("current_setting('lock_timeout')")).get_result(conn)?;
     conn.batch_execute(LIMIT_WAITS)?;
-    work(conn)?;
-    Ok(conn.batch_execute(&format!("SET LOCAL lock_timeout = '{hosts_limit}'"))?)
+    let result = work(conn)?;
+    conn.batch_execute(&format!("SET LOCAL lock_timeout = '{hosts_limit}'"))?;
+    Ok(result)
 }
 
-fn install_missing<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<()> {
+/// Returns whether another transaction must follow.
+fn install_next<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<bool> {
     // A server that needs nothing starts without waiting for another's upgrade.
     if Ledger::read(conn)?.missing().is_empty() {
-        return Ok(());
+        return Ok(false);
     }
     conn.batch_execute(TAKE_LOCK)?;
 
-    for missing in Ledger::read(conn)?.missing() {
-        match missing {
-            Missing::Ledger => conn.batch_execute(CREATE_LEDGER)?,
-            Missing::Migration(migration) => {
-                if !migration.before.is_empty() {
-                    conn.batch_execute(migration.before)?;
-                }
-                run_migration(conn, migration.version)?;
-                conn.batch_execute(&Entry::Migration(migration.version).record(0))?;
-            }
-            Missing::Routines => conn.batch_execute(&script::install_routines())?,
+    let transactions = Ledger::read(conn)?.missing();
+    for step in transactions.first().map(|missing| steps(missing)).unwrap_or_default() {
+        match step {
+            Step::Sql(sql) => conn.batch_execute(&sql)?,
+            Step::Migration { version, .. } => run_migration(conn, version)?,
         }
     }
-    Ok(())
+    Ok(transactions.len() > 1)
 }
 
 fn run_migration<C: LoadConnection<Backend = Pg> + 'static>(

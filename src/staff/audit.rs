@@ -1,14 +1,9 @@
 //! Checking a namespace's invariants.
 
-use std::time::Duration;
-
-use diesel::sql_types::{BigInt, Text};
-
-use crate::db::rows::age;
-use crate::db::{Op, Row, call};
+use crate::db::{Label, Op, call, parsed, record};
 use crate::outbox::ConsumerLag;
 use crate::registry::operations;
-use crate::types::{Error, Namespace, Owner};
+use crate::types::{Error, Namespace, Owner, Rules};
 
 /// The state of a namespace.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -42,6 +37,10 @@ pub enum Violation {
     HistoryDiffers(Owner),
     /// Numbered changes are missing from the outbox.
     OutboxHole,
+    /// This owner's row has a name that its state does not allow, or lacks one that it needs.
+    MisshapenOwner(Owner),
+    /// A claim on this name lacks a column that its kind needs, or has one that it must not.
+    MisshapenClaim(String),
 }
 
 operations! {
@@ -52,47 +51,51 @@ operations! {
     ///
     /// Only those of the database.
     fn audit(&self, namespace: &Namespace) -> Audit {
-        in namespace => audit(namespace)
+        in namespace => audit(self.rules(namespace), namespace)
     }
 }
 
-type AuditRow = (String, String, i64);
-
-impl Row for AuditRow {
-    type Sql = (Text, Text, BigInt);
+record! {
+    struct Finding {
+        breach: Label,
+        owner: Option<Owner>,
+        name: Option<String>,
+    }
 }
 
-fn audit(namespace: &Namespace) -> Op<AuditRow, Audit> {
-    call!(audit(namespace, true)).decode_table(|rows: Vec<AuditRow>| {
+parsed! {
+    Violation: |finding: Finding| {
+        let owner = Owner::required(finding.owner, "an owner");
+        match finding.breach.0.as_str() {
+            "shared_name" => Self::SharedName(owner?),
+            "shared_look" => Self::SharedLook(owner?),
+            "prepared_name_taken" => Self::PreparedNameTaken(owner?),
+            "history_differs" => Self::HistoryDiffers(owner?),
+            "outbox_hole" => Self::OutboxHole,
+            "misshapen_owner" => Self::MisshapenOwner(owner?),
+            "misshapen_claim" => Self::MisshapenClaim(String::required(finding.name, "a name")?),
+            _ => return Err(Error::UnexpectedReply(finding.breach.0)),
+        }
+    };
+}
+
+record! {
+    struct AuditRow {
+        names: Option<u64>,
+        overdue: Option<u64>,
+        lag: Option<ConsumerLag>,
+        violation: Option<Violation>,
+    }
+}
+
+fn audit(rules: &Rules, namespace: &Namespace) -> Op<Audit> {
+    call!(audit(namespace = namespace)).within(rules.wait_limit).rows(|rows: Vec<AuditRow>| {
         let mut audit = Audit::default();
-        for (finding, subject, signed) in rows {
-            let amount = signed.unsigned_abs();
-            match finding.as_str() {
-                "names" => audit.names = amount,
-                "overdue" => audit.overdue = amount,
-                "lag" => audit.consumers.push(ConsumerLag {
-                    consumer: subject.parse()?,
-                    unread: amount,
-                    oldest_unread: Duration::ZERO,
-                }),
-                "lag_age" => {
-                    if let Some(lag) =
-                        audit.consumers.iter_mut().find(|lag| lag.consumer.as_str() == subject)
-                    {
-                        lag.oldest_unread = age(Some(signed));
-                    }
-                }
-                "shared_name" => audit.violations.push(Violation::SharedName(subject.parse()?)),
-                "shared_look" => audit.violations.push(Violation::SharedLook(subject.parse()?)),
-                "prepared_name_taken" => {
-                    audit.violations.push(Violation::PreparedNameTaken(subject.parse()?));
-                }
-                "history_differs" => {
-                    audit.violations.push(Violation::HistoryDiffers(subject.parse()?));
-                }
-                "outbox_hole" => audit.violations.push(Violation::OutboxHole),
-                _ => return Err(Error::UnexpectedReply(finding)),
-            }
+        for row in rows {
+            audit.names += row.names.unwrap_or(0);
+            audit.overdue += row.overdue.unwrap_or(0);
+            audit.consumers.extend(row.lag);
+            audit.violations.extend(row.violation);
         }
         Ok(audit)
     })

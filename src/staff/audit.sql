@@ -1,70 +1,121 @@
--- Reads a whole namespace, in one snapshot. Rows are counts ('names', 'overdue'), each
--- consumer's lag ('lag', and for a caller that knows it 'lag_age'), and up to a hundred violations of each
--- invariant.
-CREATE OR REPLACE FUNCTION name_registry.audit(p_namespace text, p_knows_ages boolean DEFAULT false)
-RETURNS TABLE (finding text, subject text, amount bigint) LANGUAGE plpgsql STABLE AS $$
+-- The names of the rows of `claims` that lack a column which their kind needs, or have one that it must not.
+CREATE FUNCTION helper.misshapen_claims(p_namespace text) RETURNS SETOF text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT name FROM name_registry.claims
+    WHERE namespace = p_namespace AND (
+        CASE
+            WHEN kind = 'reserved' THEN actor IS NOT NULL AND coalesce(owner, new_kind) IS NOT NULL AND ends_at IS NOT NULL
+            WHEN kind = 'prepared' THEN num_nonnulls(actor, owner, ends_at) = 3
+            -- A merge's copy can be without its owner.
+            WHEN kind IN ('former', 'vacated') THEN ends_at IS NOT NULL
+            WHEN kind = 'promised' THEN actor IS NOT NULL AND owner IS NULL AND ends_at IS NOT NULL
+            WHEN kind IN ('sold', 'unsold') THEN num_nonnulls(actor, owner) < 2 AND ends_at IS NOT NULL
+            WHEN kind = 'blocked' THEN actor IS NULL AND owner IS NULL
+            WHEN kind IN ('barred', 'lost') THEN actor IS NULL AND owner IS NOT NULL AND ends_at IS NULL
+        END
+        AND (token_hashes IS NOT NULL) = (kind = 'reserved')
+        AND (world IS NOT NULL) = (kind = 'prepared')
+        AND (look_key IS NULL) = (kind = 'lost')
+        AND (words IS NULL OR kind = 'reserved')
+        AND (hold_account IS NULL OR kind = 'prepared')
+        AND (new_kind IS NULL OR kind IN ('reserved', 'prepared'))
+        AND (NOT is_for_actor_alone OR kind = 'former')
+        AND ((charged_to IS NULL AND NOT end_is_secret) OR kind IN ('former', 'vacated'))
+        AND (coalesce(placed_by, reason) IS NULL OR kind IN ('blocked', 'barred'))
+        AND (left_by IS NULL OR kind IN ('sold', 'unsold', 'blocked'))
+    ) IS NOT TRUE
+    LIMIT 100;
+END $$;
+
+CREATE TYPE helper.breach AS ENUM (
+    'shared_name', 'shared_look', 'prepared_name_taken', 'history_differs', 'outbox_hole', 'misshapen_owner', 'misshapen_claim'
+);
+
+-- Up to a hundred violations of each invariant, with the owner or the claim's name.
+CREATE TYPE helper.violation AS (breach helper.breach, owner text, name text);
+
+CREATE FUNCTION helper.violations(p_namespace text) RETURNS SETOF helper.violation LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    n      name_registry.namespaces;
-    v_now  timestamptz := clock_timestamp();
-    v_lags record := helper.lags(p_namespace, NULL);
+    n       name_registry.namespaces;
+    v_owner text;
+    v_name  text;
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
 
-    RETURN QUERY
-    SELECT 'names', '', count(*) FROM name_registry.owners
-    WHERE namespace = p_namespace AND state = 'current';
-
-    RETURN QUERY
-    SELECT 'overdue', '', count(*) FROM name_registry.claims
-    WHERE namespace = p_namespace AND generation IS NOT NULL AND ends_at <= v_now;
-
-    RETURN QUERY
-    SELECT 'lag', consumer COLLATE "default", unread FROM unnest(v_lags.consumers, v_lags.unread) AS t (consumer, unread);
-    RETURN QUERY
-    SELECT 'lag_age', consumer COLLATE "default", coalesce(age, 0)
-    FROM unnest(v_lags.consumers, v_lags.oldest_unread) AS t (consumer, age) WHERE p_knows_ages;
-
     -- The expression keeps this from trusting the very index that should prevent it.
-    RETURN QUERY
-    SELECT 'shared_name', min(owner), count(*) FROM name_registry.owners
-    WHERE namespace = p_namespace AND (state::text = 'current')
-    GROUP BY name_key || '' HAVING count(*) > 1 LIMIT 100;
+    FOR v_owner IN
+        SELECT min(owner) FROM name_registry.owners WHERE namespace = p_namespace AND (state::text = 'current')
+        GROUP BY name_key || '' HAVING count(*) > 1 LIMIT 100
+    LOOP
+        RETURN NEXT ROW('shared_name', v_owner, NULL)::helper.violation;
+    END LOOP;
 
     -- Twins come only from imports and merges, which only a whole history can show.
-    RETURN QUERY
-    SELECT 'shared_look', a.owner, 1::bigint
-    FROM name_registry.owners AS a
-    JOIN name_registry.owners AS b
-      ON b.namespace = a.namespace AND b.look_key = a.look_key AND b.owner < a.owner
-    WHERE a.namespace = p_namespace AND a.state = 'current' AND b.state = 'current'
-      AND n.dropped_through = 0
-      AND NOT EXISTS (
-          SELECT FROM name_registry.changes AS c
-          WHERE c.namespace = a.namespace AND c.owner IN (a.owner, b.owner)
-            AND c.kind IN ('imported', 'merged') AND c.new_key IN (a.name_key, b.name_key)
-      )
-    LIMIT 100;
+    FOR v_owner IN
+        SELECT a.owner FROM name_registry.owners AS a
+        JOIN name_registry.owners AS b ON b.namespace = a.namespace AND b.look_key = a.look_key AND b.owner < a.owner
+        WHERE a.namespace = p_namespace AND a.state = 'current' AND b.state = 'current' AND n.dropped_through = 0
+          AND NOT EXISTS (
+              SELECT FROM name_registry.changes AS c
+              WHERE c.namespace = a.namespace AND c.owner IN (a.owner, b.owner)
+                AND c.kind IN ('imported', 'merged') AND c.new_key IN (a.name_key, b.name_key)
+          )
+        LIMIT 100
+    LOOP
+        RETURN NEXT ROW('shared_look', v_owner, NULL)::helper.violation;
+    END LOOP;
 
-    RETURN QUERY
-    SELECT 'prepared_name_taken', c.owner, 1::bigint
-    FROM name_registry.claims AS c
-    JOIN name_registry.owners AS o ON o.namespace = c.namespace AND o.name_key = c.name_key
-    WHERE c.namespace = p_namespace AND c.generation IS NOT NULL AND o.state = 'current' AND o.owner <> c.owner
-    LIMIT 100;
+    FOR v_owner IN
+        SELECT c.owner FROM name_registry.claims AS c
+        JOIN name_registry.owners AS o ON o.namespace = c.namespace AND o.name_key = c.name_key
+        WHERE c.namespace = p_namespace AND c.kind = 'prepared' AND o.state = 'current' AND o.owner <> c.owner
+        LIMIT 100
+    LOOP
+        RETURN NEXT ROW('prepared_name_taken', v_owner, NULL)::helper.violation;
+    END LOOP;
 
-    RETURN QUERY
-    SELECT 'history_differs', o.owner, o.version
-    FROM name_registry.owners AS o
-    LEFT JOIN name_registry.changes AS c
-      ON c.namespace = o.namespace AND c.owner = o.owner AND c.version = o.version
-    WHERE o.namespace = p_namespace
-      AND CASE WHEN c.version IS NULL THEN n.dropped_through = 0
-               ELSE c.new_name IS DISTINCT FROM CASE WHEN o.state = 'current' THEN o.name END END
-    LIMIT 100;
+    FOR v_owner IN
+        SELECT o.owner FROM name_registry.owners AS o
+        LEFT JOIN name_registry.changes AS c ON c.namespace = o.namespace AND c.owner = o.owner AND c.version = o.version
+        WHERE o.namespace = p_namespace
+          AND CASE WHEN c.version IS NULL THEN n.dropped_through = 0
+                   ELSE c.new_name IS DISTINCT FROM CASE WHEN o.state = 'current' THEN o.name END END
+        LIMIT 100
+    LOOP
+        RETURN NEXT ROW('history_differs', v_owner, NULL)::helper.violation;
+    END LOOP;
 
-    RETURN QUERY
-    SELECT 'outbox_hole', '', n.last_position - n.dropped_through - count(*)
-    FROM name_registry.changes
-    WHERE namespace = p_namespace AND position > n.dropped_through
+    PERFORM FROM name_registry.changes WHERE namespace = p_namespace AND position > n.dropped_through
     HAVING count(*) <> n.last_position - n.dropped_through;
+    IF FOUND THEN
+        RETURN NEXT ROW('outbox_hole', NULL, NULL)::helper.violation;
+    END IF;
+
+    FOR v_owner IN
+        SELECT owner FROM name_registry.owners
+        WHERE namespace = p_namespace
+          AND num_nonnulls(name, name_key, look_key) <> CASE WHEN state IN ('current', 'released') THEN 3 ELSE 0 END
+        LIMIT 100
+    LOOP
+        RETURN NEXT ROW('misshapen_owner', v_owner, NULL)::helper.violation;
+    END LOOP;
+
+    FOR v_name IN SELECT helper.misshapen_claims(p_namespace) LOOP
+        RETURN NEXT ROW('misshapen_claim', NULL, v_name)::helper.violation;
+    END LOOP;
+END $$;
+
+-- Reads a whole namespace, in one snapshot. The first row has the counts, and each of the others one finding.
+CREATE FUNCTION routine.audit(p_namespace text, p_deadline timestamptz)
+RETURNS TABLE (names bigint, overdue bigint, lag helper.lag, violation helper.violation) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_now      timestamptz := clock_timestamp();
+BEGIN
+    SELECT count(*) INTO names FROM name_registry.owners WHERE namespace = p_namespace AND state = 'current';
+    SELECT count(*) INTO overdue FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND ends_at <= v_now;
+    RETURN NEXT;
+    RETURN QUERY SELECT NULL::bigint, NULL::bigint, l, NULL::helper.violation FROM helper.lags(p_namespace, NULL) AS l;
+    RETURN QUERY SELECT NULL::bigint, NULL::bigint, NULL::helper.lag, v FROM helper.violations(p_namespace) AS v;
 END $$;

@@ -1,9 +1,8 @@
 //! Who bore a name at some time in the past.
 
 use chrono::{DateTime, Utc};
-use diesel::sql_types::{Nullable, Text, Timestamptz};
 
-use crate::db::{Op, Row, call};
+use crate::db::{Op, call, record};
 use crate::registry::operations;
 use crate::types::{Namespace, Peer, Result, Rules};
 
@@ -37,25 +36,20 @@ operations! {
     }
 }
 
-type MaybeTime = Option<DateTime<Utc>>;
-type TenureRow = (String, String, String, MaybeTime, MaybeTime, String, String);
-
-impl Row for TenureRow {
-    type Sql = (Text, Text, Text, Nullable<Timestamptz>, Nullable<Timestamptz>, Text, Text);
-}
+record! { Tenure { then, now, name, since, until } }
 
 fn bearers_at(
     rules: &Rules,
     namespace: &Namespace,
     name: &str,
     time: DateTime<Utc>,
-) -> Result<Op<TenureRow, Vec<Tenure>>> {
+) -> Result<Op<Vec<Tenure>>> {
     let (schemes, keys) = rules.policy.adopt(name)?.keys_by_scheme();
-    let tenure = |(namespace, owner, name, since, until, now_namespace, now_owner): TenureRow| {
-        let then = Peer { namespace: namespace.parse()?, owner: owner.parse()? };
-        let now = Peer { namespace: now_namespace.parse()?, owner: now_owner.parse()? };
-        Ok(Tenure { then, now, name, since, until })
-    };
-    Ok(call!(bearers_at(namespace, schemes, keys, Some(time)))
-        .decode_table(move |rows| rows.into_iter().map(tenure).collect()))
+    let call = call!(bearers_at(
+        namespace = namespace,
+        schemes = schemes,
+        name_keys = keys,
+        time = Some(time)
+    ));
+    Ok(call.within(rules.wait_limit).rows(Ok))
 }

@@ -1,5 +1,5 @@
 -- The time from which a namespace's history is whole.
-CREATE OR REPLACE FUNCTION helper.history_start(p_namespace text) RETURNS timestamptz LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.history_start(p_namespace text) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     v_dropped bigint;
     v_start   timestamptz;
@@ -14,7 +14,7 @@ END $$;
 
 -- Who bore a name in one namespace at a time. Where retention has dropped the change that gave the name,
 -- the owner's row or the change that took it away can still tell.
-CREATE OR REPLACE FUNCTION helper.tenure(
+CREATE FUNCTION helper.tenure_in(
     p_namespace text,
     p_name_key  text,
     p_time      timestamptz,
@@ -26,7 +26,7 @@ CREATE OR REPLACE FUNCTION helper.tenure(
 DECLARE
     v_gain name_registry.changes;
     v_next name_registry.changes;
-    o      name_registry.owners := helper.owner_row(p_namespace, helper.bearer(p_namespace, p_name_key));
+    o      helper.owner := helper.owner_row(p_namespace, helper.bearer(p_namespace, p_name_key));
 BEGIN
     IF o.changed_at <= p_time THEN
         SELECT o.owner, o.name, o.changed_at INTO bearer, borne, since;
@@ -55,7 +55,7 @@ BEGIN
 END $$;
 
 -- When a merge took the owner on. A source hears of that later, or under 0.1.0 never.
-CREATE OR REPLACE FUNCTION helper.merged_at(p_namespace text, p_owner text) RETURNS timestamptz LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.merged_at(p_namespace text, p_owner text) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     v_successor text;
     v_time      timestamptz;
@@ -71,27 +71,23 @@ END $$;
 
 -- Who bore a name at a time, here and in each namespace that has been merged into this one, and where
 -- those owners are now.
-CREATE OR REPLACE FUNCTION name_registry.bearers_at(p_namespace text, p_schemes text[], p_name_keys text[], p_time timestamptz)
-RETURNS TABLE (
-    in_namespace  text,
-    bearer        text,
-    borne         text,
-    since         timestamptz,
-    until         timestamptz,
-    now_namespace text,
-    now_owner     text
-) LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.bearers_at(p_namespace text, p_schemes text[], p_name_keys text[], p_time timestamptz, p_deadline timestamptz)
+RETURNS TABLE ("then" helper.peer, now helper.peer, name text, since timestamptz, until timestamptz) LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited  boolean := helper.limit_waits(p_deadline);
+    v_namespace text COLLATE "C";
+    v_bearer    text;
 BEGIN
-    FOREACH in_namespace IN ARRAY helper.with_predecessors(p_namespace) LOOP
-        SELECT t.* INTO bearer, borne, since, until
-        FROM helper.tenure(in_namespace, helper.key_in(in_namespace, p_schemes, p_name_keys), p_time) AS t;
-        CONTINUE WHEN bearer IS NULL;
-        until := least(until, helper.merged_at(in_namespace, bearer));
+    FOREACH v_namespace IN ARRAY helper.with_predecessors(ARRAY[p_namespace]) LOOP
+        SELECT t.* INTO v_bearer, name, since, until
+        FROM helper.tenure_in(v_namespace, helper.key_in(v_namespace, p_schemes, p_name_keys), p_time) AS t;
+        CONTINUE WHEN v_bearer IS NULL;
+        until := least(until, helper.merged_at(v_namespace, v_bearer));
         CONTINUE WHEN until <= p_time;
 
-        SELECT namespace, owner INTO now_namespace, now_owner
-        FROM unnest(helper.lineages(ARRAY[in_namespace], ARRAY[bearer]))
-        ORDER BY state IN ('current', 'released') DESC, version DESC LIMIT 1;
+        "then" := helper.as_peer(v_namespace, v_bearer);
+        SELECT o.namespace, o.owner INTO now FROM unnest(helper.lineages(ARRAY[v_namespace], ARRAY[v_bearer])) AS o
+        ORDER BY o.state IN ('current', 'released') DESC, o.version DESC LIMIT 1;
         RETURN NEXT;
     END LOOP;
 END $$;

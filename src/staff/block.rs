@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::db::{Fingerprint, Op, Reply, actor_arg, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Wanted, call};
 use crate::holds::{Lift, Lifted, lift};
 use crate::registry::operations;
 use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
@@ -71,25 +71,20 @@ fn block(
     staff: &Actor,
     block: Block<'_>,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Hold>>> {
+) -> Result<Op<Outcome<Hold>>> {
     let name = rules.policy.adopt(block.name)?;
     let reason = Field::Reason.text(block.reason)?;
     let length = block.length.map(|length| Field::HoldLength.duration(length)).transpose()?;
     let request =
-        Fingerprint::of("block").and(name.display()).and(reason).request(request_id, rules);
+        Fingerprint::of("block").and(name.display()).and(reason).request(staff, request_id, rules);
 
     let call = call!(block(
-        namespace,
-        rules_arg(rules, None)?,
-        actor_arg(staff),
-        request,
-        &name,
-        length,
-        reason
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        request = request,
+        wanted = &Wanted::exact(name),
+        length = length,
+        reason = reason,
     ));
-    Ok(call.within(rules.wait_limit).decode(move |reply: Reply| {
-        reply.into_outcome(|fields| {
-            Ok(Hold { name: name.display().to_owned(), ends_at: fields.moment })
-        })
-    }))
+    Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
 }

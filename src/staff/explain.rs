@@ -1,7 +1,6 @@
 //! Why a name is unavailable.
 
-use crate::db::rows::{ClaimRow, Listing};
-use crate::db::{Op, Reply, Wanted, call};
+use crate::db::{Op, Reply, Right, Verdict, Wanted, call};
 use crate::registry::operations;
 use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 
@@ -54,11 +53,11 @@ operations! {
     }
 }
 
-fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<Listing<ClaimRow>, Explanation> {
+fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<Explanation> {
     let mut refusals =
         Vec::from_iter(rules.policy.parse_with_any_tag(name).err().map(Refusal::from));
     let Ok(name) = rules.policy.adopt(name) else {
-        return Op::Ready(Explanation { refusals, obstacles: Vec::new() });
+        return Op::ready(Explanation { refusals, obstacles: Vec::new() });
     };
 
     let wanted = if refusals.is_empty() {
@@ -67,26 +66,31 @@ fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<Listing<Claim
         Wanted::exact(name.clone())
     };
     let part = rules.policy.part_of(&name);
-    call!(explain(namespace, rules.key_scheme(), &wanted)).decode(
-        move |(namespace_refusal, claims): Listing<ClaimRow>| {
-            match namespace_refusal.map(Reply::into_error) {
-                Some(Error::Refused(refusal)) => refusals.push(refusal),
-                Some(error) => return Err(error),
-                None => {}
+    let obstacle = move |right: Right| {
+        // A block on a name part has no tag.
+        let is_on_part = !right.name_key.contains(crate::name::PLACEHOLDER_MARK);
+        let name = part.as_ref().filter(|_| is_on_part).unwrap_or(&name);
+        let looks_alike = right.look_key.as_deref() == Some(name.look_key());
+        let (key, reading) = match (right.name_key == name.name_key(), looks_alike) {
+            (true, true) => (MatchedKey::Both, None),
+            (true, false) => (MatchedKey::Name, None),
+            (false, true) => (MatchedKey::Look, None),
+            (false, false) => (MatchedKey::Look, Some(right.name_key.clone())),
+        };
+        Obstacle { claim: right.into_claim(), key, reading }
+    };
+
+    let call =
+        call!(explain(namespace = namespace, key_scheme = rules.key_scheme(), wanted = &wanted));
+    call.within(rules.wait_limit).rows(move |rows: Vec<Reply<Right>>| {
+        let mut obstacles = Vec::new();
+        for row in rows {
+            match Verdict::check(row.verdict) {
+                Ok(()) => obstacles.extend(row.value.map(&obstacle)),
+                Err(Error::Refused(refusal)) => refusals.push(refusal),
+                Err(error) => return Err(error),
             }
-            let obstacles = claims.into_iter().map(|row| {
-                // A block on a name part has no tag.
-                let is_on_part = !row.name_key.contains(crate::name::PLACEHOLDER_MARK);
-                let name = part.as_ref().filter(|_| is_on_part).unwrap_or(&name);
-                let key = match (row.name_key == name.name_key(), row.look_key == name.look_key()) {
-                    (true, true) => MatchedKey::Both,
-                    (true, false) => MatchedKey::Name,
-                    (false, _) => MatchedKey::Look,
-                };
-                let is_reading = row.name_key != name.name_key() && row.look_key != name.look_key();
-                Obstacle { claim: row.claim, key, reading: is_reading.then_some(row.name_key) }
-            });
-            Ok(Explanation { refusals, obstacles: obstacles.collect() })
-        },
-    )
+        }
+        Ok(Explanation { refusals, obstacles })
+    })
 }

@@ -1,22 +1,16 @@
--- Every live claim on either key of a name or on its readings, and the namespace's refusal if it has one.
-CREATE OR REPLACE FUNCTION name_registry.explain(
-    p_namespace  text,
-    p_key_scheme text,
-    p_wanted     name_registry.wanted,
-    OUT closure  name_registry.reply,
-    OUT claims   name_registry.claim[]
-) LANGUAGE plpgsql AS $$
+-- The namespace's refusal if it has one, and then each claim that the judge would see.
+CREATE FUNCTION routine.explain(p_namespace text, p_key_scheme text, p_wanted helper.wanted, p_deadline timestamptz)
+RETURNS TABLE (verdict helper.verdict, value helper.right) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_plain name_registry.wanted;
+    is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    closure := helper.namespace_refusal(p_namespace, p_key_scheme);
-    claims := CASE WHEN helper.needs_tag(p_wanted.form) THEN '{}' ELSE helper.claims_on(p_namespace, p_wanted) END;
-    IF helper.has_part(p_wanted) THEN
-        claims := claims || helper.claims_on(p_namespace, helper.part_of(p_wanted));
-    END IF;
-    FOREACH v_plain IN ARRAY helper.readings_in_use(p_namespace, p_wanted) LOOP
-        claims := claims || ARRAY(
-            SELECT c FROM unnest(helper.claims_on(p_namespace, v_plain)) AS c WHERE c <> ALL (claims)
-        );
-    END LOOP;
+    verdict := helper.namespace_refusal(p_namespace, p_key_scheme);
+    RETURN NEXT;
+    -- A look-alike can be a reading too.
+    RETURN QUERY
+    SELECT NULL::helper.verdict, r FROM (
+        SELECT DISTINCT ON (id, owner) r FROM unnest(helper.rights_on(p_namespace, p_wanted)) AS r
+        WHERE kind NOT IN ('lost', 'awaited') ORDER BY id, owner, via
+    ) AS found
+    ORDER BY (r).via <> 'name', (r).via, (r).kind <> 'current', (r).name_key COLLATE "C", (r).kind;
 END $$;

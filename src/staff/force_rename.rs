@@ -1,6 +1,6 @@
 //! Renaming an owner as staff.
 
-use crate::db::{Fingerprint, Op, Reply, Wanted, call, rules_arg};
+use crate::db::{Fingerprint, Op, Reply, Role, Wanted, call, subject_arg};
 use crate::registry::operations;
 use crate::types::{Change, Field, Outcome, RequestId, Result, Rules, Subject};
 
@@ -72,7 +72,7 @@ fn force_rename(
     subject: &Subject,
     rename: ForcedRename<'_>,
     request_id: &RequestId,
-) -> Result<Op<Reply, Outcome<Change>>> {
+) -> Result<Op<Outcome<Change>>> {
     let reason = Field::Reason.text(rename.reason)?;
     let wanted = match rename.name {
         Some(name) => Wanted::given(rules, rules.policy.adopt(name)?),
@@ -83,17 +83,17 @@ fn force_rename(
         .and_name(&wanted)
         .and(reason)
         .and([u8::from(rename.blocks_old_name)])
-        .request(request_id, rules);
+        .request(subject.actor(), request_id, rules);
 
     let call = call!(force_rename(
-        subject.namespace(),
-        rules_arg(rules, None)?,
-        subject,
-        request,
-        &wanted,
-        reason,
-        rename.blocks_old_name,
-        rules.policy.tags().is_some(),
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Staff)?,
+        request = request,
+        wanted = &wanted,
+        reason = reason,
+        block_old = rename.blocks_old_name,
+        has_tags = rules.policy.tags().is_some(),
     ));
-    Ok(call.within(rules.wait_limit).decode(Reply::into_change))
+    Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
 }

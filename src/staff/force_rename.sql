@@ -1,93 +1,82 @@
 -- The hold that waits for a released owner passes to the name that it will come back with.
-CREATE OR REPLACE FUNCTION helper.move_release_hold(p_owner name_registry.owners, p_wanted name_registry.wanted)
+CREATE FUNCTION helper.move_release_hold(p_namespace text, p_owner text, p_wanted helper.wanted)
 RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    v_namespace text COLLATE "C" := p_owner.namespace;
-    c           name_registry.claims;
 BEGIN
-    FOR c IN
-        DELETE FROM name_registry.claims
-        WHERE namespace = v_namespace AND owner = p_owner.owner AND kind = 'vacated' RETURNING *
-    LOOP
-        CONTINUE WHEN p_wanted.form <> 'exact';
-        PERFORM helper.put_hold(
-            v_namespace, c.kind, p_wanted, c.actor, c.ends_at, c.owner, c.end_is_secret, c.placed_by
-        );
-    END LOOP;
+    IF p_wanted.form = 'placeholder' THEN
+        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner AND kind = 'vacated';
+    ELSE
+        UPDATE name_registry.claims
+        SET name = p_wanted.name, name_key = p_wanted.name_key, look_key = p_wanted.look_key, copied_by = NULL
+        WHERE namespace = p_namespace AND owner = p_owner AND kind = 'vacated';
+    END IF;
 END $$;
 
-CREATE OR REPLACE FUNCTION name_registry.force_rename(
-    p_namespace text,
-    p_rules     name_registry.rules,
-    p_subject   name_registry.subject,
-    p_request   name_registry.request,
-    p_wanted    name_registry.wanted,
-    p_reason    text,
-    p_block_old boolean,
-    p_has_tags  boolean DEFAULT false,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.force_rename(
+    p_namespace  text,
+    p_key_scheme text,
+    p_subject    helper.subject,
+    p_request    helper.request,
+    p_wanted     helper.wanted,
+    p_reason     text,
+    p_block_old  boolean,
+    p_has_tags   boolean,
+    p_deadline   timestamptz
+) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
 DECLARE
-    v_reply name_registry.reply;
-    v_owner name_registry.owners;
-    v_now   timestamptz;
-    v_old   name_registry.wanted;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_verdict  helper.verdict := helper.first_look(p_namespace, p_subject, p_wanted);
+    v_entry    helper.entry;
+    v_rights   helper.right[];
+    v_change   helper.change;
+    v_old      helper.wanted;
+    o          helper.owner;
 BEGIN
-    v_reply := helper.early_obstacle(p_namespace, p_subject.actor, p_subject.owner, p_wanted, 'staff');
-    IF v_reply.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_rules.key_scheme, p_subject.actor, p_request.id) THEN
-        RETURN v_reply;
+    IF v_verdict.outcome <> 'available' AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
+        RETURN helper.reply(v_verdict);
     END IF;
 
-    v_reply := helper.begin_write(p_namespace, p_rules, p_subject, p_request, p_wait);
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    v_entry := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    IF (v_entry.verdict).outcome IS NOT NULL THEN
+        RETURN helper.reply(v_entry.verdict, v_entry.change);
     END IF;
 
-    v_owner := helper.owner_row(p_namespace, p_subject.owner);
-    p_wanted := helper.complete(p_namespace, p_wanted);
-    -- Others can take a released owner's old name, or a name part, so closing those needs their keys too.
-    v_now := helper.lock_names(
-        ARRAY[p_namespace, p_namespace],
-        ARRAY[p_wanted, CASE WHEN v_owner.state = 'released' OR (p_has_tags AND p_block_old) THEN helper.name_of(v_owner) END]
+    o := helper.owner_row(p_namespace, p_subject.owner);
+    v_old := helper.name_of(o);
+    -- Others can take a released owner's old name, or a name part, so closing the old name needs its keys too.
+    PERFORM helper.lock(p_namespace, p_key_scheme, helper.in_lock_order(helper.locks_for(p_wanted) || helper.locks_for(v_old)), p_deadline);
+    p_wanted := helper.with_drawn_tag(p_namespace, p_subject, helper.with_placeholder(p_namespace, p_wanted));
+    v_rights := helper.rights_on(p_namespace, p_wanted);
+    -- Staff can also change the name that a released owner would come back with.
+    v_verdict := helper.naming_refusal(
+        p_subject, o, p_wanted, v_rights, NULL, CASE WHEN o.state = 'released' THEN o.state ELSE 'current' END
     );
-    p_wanted := helper.tagged(p_namespace, p_subject, p_wanted, 'staff');
-    v_reply := helper.naming_refusal(
-        p_rules, p_subject, v_owner, p_wanted, v_now, 'staff',
-        p_state => CASE WHEN v_owner.state = 'released' THEN v_owner.state ELSE 'current' END
-    );
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN helper.reply(v_verdict);
     END IF;
 
-    v_reply := helper.write_change(v_owner, 'forced', p_wanted, p_subject.actor, p_reason, p_state => v_owner.state);
-    PERFORM helper.use_up_claims(p_namespace, p_subject.actor, p_wanted.name_key);
-    IF v_owner.state = 'released' THEN
-        PERFORM helper.move_release_hold(v_owner, p_wanted);
+    v_change := helper.write_change(o, 'forced', p_wanted, p_subject.actor, p_reason, p_state => o.state);
+    PERFORM helper.use_up(v_rights, p_subject.actor);
+    IF o.state = 'released' THEN
+        PERFORM helper.move_release_hold(p_namespace, o.owner, p_wanted);
     END IF;
 
-    v_old := helper.name_of(v_owner);
     IF p_has_tags THEN
         v_old := helper.part_of(v_old);
         p_wanted := helper.part_of(p_wanted);
     END IF;
 
-    -- The old name is barred, unless staff have given it back or have only respelt it.
+    -- The old name is barred, unless staff have given it back or have only respelt it. A new bar replaces its like.
     DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = p_subject.owner
-      AND (kind = 'blocked' AND (name_key = p_wanted.name_key OR look_key = p_wanted.look_key)) IS TRUE;
-    IF NOT v_owner.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted]) THEN
-        PERFORM helper.put_bar(p_namespace, p_subject.owner, v_old, p_subject.actor, p_reason);
-        PERFORM helper.record_hold(p_namespace, p_subject.actor, 'barred', v_old, NULL, NULL, p_subject.owner, p_reason);
+    WHERE namespace = p_namespace AND owner = o.owner AND (kind = 'barred' AND (
+        name_key = p_wanted.name_key OR look_key = p_wanted.look_key OR (name_key = v_old.name_key AND look_key = v_old.look_key)
+    )) IS TRUE;
+    IF NOT o.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted]) THEN
+        PERFORM helper.place_hold(p_namespace, p_subject.actor, 'barred', v_old, ROW(NULL, o.owner), NULL, p_reason);
     END IF;
 
-    -- As in `block`, a name that another owner bears is left alone.
-    IF p_block_old AND NOT v_owner.needs_name
-        AND coalesce(helper.bearer(p_namespace, v_old.name_key), p_subject.owner) = p_subject.owner
-    THEN
-        PERFORM helper.put_block(p_namespace, v_old, NULL, p_subject.actor, p_reason);
-        PERFORM helper.record_hold(
-            p_namespace, p_subject.actor, 'blocked', v_old, NULL, p_reason => p_reason, p_left_by => p_subject.owner
-        );
+    -- As in `block`, a name that another owner has is left alone.
+    IF p_block_old AND NOT o.needs_name AND coalesce(helper.bearer(p_namespace, v_old.name_key), o.owner) = o.owner THEN
+        PERFORM helper.place_block(p_namespace, p_subject.actor, v_old, NULL, p_reason, p_left_by => o.owner);
     END IF;
-    RETURN helper.remember(p_namespace, p_subject, p_request, v_reply);
+    RETURN helper.end_write(p_namespace, p_request, v_change);
 END $$;

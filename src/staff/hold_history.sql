@@ -1,21 +1,21 @@
 -- Each filter may be null, so the statement is planned anew for those that are given.
-CREATE OR REPLACE FUNCTION helper.hold_records_in(
+CREATE FUNCTION helper.hold_records_in(
     p_namespace text,
-    p_label     text,
+    p_kind     text,
     p_name_key  text,
     p_account   text,
     p_owner     text,
     p_before    timestamptz,
     p_id        uuid,
     p_limit     integer
-) RETURNS name_registry.hold_record[] LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+) RETURNS helper.hold_record[] LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    v_records name_registry.hold_record[] := '{}';
+    v_records helper.hold_record[] := '{}';
     r         name_registry.hold_records;
 BEGIN
     FOR r IN
         SELECT * FROM name_registry.hold_records
-        WHERE namespace = p_namespace AND (p_label IS NULL OR kind = p_label) AND (p_name_key IS NULL OR name_key = p_name_key)
+        WHERE namespace = p_namespace AND (p_kind IS NULL OR kind = p_kind) AND (p_name_key IS NULL OR name_key = p_name_key)
           AND (p_account IS NULL OR account = p_account) AND (p_owner IS NULL OR owner = p_owner)
           AND (coalesce(p_name_key, p_account, p_owner) IS NOT NULL OR name <> '')
           AND (p_before IS NULL OR (recorded_at, id) < (p_before, p_id))
@@ -27,30 +27,32 @@ BEGIN
 END $$;
 
 -- The latest records of the namespace and of those merged into it, or of an owner under all its ids.
-CREATE OR REPLACE FUNCTION name_registry.hold_history(
+CREATE FUNCTION routine.hold_history(
     p_namespace text,
-    p_label     text,
+    p_kind     text,
     p_schemes   text[],
     p_name_keys text[],
-    p_party     name_registry.subject,
+    p_party     helper.party,
     p_before    timestamptz,
     p_id        uuid,
-    p_limit     integer
-) RETURNS name_registry.hold_record[] LANGUAGE plpgsql AS $$
+    p_limit     integer,
+    p_deadline  timestamptz
+) RETURNS SETOF helper.hold_record LANGUAGE plpgsql AS $$
 DECLARE
-    v_records name_registry.hold_record[] := '{}';
-    v         record;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_records  helper.hold_record[] := '{}';
+    v          record;
 BEGIN
     FOR v IN
         SELECT * FROM helper.lineage(p_namespace, p_party.owner) WHERE p_party.owner IS NOT NULL
         UNION ALL
-        SELECT unnest(helper.with_predecessors(p_namespace)), NULL WHERE p_party.owner IS NULL
+        SELECT unnest(helper.with_predecessors(ARRAY[p_namespace])), NULL WHERE p_party.owner IS NULL
     LOOP
         v_records := v_records || helper.hold_records_in(
-            v.in_namespace, p_label,
+            v.in_namespace, p_kind,
             CASE WHEN p_schemes <> '{}' THEN helper.key_in(v.in_namespace, p_schemes, p_name_keys) END,
-            p_party.actor, v.as_owner, p_before, p_id, p_limit
+            p_party.account, v.as_owner, p_before, p_id, p_limit
         );
     END LOOP;
-    RETURN ARRAY(SELECT r FROM unnest(v_records) AS r ORDER BY recorded_at DESC, id DESC LIMIT p_limit);
+    RETURN QUERY SELECT * FROM unnest(v_records) ORDER BY recorded_at DESC, id DESC LIMIT p_limit;
 END $$;

@@ -1,9 +1,6 @@
 //! Listing holds and blocks, and the record of who placed and lifted them.
 
-use diesel::sql_types::{Array, Record};
-
-use crate::db::rows::{ClaimRow, HoldRecordRow, HoldRecordSql, Listing, claim_label};
-use crate::db::{Op, Reply, Row, call};
+use crate::db::{Arg, Op, Right, call, claim_label};
 use crate::name::Name;
 use crate::registry::operations;
 use crate::types::{
@@ -44,8 +41,8 @@ impl<'a> HoldFilter<'a> {
 }
 
 operations! {
-    /// The holds, blocks and bars that are in force, in the order of their names' keys. Reservations and
-    /// prepared claims are listed only if the filter asks for that kind.
+    /// The holds, blocks and bars that are in force, in the order of their names' keys. Reservations,
+    /// prepared claims and lost names are listed only if the filter asks for that kind.
     ///
     /// ```
     /// # include!("../../tests/support/doctest.rs");
@@ -81,8 +78,8 @@ operations! {
 
 /// The database orders only by key, and gives all the rows of a key together.
 fn place(name_key: &str, claim: &Claim) -> impl Ord + use<> {
-    let Claim { kind, name, actor, owner, ends_at, .. } = claim.clone();
-    (name_key.to_owned(), claim_label(kind), name, actor, owner, ends_at)
+    let Claim { kind, name, actor, owner, ends_at, placed_by, reason, .. } = claim.clone();
+    (name_key.to_owned(), claim_label(kind), name, actor, owner, ends_at, placed_by, reason)
 }
 
 fn holds(
@@ -90,33 +87,33 @@ fn holds(
     namespace: &Namespace,
     filter: HoldFilter<'_>,
     page: Page<&Claim>,
-) -> Result<Op<Listing<ClaimRow>, Vec<Claim>>> {
+) -> Result<Op<Vec<Claim>>> {
     let (limit, name) = (check_limit(page.limit)?, filter.name(rules)?);
     if matches!(filter.kind, Some(ClaimKind::Current | ClaimKind::Released | ClaimKind::Unknown)) {
-        return Ok(Op::Ready(Vec::new()));
+        return Ok(Op::ready(Vec::new()));
     }
     let last = page.after.map(|last| rules.policy.adopt(&last.name)).transpose()?;
     let from_key = last.as_ref().map_or("", Name::name_key);
     let (seen, room) = (page.after.map(|last| place(from_key, last)), page.limit);
 
     let call = call!(list_holds(
-        namespace,
-        rules.key_scheme(),
-        filter.kind.map(claim_label),
-        name.as_ref().map(Name::name_key),
-        filter.party,
-        from_key,
-        limit,
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        kind = Arg::Label(filter.kind.map(claim_label)),
+        name_key = name.as_ref().map(Name::name_key),
+        party = filter.party,
+        from_key = from_key,
+        limit = limit,
     ));
-    Ok(call.decode(move |(refusal, mut rows): Listing<ClaimRow>| {
-        rows.retain(|row| Some(place(&row.name_key, &row.claim)) > seen);
-        rows.sort_by_cached_key(|row| place(&row.name_key, &row.claim));
-        Reply::unless(refusal, rows.into_iter().take(room).map(|row| row.claim).collect())
+    Ok(call.within(rules.wait_limit).list(move |rights: Vec<Right>| {
+        let placed = rights.into_iter().map(|right| {
+            let (key, claim) = (right.name_key.clone(), right.into_claim());
+            (Some(place(&key, &claim)), claim)
+        });
+        let mut claims: Vec<_> = placed.filter(|(place, _)| *place > seen).collect();
+        claims.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Ok(claims.into_iter().take(room).map(|(_, claim)| claim).collect())
     }))
-}
-
-impl Row for Vec<HoldRecordRow> {
-    type Sql = Array<Record<HoldRecordSql>>;
 }
 
 fn hold_history(
@@ -124,17 +121,17 @@ fn hold_history(
     namespace: &Namespace,
     filter: HoldFilter<'_>,
     page: Page<&HoldRecord>,
-) -> Result<Op<Vec<HoldRecordRow>, Vec<HoldRecord>>> {
+) -> Result<Op<Vec<HoldRecord>>> {
     let (schemes, keys) = filter.name(rules)?.map(|name| name.keys_by_scheme()).unwrap_or_default();
     let call = call!(hold_history(
-        namespace,
-        filter.kind.map(claim_label),
-        schemes,
-        keys,
-        filter.party,
-        page.after.map(|last| last.recorded_at),
-        page.after.map(|last| last.id),
-        check_limit(page.limit)?,
+        namespace = namespace,
+        kind = filter.kind.map(claim_label),
+        schemes = schemes,
+        name_keys = keys,
+        party = filter.party,
+        before = page.after.map(|last| last.recorded_at),
+        id = page.after.map(|last| last.id),
+        limit = check_limit(page.limit)?,
     ));
-    Ok(call.decode(|rows: Vec<HoldRecordRow>| Ok(rows.into_iter().map(|row| row.0).collect())))
+    Ok(call.within(rules.wait_limit).rows(Ok))
 }

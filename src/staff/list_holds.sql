@@ -1,21 +1,17 @@
 -- Live holds, in the order of their keys and from one key on. All the rows of a key come together.
-CREATE OR REPLACE FUNCTION helper.holds_from(
+CREATE FUNCTION helper.holds_from(
     p_namespace text,
-    p_label     text,
+    p_kind      name_registry.claim_kind,
     p_name_key  text,
-    p_party     name_registry.subject,
+    p_account   text,
+    p_owner     text,
     p_from_key  text,
     p_limit     integer
-) RETURNS name_registry.claim[] LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+) RETURNS SETOF helper.right LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    v_now     timestamptz := clock_timestamp();
-    v_account text := p_party.actor;
-    v_owner   text := p_party.owner;
-    v_kind    name_registry.claim_kind :=
-        CASE WHEN p_label = 'barred' THEN 'blocked' WHEN p_label IN ('sold', 'unsold') THEN 'promised' ELSE p_label END;
-    v_limit   integer;
-    v_claims  name_registry.claim[] := '{}';
-    c         name_registry.claims;
+    v_now   timestamptz := clock_timestamp();
+    v_limit integer;
+    c       name_registry.claims;
 BEGIN
     SELECT p_limit + count(*) INTO v_limit FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_from_key;
 
@@ -23,31 +19,34 @@ BEGIN
     -- from the planner where the party's own index is the way.
     FOR c IN
         SELECT * FROM name_registry.claims
-        WHERE namespace = p_namespace AND (v_kind IS NULL OR kind = v_kind) AND (p_name_key IS NULL OR name_key = p_name_key)
-          AND (v_account IS NULL OR actor = v_account) AND (v_owner IS NULL OR owner = v_owner)
-          AND CASE WHEN coalesce(v_account, v_owner) IS NULL THEN name_key ELSE name_key || '' END >= p_from_key
-          AND coalesce(helper.label(kind, owner, world) = p_label, kind NOT IN ('reserved', 'prepared'))
+        WHERE namespace = p_namespace AND (p_name_key IS NULL OR name_key = p_name_key)
+          AND (p_account IS NULL OR actor = p_account) AND (p_owner IS NULL OR owner = p_owner)
+          AND CASE WHEN coalesce(p_account, p_owner) IS NULL THEN name_key ELSE name_key || '' END >= p_from_key
+          AND CASE WHEN p_kind IS NULL THEN (kind NOT IN ('reserved', 'prepared', 'lost')) IS TRUE ELSE kind = p_kind END
           AND helper.is_live(kind, ends_at, v_now)
-        ORDER BY CASE WHEN coalesce(v_account, v_owner) IS NULL THEN name_key ELSE name_key || '' END
+        ORDER BY CASE WHEN coalesce(p_account, p_owner) IS NULL THEN name_key ELSE name_key || '' END
         FETCH FIRST (v_limit) ROWS WITH TIES
     LOOP
-        v_claims := v_claims || helper.as_claim(c);
+        RETURN NEXT helper.claim_as_right(c);
     END LOOP;
-    RETURN v_claims;
 END $$;
 
-CREATE OR REPLACE FUNCTION name_registry.list_holds(
+CREATE FUNCTION routine.list_holds(
     p_namespace  text,
     p_key_scheme text,
-    p_label      text,
+    p_kind       name_registry.claim_kind,
     p_name_key   text,
-    p_party      name_registry.subject,
+    p_party      helper.party,
     p_from_key   text,
     p_limit      integer,
-    OUT refusal  name_registry.reply,
-    OUT claims   name_registry.claim[]
-) LANGUAGE plpgsql AS $$
+    p_deadline   timestamptz
+) RETURNS TABLE (verdict helper.verdict, value helper.right) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    refusal := helper.reading_refusal(p_namespace, p_key_scheme);
-    claims := helper.holds_from(p_namespace, p_label, p_name_key, p_party, p_from_key, p_limit);
+    verdict := helper.reading_refusal(p_namespace, p_key_scheme);
+    RETURN NEXT;
+    RETURN QUERY
+    SELECT NULL::helper.verdict, r
+    FROM helper.holds_from(p_namespace, p_kind, p_name_key, p_party.account, p_party.owner, p_from_key, p_limit) AS r;
 END $$;

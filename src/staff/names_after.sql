@@ -1,22 +1,16 @@
 -- A page of the current names, in the order of their owners.
-CREATE OR REPLACE FUNCTION name_registry.names_after(
-    p_namespace  text,
-    p_key_scheme text,
-    p_owner      text,
-    p_limit      integer,
-    OUT refusal  name_registry.reply,
-    OUT names    name_registry.current_name[]
-) LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.names_after(p_namespace text, p_key_scheme text, p_owner text, p_limit integer, p_deadline timestamptz)
+RETURNS TABLE (verdict helper.verdict, value helper.current_name) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v name_registry.current_name;
+    is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    refusal := helper.reading_refusal(p_namespace, p_key_scheme);
-    names := '{}';
-    FOR v IN
+    verdict := helper.reading_refusal(p_namespace, p_key_scheme);
+    RETURN NEXT;
+    FOR value IN
         SELECT owner, name, needs_name, version FROM name_registry.owners
         WHERE namespace = p_namespace AND owner > p_owner AND state = 'current'
         ORDER BY owner LIMIT p_limit
     LOOP
-        names := names || v;
+        RETURN NEXT;
     END LOOP;
 END $$;

@@ -1,7 +1,6 @@
 //! Holding the names that are in use against word rules.
 
-use crate::db::rows::{Listing, NameRow};
-use crate::db::{Op, Reply, call};
+use crate::db::{Op, call};
 use crate::name::{NameError, Screen, WordRules};
 use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Owner, Page, Result, Rules, check_limit};
@@ -58,9 +57,9 @@ fn screen(
     namespace: &Namespace,
     words: WordRules,
     page: Page<&Owner>,
-) -> Result<Op<Listing<NameRow>, Screened>> {
+) -> Result<Op<Screened>> {
     let (after, limit) = (page.after.map_or("", Owner::as_str), page.limit);
-    let flag = move |NameRow(name)| match words.check(&name.name, Screen::New) {
+    let flag = move |name: CurrentName| match words.check(&name.name, Screen::New) {
         Err(NameError::BannedWord { word } | NameError::ReservedWord { word })
             if !name.needs_name =>
         {
@@ -69,13 +68,14 @@ fn screen(
         _ => None,
     };
 
-    let call = call!(names_after(namespace, rules.key_scheme(), after, check_limit(limit)?));
-    Ok(call.decode(move |(refusal, rows): Listing<NameRow>| {
-        let next = rows.get(limit - 1).map(|row| row.0.owner.clone());
-        let looked_at = rows.len();
-        Reply::unless(
-            refusal,
-            Screened { flagged: rows.into_iter().filter_map(flag).collect(), looked_at, next },
-        )
+    let call = call!(names_after(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        owner = after,
+        limit = check_limit(limit)?,
+    ));
+    Ok(call.within(rules.wait_limit).list(move |names: Vec<CurrentName>| {
+        let (next, looked_at) = (names.get(limit - 1).map(|name| name.owner.clone()), names.len());
+        Ok(Screened { flagged: names.into_iter().filter_map(flag).collect(), looked_at, next })
     }))
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::db::{Op, Reply, call};
+use crate::db::{Op, call};
 use crate::registry::operations;
-use crate::types::{Field, Namespace, Result};
+use crate::types::{Field, Namespace, Result, Rules};
 
 operations! {
     /// For tests: makes it as if this much time had passed in a namespace, by moving all its stored
@@ -29,11 +29,11 @@ operations! {
     ///
     /// [`NotInTestTransaction`](crate::Error::NotInTestTransaction).
     fn pass_time(&self, namespace: &Namespace, time: Duration) -> () {
-        in namespace => pass_time(namespace, time)
+        in namespace => pass_time(self.rules(namespace), namespace, time)
     }
 }
 
-fn pass_time(namespace: &Namespace, time: Duration) -> Result<Op<Reply, ()>> {
-    let call = call!(pass_time(namespace, Field::Time.duration(time)?));
-    Ok(call.decode(Reply::into_unit).in_test())
+fn pass_time(rules: &Rules, namespace: &Namespace, time: Duration) -> Result<Op<()>> {
+    let call = call!(pass_time(namespace = namespace, time = Field::Time.duration(time)?));
+    Ok(call.within(rules.wait_limit).done().in_test())
 }

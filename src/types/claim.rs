@@ -130,6 +130,8 @@ pub enum ClaimKind {
     Unsold,
     /// Staff took it from this owner, which cannot take it again. It stops nobody else.
     Barred,
+    /// The host took it from this owner, which has a placeholder instead. It stops nobody.
+    Lost,
     /// A kind from a newer version of this crate on another server.
     #[cfg_attr(feature = "serde", serde(other))]
     // serde needs it last, and hosts may have stored the number that 0.1.0 gave it.

@@ -65,6 +65,9 @@ pub enum InvalidInput {
     /// The operation is for an existing owner, and the subject is a creation.
     #[error("this operation is not a creation: use Subject::existing")]
     ExistingOwnerNeeded,
+    /// The subject is a creation, and [expects a version](crate::Subject::expecting).
+    #[error("a new owner has no version yet: leave out Subject::expecting")]
+    VersionOfCreation,
     /// One owner appears twice in a namespace in a list, as in a swap with oneself.
     #[error("an owner can have only one name in a namespace, and is listed twice")]
     RepeatedOwner,

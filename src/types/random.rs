@@ -8,6 +8,12 @@ pub(crate) fn fill(bytes: &mut [u8]) -> Result<()> {
     getrandom::fill(bytes).map_err(|source| Error::Random(Box::new(source)))
 }
 
+pub(crate) fn id() -> Result<uuid::Uuid> {
+    let mut bytes = [0; 16];
+    fill(&mut bytes)?;
+    Ok(uuid::Builder::from_random_bytes(bytes).into_uuid())
+}
+
 /// From 0 to `max`. The bounds used here are so far below 2^64 that the bias is nothing.
 pub(crate) fn up_to(max: u64) -> Result<u64> {
     let mut bytes = [0; 8];

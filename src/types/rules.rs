@@ -209,6 +209,10 @@ impl HoldLength {
         Ok(())
     }
 
+    pub(crate) fn is_secret(self) -> bool {
+        matches!(self, Self::Between(..))
+    }
+
     pub(crate) fn draw(self) -> Result<Duration> {
         match self {
             Self::Exactly(length) => Ok(length),

@@ -74,7 +74,8 @@ impl Subject {
     }
 
     /// Has a write refused as [stale](crate::Refusal::StaleVersion) unless the owner is still at
-    /// this version. A creation has no version and ignores it.
+    /// this version. A creation has no version, so there it is
+    /// [`InvalidInput::VersionOfCreation`].
     #[must_use]
     pub fn expecting(mut self, version: Version) -> Self {
         self.expected_version = Some(version);
@@ -140,6 +141,13 @@ impl Subject {
     /// Whether [`skipping_cooldown`](Self::skipping_cooldown) was called.
     pub fn skips_cooldown(&self) -> bool {
         self.skips_cooldown
+    }
+
+    pub(crate) fn checked_version(&self) -> Result<Option<Version>, InvalidInput> {
+        match (self.expected_version, self.creation_kind()) {
+            (Some(_), Some(_)) => Err(InvalidInput::VersionOfCreation),
+            (version, _) => Ok(version),
+        }
     }
 
     pub(crate) fn identified_owner(&self) -> Result<&Owner, InvalidInput> {

@@ -2,13 +2,10 @@
 
 use std::time::Duration;
 
-use diesel::sql_types::{Array, BigInt, Nullable, Record, Text};
-
-use crate::db::rows::age;
-use crate::db::{Op, Row, call};
+use crate::db::{Op, call, record};
 use crate::outbox::ConsumerLag;
 use crate::registry::operations;
-use crate::types::{Namespace, Result, Rules};
+use crate::types::{Namespace, Rules};
 
 /// How far a namespace's background work is behind.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,35 +46,20 @@ operations! {
     }
 }
 
-/// Ages are in microseconds.
-type HealthRow = (Vec<String>, Vec<i64>, Vec<Option<i64>>, Option<i64>, Option<i64>);
-
-impl Row for HealthRow {
-    type Sql = Record<(
-        Array<Text>,
-        Array<BigInt>,
-        Array<Nullable<BigInt>>,
-        Nullable<BigInt>,
-        Nullable<BigInt>,
-    )>;
+record! {
+    struct HealthRow {
+        oldest_prepared: Option<Duration>,
+        oldest_unswept: Option<Duration>,
+        lag: Option<ConsumerLag>,
+    }
 }
 
-fn health(rules: &Rules, namespace: &Namespace) -> Op<HealthRow, Health> {
-    call!(health(namespace, rules.request_lifetime)).decode(
-        |(consumers, unread, oldest_unread, prepared, unswept): HealthRow| {
-            let lags =
-                consumers.iter().zip(unread).zip(oldest_unread).map(|((id, unread), oldest)| {
-                    Ok(ConsumerLag {
-                        consumer: id.parse()?,
-                        unread: unread.unsigned_abs(),
-                        oldest_unread: age(oldest),
-                    })
-                });
-            Ok(Health {
-                consumers: lags.collect::<Result<_>>()?,
-                oldest_prepared: age(prepared),
-                oldest_unswept: age(unswept),
-            })
-        },
-    )
+fn health(rules: &Rules, namespace: &Namespace) -> Op<Health> {
+    call!(health(namespace = namespace)).within(rules.wait_limit).rows(|rows: Vec<HealthRow>| {
+        Ok(Health {
+            oldest_prepared: rows.iter().find_map(|row| row.oldest_prepared).unwrap_or_default(),
+            oldest_unswept: rows.iter().find_map(|row| row.oldest_unswept).unwrap_or_default(),
+            consumers: rows.into_iter().filter_map(|row| row.lag).collect(),
+        })
+    })
 }

@@ -1,26 +1,12 @@
-CREATE OR REPLACE FUNCTION name_registry.health(
-    p_namespace         text,
-    p_request_lifetime  interval,
-    OUT consumers       text[],
-    OUT unread          bigint[],
-    OUT oldest_unread   bigint[],
-    OUT oldest_prepared bigint,
-    OUT oldest_unswept  bigint
-) LANGUAGE plpgsql STABLE AS $$
+-- The first row has the two ages, and each of the others a consumer's lag.
+CREATE FUNCTION routine.health(p_namespace text, p_deadline timestamptz)
+RETURNS TABLE (oldest_prepared interval, oldest_unswept interval, lag helper.lag) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_time timestamptz;
-    v      record;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_time     timestamptz;
 BEGIN
-    SELECT * INTO consumers, unread, oldest_unread FROM helper.lags(p_namespace, 10000);
-
-    -- A claim has only its due time. The record of its request tells when it was prepared, while that is kept.
-    FOR v IN
-        SELECT actor, generation, ends_at FROM name_registry.claims WHERE namespace = p_namespace AND generation IS NOT NULL
-    LOOP
-        SELECT ends_at INTO v_time FROM name_registry.requests
-        WHERE namespace = p_namespace AND actor = v.actor AND generation = v.generation;
-        oldest_prepared := greatest(oldest_prepared, helper.age_of(least(v_time - p_request_lifetime, v.ends_at)));
-    END LOOP;
+    SELECT min(since) INTO v_time FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared';
+    oldest_prepared := clock_timestamp() - v_time;
 
     SELECT min(ends_at) INTO v_time FROM (
         (SELECT ends_at FROM name_registry.claims
@@ -32,5 +18,8 @@ BEGIN
         (SELECT rested_at FROM name_registry.rates
          WHERE namespace = p_namespace AND rested_at > '-infinity' ORDER BY rested_at LIMIT 1)
     ) AS soonest;
-    oldest_unswept := helper.age_of(v_time);
+    oldest_unswept := clock_timestamp() - v_time;
+    RETURN NEXT;
+
+    RETURN QUERY SELECT NULL::interval, NULL::interval, l FROM helper.lags(p_namespace, 10000) AS l;
 END $$;

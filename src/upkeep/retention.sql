@@ -1,5 +1,5 @@
 -- The last of up to `p_limit` positions that are old enough to drop and that every consumer has read.
-CREATE OR REPLACE FUNCTION helper.droppable_through(
+CREATE FUNCTION helper.droppable_through(
     n        name_registry.namespaces,
     p_before timestamptz,
     p_limit  integer
@@ -18,12 +18,12 @@ BEGIN
 END $$;
 
 -- Of the imports in a range of positions, those of owners whose names have a look-alike.
-CREATE OR REPLACE FUNCTION helper.imports_of_twins(p_namespace text, p_after bigint, p_through bigint)
+CREATE FUNCTION helper.imports_of_twins(p_namespace text, p_after bigint, p_through bigint)
 RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
     v_positions bigint[] := '{}';
     v           record;
-    o           name_registry.owners;
+    o           helper.owner;
 BEGIN
     FOR v IN
         SELECT position, owner FROM name_registry.changes
@@ -41,7 +41,7 @@ BEGIN
 END $$;
 
 -- Drops the oldest changes that every consumer has read, and returns how far it got.
-CREATE OR REPLACE FUNCTION helper.drop_changes(p_namespace text, p_before timestamptz, p_limit integer)
+CREATE FUNCTION helper.drop_changes(p_namespace text, p_before timestamptz, p_limit integer, p_deadline timestamptz)
 RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     n         name_registry.namespaces;
@@ -57,7 +57,7 @@ BEGIN
 
     IF n.last_position - n.dropped_through < p_limit THEN
         -- Ten batches at once, because numbering passes over all that an open snapshot keeps.
-        PERFORM helper.number_for_reader(p_namespace, n.dropped_through, 10 * p_limit);
+        PERFORM helper.number_for_reader(p_namespace, n.dropped_through, 10 * p_limit, p_deadline);
         n.last_position := helper.last_position(p_namespace);
     END IF;
     IF (helper.droppable_through(n, p_before, p_limit) > n.dropped_through) IS NOT TRUE THEN

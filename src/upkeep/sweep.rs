@@ -3,10 +3,11 @@
 use std::ops::AddAssign;
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 
-use crate::db::{Call, Op, Reply, Trace, call};
+use crate::db::{Call, Op, Trace, call, composite, record};
 use crate::registry::{PgNameRegistry, operations};
 use crate::types::{MAX_LIST_LENGTH, Namespace, Page, Result, Rules, check_limit};
 
@@ -71,18 +72,44 @@ operations! {
     }
 }
 
-fn sweep_batch(rules: &Rules, namespace: &Namespace, limit: usize) -> Result<Op<Reply, Swept>> {
-    let call = Sweeper::new(rules, namespace).call(limit, Vec::new())?;
-    Ok(call.decode(|reply| Ok(read(reply)?.0)).alone())
+fn sweep_batch(rules: &Rules, namespace: &Namespace, limit: usize) -> Result<Op<Swept>> {
+    let call = Sweeper::new(rules, namespace).call(limit, &Cursors::START)?;
+    Ok(call.row(|batch: Batch| Ok(batch.swept)).alone())
 }
 
-/// What was deleted, and the cursors for the next batch.
-fn read(reply: Reply) -> Result<(Swept, Vec<i64>)> {
-    let fields = reply.into_fields()?;
-    let counts @ [claims, requests, rates, locks, changes, effects, hold_records] =
-        fields.numbers()?;
-    let cursors = fields.number_list().skip(counts.len()).collect();
-    Ok((Swept { claims, requests, rates, locks, changes, effects, hold_records }, cursors))
+record! { Swept { claims, requests, rates, locks, changes, effects, hold_records } }
+
+record! {
+    /// Where a batch starts in each table, or `None` where there is no more.
+    struct Cursors {
+        claims: Option<DateTime<Utc>>,
+        requests: Option<DateTime<Utc>>,
+        rates: Option<DateTime<Utc>>,
+        locks: Option<i64>,
+        effects: i64,
+        hold_records: Option<DateTime<Utc>>,
+    }
+}
+
+impl Cursors {
+    const START: Self = {
+        let time = Some(DateTime::<Utc>::MIN_UTC);
+        Self {
+            claims: time,
+            requests: time,
+            rates: time,
+            locks: Some(i64::MIN),
+            effects: 0,
+            hold_records: time,
+        }
+    };
+}
+
+record! {
+    struct Batch {
+        swept: Swept,
+        cursors: Cursors,
+    }
 }
 
 /// The sweep of one namespace.
@@ -104,19 +131,24 @@ impl Sweeper {
         }
     }
 
-    fn call(&self, limit: usize, cursors: Vec<i64>) -> Result<Call> {
-        let call = call!(sweep(&self.namespace, check_limit(limit)?, self.retention, cursors));
+    fn call(&self, limit: usize, from: &Cursors) -> Result<Call> {
+        let Cursors { claims, requests, rates, locks, effects, hold_records } = *from;
+        let call = call!(sweep(
+            namespace = &self.namespace,
+            limit = check_limit(limit)?,
+            retention = self.retention,
+            from = composite!(sweep_cursors(claims, requests, rates, locks, effects, hold_records)),
+        ));
         Ok(call.within(self.wait_limit))
     }
 
-    fn run_from(mut self, cursors: Vec<i64>) -> Result<Op<Reply, Swept>> {
-        let op = self.call(MAX_LIST_LENGTH, cursors)?.then(|reply| {
-            let (swept, cursors) = read(reply)?;
+    fn run_from(mut self, cursors: &Cursors) -> Result<Op<Swept>> {
+        let op = self.call(MAX_LIST_LENGTH, cursors)?.then(|Batch { swept, cursors }| {
             self.total += swept;
             if swept.filled(MAX_LIST_LENGTH) {
-                self.run_from(cursors)
+                self.run_from(&cursors)
             } else {
-                Ok(Op::Ready(self.total))
+                Ok(Op::ready(self.total))
             }
         });
         Ok(op.alone())
@@ -133,7 +165,7 @@ macro_rules! sweep_everything {
             let mut namespaces = $names.namespaces($conn, page)$(.$wait)??;
             for namespace in &namespaces {
                 let trace = Trace::new("sweep", Some(namespace));
-                let op = Sweeper::new($names.rules(namespace), namespace).run_from(Vec::new());
+                let op = Sweeper::new($names.rules(namespace), namespace).run_from(&Cursors::START);
                 total += crate::db::$front_end::run($conn, &trace, op)$(.$wait)??;
             }
             if namespaces.len() < MAX_LIST_LENGTH {

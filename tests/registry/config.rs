@@ -131,6 +131,8 @@ fn an_unknown_field_or_an_impossible_value_is_an_error_that_names_it() {
         (r#"cooldown = "30""#, r#"cooldown: "30" is not a duration"#),
         (r#"cooldown = "-1d""#, r#"cooldown: "-1d" is not a duration"#),
         (r#"retention = "0s""#, "retention: the retention must be from a millisecond"),
+        (r#"cooldown = "18446744073709551615s 1000000000ns""#, "longer than a hundred years"),
+        (r#"cooldown = "584542046090y 19782015s500ms 500ms""#, "longer than a hundred years"),
         (r#"wait_limit = "999999999999y""#, "wait_limit"),
         (
             r#"release_hold = { from = "2d", to = "1d" }"#,

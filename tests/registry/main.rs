@@ -29,4 +29,4 @@ mod staff;
 mod testing;
 mod upkeep;
 
-use self::support::{catalogue, first_release, game, replicated};
+use self::support::{catalogue, game, releases, replicated};

@@ -72,6 +72,7 @@ fn time_passes_only_where_nothing_commits_and_only_in_one_namespace() -> Result<
     Ok(())
 }
 
+/// `calm_since` is no deadline. It only says which calls began before an import ended.
 #[test]
 fn time_passes_for_every_stored_time() -> Result<()> {
     let game = Game::with(Rules::default());
@@ -90,6 +91,7 @@ fn time_passes_for_every_stored_time() -> Result<()> {
         conn,
         "SELECT attname || ' FROM name_registry.' || relname FROM pg_attribute JOIN pg_class AS c ON c.oid = attrelid
          WHERE relnamespace = 'name_registry'::regnamespace AND relkind = 'r' AND atttypid = 'timestamptz'::regtype
+           AND attname <> 'calm_since'
          UNION ALL SELECT '(carried).changed_at FROM name_registry.requests'",
     );
     let latest = |conn: &mut PgConnection, shift: i64| -> BTreeMap<_, _> {

@@ -1,10 +1,11 @@
 -- Where staged rows and current names disagree. An owner that changed after this transaction
 -- began is passed over: the host's row may have been read before that.
-CREATE OR REPLACE FUNCTION name_registry.drift(p_namespace text, p_job text, p_limit integer)
+CREATE FUNCTION routine.drift(p_namespace text, p_job text, p_limit integer, p_deadline timestamptz)
 RETURNS TABLE (total bigint, row_position bigint, owner text, in_host text, in_registry text)
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_began timestamptz := transaction_timestamp();
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_began    timestamptz := transaction_timestamp();
 BEGIN
     RETURN QUERY
     SELECT count(*) OVER (), i.position, coalesce(i.owner, o.owner), i.name, o.name

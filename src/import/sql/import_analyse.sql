@@ -1,6 +1,6 @@
 -- An owner that changed after the plan has been staged again. Its planned row takes the news and
 -- keeps its id. While the name is the same, it also keeps its rank and the host's decision.
-CREATE OR REPLACE FUNCTION helper.absorb_late_rows(j name_registry.imports)
+CREATE FUNCTION helper.absorb_late_rows(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_late name_registry.import_rows;
@@ -32,7 +32,7 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.find_id_conflicts(j name_registry.imports)
+CREATE FUNCTION helper.find_id_conflicts(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_position bigint;
@@ -72,7 +72,7 @@ BEGIN
 END $$;
 
 -- Stages the target's owners whose names are wanted, so that the host can rank them too.
-CREATE OR REPLACE FUNCTION helper.stage_incumbents(j name_registry.imports)
+CREATE FUNCTION helper.stage_incumbents(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     c_highest  CONSTANT bigint := 9223372036854775807;
@@ -103,7 +103,7 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.find_name_conflicts(j name_registry.imports)
+CREATE FUNCTION helper.find_name_conflicts(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_now      timestamptz := clock_timestamp();
@@ -150,7 +150,7 @@ BEGIN
             UNION ALL
             SELECT NULL, name_key, look_key FROM name_registry.claims
             WHERE namespace = j.namespace AND name_key > ''
-              AND kind <> 'reserved' AND NOT helper.is_bar(kind, owner) AND helper.is_live(kind, ends_at, v_now)
+              AND kind NOT IN ('reserved', 'barred', 'lost') AND helper.is_live(kind, ends_at, v_now)
         ) AS everyone
         GROUP BY look_key HAVING min(name_key) <> max(name_key)
     LOOP
@@ -161,18 +161,16 @@ END $$;
 
 -- Works out the whole plan from the staged rows. Run again, it keeps the host's ranks and
 -- decisions. It changes no claim.
-CREATE OR REPLACE FUNCTION name_registry.import_analyse(
-    p_namespace text,
-    p_job       text,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.import_analyse(p_namespace text, p_job text, p_deadline timestamptz)
+RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
-    j name_registry.imports;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    v_stop     helper.stop := helper.stage_stop(j.stage, '{staging, planned}');
 BEGIN
-    j := helper.lock_job(p_namespace, p_job, p_wait);
     PERFORM helper.delete_orphan_rows(p_namespace);
-    IF (j.stage IN ('staging', 'planned')) IS NOT TRUE THEN
-        RETURN helper.wrong_stage(j);
+    IF v_stop.snag IS NOT NULL THEN
+        RETURN v_stop;
     END IF;
 
     UPDATE name_registry.import_rows SET id_conflict = NULL, name_conflict = NULL, has_twin = false
@@ -189,5 +187,5 @@ BEGIN
 
     UPDATE name_registry.imports SET stage = 'planned', total = j.total, last_position = j.last_position
     WHERE namespace = p_namespace AND job = p_job;
-    RETURN helper.answer('applied');
+    RETURN NULL;
 END $$;

@@ -1,7 +1,7 @@
 -- A batch keeps the target's writers out while it runs, so nothing here locks a name. The rows
 -- that keep their names go first, so that no replacement can take one of those.
 
-CREATE OR REPLACE FUNCTION helper.save_row(r name_registry.import_rows)
+CREATE FUNCTION helper.save_row(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE name_registry.import_rows
@@ -11,36 +11,35 @@ BEGIN
 END $$;
 
 -- Gives a placeholder to an incumbent that has lost its name, even if it has been released since.
-CREATE OR REPLACE FUNCTION helper.displace(p_loser name_registry.import_rows, p_stem name_registry.wanted)
+CREATE FUNCTION helper.displace(p_loser name_registry.import_rows, p_stem helper.wanted)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    o        name_registry.owners := helper.owner_row(p_loser.namespace, p_loser.owner);
-    v_wanted name_registry.wanted;
+    o        helper.owner := helper.owner_row(p_loser.namespace, p_loser.owner);
+    v_wanted helper.wanted;
 BEGIN
     IF o.name = p_loser.name THEN
-        v_wanted := helper.complete(o.namespace, p_stem);
+        v_wanted := helper.with_placeholder(o.namespace, p_stem);
         p_loser.given_name := v_wanted.name;
-        p_loser.version := ((helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).changes[1]).version;
+        p_loser.version := (helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).version;
         PERFORM helper.save_row(p_loser);
     END IF;
 END $$;
 
 -- Frees the row's name if the plan took it from an incumbent that has it still, letter for letter.
 -- Returns what stands in the way: 'held', 'collision' or nothing.
-CREATE OR REPLACE FUNCTION helper.make_way(r name_registry.import_rows, p_stem name_registry.wanted)
+CREATE FUNCTION helper.make_way(r name_registry.import_rows, p_stem helper.wanted)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    v_bearer text := helper.bearer(r.namespace, r.name_key);
+    v_bearer helper.owner := helper.owner_row(r.namespace, helper.bearer(r.namespace, r.name_key));
     v_loser  name_registry.import_rows := helper.losing_incumbent(r);
 BEGIN
     IF r.origin = 'released' THEN
         RETURN NULL;
     ELSIF helper.is_held(r) THEN
         RETURN 'held';
-    ELSIF v_bearer IS NOT NULL AND (
-        v_bearer = v_loser.owner AND (helper.owner_row(r.namespace, v_bearer)).name = v_loser.name
-        AND NOT helper.is_pending(r.namespace, v_bearer)
-    ) IS NOT TRUE THEN
+    ELSIF v_bearer.owner IS NOT NULL
+        AND (v_bearer.owner = v_loser.owner AND v_bearer.name = v_loser.name AND NOT helper.is_pending(v_bearer)) IS NOT TRUE
+    THEN
         RETURN 'collision';
     END IF;
 
@@ -56,33 +55,26 @@ BEGIN
 END $$;
 
 -- The name that the host chose for a row, if it chose one and that is free.
-CREATE OR REPLACE FUNCTION helper.chosen_name(r name_registry.import_rows)
-RETURNS name_registry.wanted LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.chosen_name(r name_registry.import_rows)
+RETURNS helper.wanted LANGUAGE plpgsql AS $$
 DECLARE
-    v name_registry.wanted := ROW(r.new_name, r.new_name_key, r.new_look_key, 'exact'::text);
+    v helper.wanted := helper.as_wanted(r.new_name, r.new_name_key, r.new_look_key);
 BEGIN
-    IF r.decision = 'rename'
-        AND (helper.obstacle(r.namespace, NULL, r.owner, v, clock_timestamp(), 'import')).outcome IS NULL
-    THEN
-        RETURN v;
-    END IF;
-    RETURN NULL;
+    RETURN CASE WHEN r.decision IS NOT DISTINCT FROM 'rename' AND helper.may_give(r, v) THEN v END;
 END $$;
 
 -- An incumbent that lost has its placeholder by now, unless it has taken another name.
-CREATE OR REPLACE FUNCTION helper.settle_incumbent(r name_registry.import_rows)
+CREATE FUNCTION helper.settle_incumbent(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    o        name_registry.owners := helper.owner_row(r.namespace, r.owner);
-    v_wanted name_registry.wanted := helper.chosen_name(r);
+    o        helper.owner := helper.owner_row(r.namespace, r.owner);
+    v_wanted helper.wanted := helper.chosen_name(r);
 BEGIN
     IF r.given_name IS NULL THEN
         r.fate := 'skip';
         r.is_late := o.version <> r.version;
-    ELSIF v_wanted.name IS NOT NULL AND o.version = r.version
-        AND NOT helper.is_pending(r.namespace, r.owner)
-    THEN
-        r.version := ((helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).changes[1]).version;
+    ELSIF v_wanted.name IS NOT NULL AND o.version = r.version AND NOT helper.is_pending(o) THEN
+        r.version := (helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).version;
         r.given_name := v_wanted.name;
     END IF;
     PERFORM helper.save_row(r);
@@ -90,11 +82,11 @@ END $$;
 
 -- Applies one row the slow way, checking everything again. A row that was to keep its name and
 -- cannot is left for the second pass. Returns whether the row is done with.
-CREATE OR REPLACE FUNCTION helper.apply_row(r name_registry.import_rows, p_stem name_registry.wanted)
+CREATE FUNCTION helper.apply_row(r name_registry.import_rows, p_stem helper.wanted)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    v_peer     name_registry.owners := helper.as_peer(r);
-    v_wanted   name_registry.wanted := helper.chosen_name(r);
+    v_peer     helper.owner := helper.as_owner(r);
+    v_wanted   helper.wanted := helper.chosen_name(r);
     v_conflict text := coalesce(r.id_conflict, helper.id_conflict(r));
 BEGIN
     IF v_conflict IS NOT NULL THEN
@@ -122,7 +114,7 @@ BEGIN
         END IF;
     END IF;
 
-    v_wanted := coalesce(v_wanted, helper.complete(r.namespace, p_stem));
+    v_wanted := coalesce(v_wanted, helper.with_placeholder(r.namespace, p_stem));
     PERFORM helper.write_change(
         helper.owner_row(r.namespace, r.owner),
         CASE WHEN r.peer_owner IS NULL THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
@@ -135,10 +127,10 @@ BEGIN
 END $$;
 
 -- Applies the rows in a range that keep their names. Returns how many are done with.
-CREATE OR REPLACE FUNCTION helper.apply_keepers(
+CREATE FUNCTION helper.apply_keepers(
     j         name_registry.imports,
     p_through bigint,
-    p_stem    name_registry.wanted
+    p_stem    helper.wanted
 ) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text := j.namespace;
@@ -205,64 +197,69 @@ BEGIN
     RETURN v_done + v_count;
 END $$;
 
--- Applies the next batch. Returns how many rows are done, of how many, and how many positions the
--- two passes still have to cover.
-CREATE OR REPLACE FUNCTION name_registry.import_batch(
+-- Applies a batch of the rows that do not keep their names, and returns the job with its progress.
+CREATE FUNCTION helper.apply_losers(j name_registry.imports, p_limit integer, p_stem helper.wanted)
+RETURNS name_registry.imports LANGUAGE plpgsql AS $$
+DECLARE
+    r name_registry.import_rows;
+BEGIN
+    FOR r IN
+        SELECT * FROM name_registry.import_rows
+        WHERE namespace = j.namespace AND job = j.job AND is_reported AND position > j.settled_through AND fate = 'replace'
+        ORDER BY position LIMIT p_limit
+    LOOP
+        j.settled_through := r.position;
+        IF r.origin = 'incumbent' THEN
+            PERFORM helper.settle_incumbent(r);
+        ELSIF r.given_name IS NULL THEN
+            j.done := j.done + helper.apply_row(r, p_stem)::integer;
+        END IF;
+    END LOOP;
+    IF NOT FOUND THEN
+        j.settled_through := j.last_position;
+    END IF;
+    RETURN j;
+END $$;
+
+CREATE TYPE helper.progress AS (done bigint, total bigint, is_last boolean);
+
+CREATE FUNCTION routine.import_batch(
     p_namespace text,
     p_job       text,
     p_limit     integer,
-    p_stem      name_registry.wanted,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_stem      helper.wanted,
+    p_deadline  timestamptz,
+    OUT stop    helper.stop,
+    OUT value   helper.progress
+) LANGUAGE plpgsql AS $$
 DECLARE
-    j         name_registry.imports;
-    v_through bigint;
-    r         name_registry.import_rows;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    v_through  bigint;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job, p_wait);
     -- Another operator has staged late rows, and has not planned them yet.
     PERFORM FROM name_registry.import_rows
     WHERE namespace = p_namespace AND job = p_job AND position > j.last_position AND j.stage = 'planned' LIMIT 1;
     IF FOUND THEN
-        PERFORM name_registry.import_analyse(p_namespace, p_job, p_wait);
-        j := helper.lock_job(p_namespace, p_job, p_wait);
+        PERFORM routine.import_analyse(p_namespace, p_job, p_deadline);
+        p_deadline := helper.renewed(p_deadline);
+        j := helper.lock_job(p_namespace, p_job, p_deadline);
     END IF;
 
-    v_through := least(j.kept_through + p_limit, j.last_position);
-    IF j.stage = 'done' THEN
-        RETURN helper.answer('replayed', p_numbers => ARRAY[j.done, j.total, 0]);
-    ELSIF (j.stage IN ('planned', 'applying')) IS NOT TRUE THEN
-        RETURN helper.wrong_stage(j);
-    END IF;
-    PERFORM helper.exclude_writers(p_namespace);
-
-    IF j.kept_through < j.last_position THEN
-        j.done := j.done + helper.apply_keepers(j, v_through, p_stem);
-        j.kept_through := v_through;
-    ELSE
-        -- These rows take some ten times as long each.
-        FOR r IN
-            SELECT * FROM name_registry.import_rows
-            WHERE namespace = p_namespace AND job = p_job AND is_reported
-              AND position > j.settled_through AND fate = 'replace'
-            ORDER BY position LIMIT p_limit / 10 + 1
-        LOOP
-            j.settled_through := r.position;
-            IF r.origin = 'incumbent' THEN
-                PERFORM helper.settle_incumbent(r);
-            ELSIF r.given_name IS NULL THEN
-                j.done := j.done + helper.apply_row(r, p_stem)::integer;
-            END IF;
-        END LOOP;
-        IF NOT FOUND THEN
-            j.settled_through := j.last_position;
+    stop := helper.stage_stop(j.stage, '{planned, applying, done}');
+    IF j.stage IN ('planned', 'applying') THEN
+        PERFORM helper.exclude_writers(p_namespace, p_deadline);
+        IF j.kept_through < j.last_position THEN
+            v_through := least(j.kept_through + p_limit, j.last_position);
+            j.done := j.done + helper.apply_keepers(j, v_through, p_stem);
+            j.kept_through := v_through;
+        ELSE
+            -- These rows take some ten times as long each.
+            j := helper.apply_losers(j, p_limit / 10 + 1, p_stem);
         END IF;
+        UPDATE name_registry.imports
+        SET stage = 'applying', done = j.done, kept_through = j.kept_through, settled_through = j.settled_through
+        WHERE namespace = p_namespace AND job = p_job;
     END IF;
-
-    UPDATE name_registry.imports
-    SET stage = 'applying', done = j.done, kept_through = j.kept_through, settled_through = j.settled_through
-    WHERE namespace = p_namespace AND job = p_job;
-    RETURN helper.answer(
-        'applied', p_numbers => ARRAY[j.done, j.total, 2 * j.last_position - j.kept_through - j.settled_through]
-    );
+    value := ROW(j.done, j.total, j.stage = 'done' OR least(j.kept_through, j.settled_through) >= j.last_position);
 END $$;

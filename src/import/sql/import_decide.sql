@@ -1,22 +1,34 @@
--- Gives a row whose id clashes another one. It still works when the clash came to light late.
-CREATE OR REPLACE FUNCTION helper.give_other_id(
-    j       name_registry.imports,
-    r       name_registry.import_rows,
-    p_owner text
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.row_at(j name_registry.imports, p_position bigint) RETURNS name_registry.import_rows LANGUAGE plpgsql AS $$
 DECLARE
-    v_old_id  text := r.owner;
-    v_origins text[];
+    r name_registry.import_rows;
 BEGIN
-    IF r.id_conflict IS DISTINCT FROM 'clash' THEN
-        RETURN helper.answer('impossible_decision');
+    SELECT * INTO r FROM name_registry.import_rows WHERE namespace = j.namespace AND job = j.job AND position = p_position;
+    RETURN r;
+END $$;
+
+-- Gives a row whose id clashes another one. It still works when the clash came to light late.
+CREATE FUNCTION routine.import_give_id(p_namespace text, p_job text, p_position bigint, p_owner text, p_deadline timestamptz)
+RETURNS helper.stop LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    r          record := helper.row_at(j, p_position);
+    v_stop     helper.stop := coalesce(
+        helper.stage_stop(j.stage, '{planned, applying}'),
+        CASE WHEN r.id_conflict IS DISTINCT FROM 'clash' THEN helper.stopped('impossible_decision') END
+    );
+    v_old_id   text := r.owner;
+    v_origins  text[];
+BEGIN
+    IF v_stop.snag IS NOT NULL THEN
+        RETURN v_stop;
     END IF;
 
     r.owner := p_owner;
     PERFORM FROM name_registry.import_rows
     WHERE namespace = j.namespace AND job = j.job AND owner = p_owner AND position <> r.position;
     IF FOUND OR helper.id_conflict(r) IS NOT NULL THEN
-        RETURN helper.answer('owner_exists');
+        RETURN helper.refused(helper.answer('owner_exists'));
     END IF;
 
     UPDATE name_registry.import_rows SET owner = p_owner, id_conflict = NULL
@@ -28,34 +40,26 @@ BEGIN
           AND (carried).namespace = ANY (v_origins);
     END IF;
     UPDATE name_registry.imports SET settled_through = 0 WHERE namespace = j.namespace AND job = j.job;
-    RETURN helper.answer('applied');
+    RETURN NULL;
 END $$;
 
-CREATE OR REPLACE FUNCTION name_registry.import_decide(
+CREATE FUNCTION routine.import_decide(
     p_namespace text,
     p_job       text,
     p_position  bigint,
     p_decision  text,
-    p_wanted    name_registry.wanted,
-    p_owner     text,
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_wanted    helper.wanted,
+    p_deadline  timestamptz
+) RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
-    j name_registry.imports;
-    r name_registry.import_rows;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    r          record := helper.row_at(j, p_position);
 BEGIN
-    j := helper.lock_job(p_namespace, p_job, p_wait);
-    SELECT * INTO r FROM name_registry.import_rows
-    WHERE namespace = p_namespace AND job = p_job AND position = p_position;
-
-    IF p_decision = 'id' AND j.stage IN ('planned', 'applying') THEN
-        RETURN helper.give_other_id(j, r, p_owner);
-    ELSIF j.stage IS DISTINCT FROM 'planned' THEN
-        RETURN helper.wrong_stage(j);
-    ELSIF r.position IS NULL OR r.fate = 'skip'
-        OR (p_decision = 'keep' AND (r.name_key IS NULL OR r.name_conflict = 'held'))
-    THEN
-        RETURN helper.answer('impossible_decision');
+    IF j.stage IS DISTINCT FROM 'planned' THEN
+        RETURN helper.stage_stop(j.stage, '{planned}');
+    ELSIF r.position IS NULL OR r.fate = 'skip' OR (p_decision = 'keep' AND (r.name_key IS NULL OR r.name_conflict = 'held')) THEN
+        RETURN helper.stopped('impossible_decision');
     END IF;
 
     IF p_decision = 'keep' THEN
@@ -70,5 +74,25 @@ BEGIN
     WHERE namespace = p_namespace AND job = p_job AND position = p_position;
 
     PERFORM helper.pick_winner(p_namespace, p_job, r.name_key);
-    RETURN helper.answer('applied');
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION routine.import_rank(p_namespace text, p_job text, p_positions bigint[], p_ranks bigint[], p_deadline timestamptz)
+RETURNS helper.stop LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    v_position bigint;
+    v_rank     bigint;
+    v_name_key text;
+BEGIN
+    IF j.stage = 'planned' THEN
+        FOR v_position, v_rank IN SELECT * FROM unnest(p_positions, p_ranks) LOOP
+            UPDATE name_registry.import_rows SET rank = v_rank
+            WHERE namespace = p_namespace AND job = p_job AND position = v_position
+            RETURNING name_key INTO v_name_key;
+            PERFORM helper.pick_winner(p_namespace, p_job, v_name_key);
+        END LOOP;
+    END IF;
+    RETURN helper.stage_stop(j.stage, '{planned}');
 END $$;

@@ -1,40 +1,42 @@
 -- Once a merge is done, records for a batch of the sources' owners that they have left. That is how
--- a source's followers learn of the merge. Returns the source and the key to go on from, if any.
-CREATE OR REPLACE FUNCTION name_registry.import_departures(
+-- a source's followers learn of the merge. Returns where to go on, if there is more.
+CREATE FUNCTION routine.import_departures(
     p_namespace text,
     p_job       text,
-    p_source    text,
-    p_after     text,
+    p_from      helper.source_cursor,
     p_limit     integer,
-    p_wait      integer
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_deadline  timestamptz,
+    OUT stop    helper.stop,
+    OUT value   helper.source_cursor
+) LANGUAGE plpgsql AS $$
 DECLARE
-    j        name_registry.imports;
-    v_source text;
-    v_after  text;
-    o        name_registry.owners;
-    v_peer   name_registry.owners;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    v_source   text;
+    v_after    text;
+    v_owner    text;
+    v_peer     helper.owner;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job, p_wait);
-    IF j.stage IS DISTINCT FROM 'done' THEN
-        RETURN helper.wrong_stage(j);
+    stop := helper.stage_stop(j.stage, '{done}');
+    IF stop.snag IS NOT NULL THEN
+        RETURN;
     END IF;
 
-    FOREACH v_source IN ARRAY j.sources[coalesce(array_position(j.sources, p_source), 1):] LOOP
+    FOREACH v_source IN ARRAY j.sources[coalesce(array_position(j.sources, p_from.source), 1):] LOOP
         -- Only erasures still write there.
-        PERFORM helper.exclude_writers(v_source);
-        v_after := CASE WHEN v_source = p_source THEN p_after ELSE '' END;
-        FOR o IN
-            SELECT * FROM name_registry.owners WHERE namespace = v_source AND state = 'current' AND name_key > v_after
+        PERFORM helper.exclude_writers(v_source, p_deadline);
+        v_after := CASE WHEN v_source = p_from.source THEN p_from.after ELSE '' END;
+        FOR v_owner, v_after IN
+            SELECT owner, name_key FROM name_registry.owners WHERE namespace = v_source AND state = 'current' AND name_key > v_after
             ORDER BY name_key LIMIT p_limit
         LOOP
-            v_peer.owner := helper.merged_as(p_namespace, v_source, o.owner);
+            v_peer.owner := helper.merged_as(p_namespace, v_source, v_owner);
             v_peer.namespace := CASE WHEN v_peer.owner IS NOT NULL THEN p_namespace END;
-            PERFORM helper.write_change(o, 'moved_out', NULL, NULL, p_peer => v_peer, p_state => 'moved');
+            PERFORM helper.write_change(helper.owner_row(v_source, v_owner), 'moved_out', NULL, NULL, p_peer => v_peer, p_state => 'moved');
         END LOOP;
         IF FOUND THEN
-            RETURN helper.answer('applied', p_texts => ARRAY[v_source, o.name_key]);
+            value := ROW(v_source, v_after);
+            RETURN;
         END IF;
     END LOOP;
-    RETURN helper.answer('applied');
 END $$;

@@ -1,78 +1,66 @@
--- The `actor` of a hold's copy. Holds of two worlds' owners on one name must not become one row.
-CREATE OR REPLACE FUNCTION helper.actor_of_copy(p_source text, p_actor text) RETURNS text LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN helper.is_account(p_actor) THEN p_actor ELSE helper.nobody(p_source || ' ' || p_actor) END
-$$;
+-- A source's holds are copied before the first owner, so that nobody in the live target takes a held name
+-- meanwhile, and linked to their owners after the last. A copy keeps its id.
 
--- A source's holds, given by their keys there and their keys here. They are copied before the
--- first owner, so that nobody in the live target takes a held name meanwhile, and linked to their
--- owners after the last. Where the target has the same hold already, the later end stands.
-CREATE OR REPLACE FUNCTION name_registry.import_holds(
+CREATE FUNCTION helper.carry_claim(j name_registry.imports, p_source text, p_id uuid, p_name_key text, p_look_key text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := j.namespace;
+    v_owner     text;
+    v_is_due    boolean;
+    c           name_registry.claims;
+BEGIN
+    SELECT * INTO c FROM name_registry.claims WHERE namespace = p_source AND id = p_id AND kind <> 'reserved';
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+
+    -- A bar is needed as soon as its owner has come. A lost name is needed only while that has a placeholder.
+    v_owner := CASE
+        WHEN c.kind = 'barred' THEN helper.id_in_target(j, p_source, c.owner)
+        WHEN j.stage = 'applying' THEN helper.merged_as(v_namespace, p_source, c.owner)
+    END;
+    v_is_due := CASE
+        WHEN c.kind = 'lost' THEN (helper.owner_row(v_namespace, v_owner)).needs_name
+        WHEN c.kind = 'barred' AND v_owner IS NULL THEN false
+        ELSE j.stage = 'planned'
+    END;
+
+    IF v_is_due THEN
+        c.look_key := CASE WHEN c.kind <> 'lost' THEN p_look_key END;
+        c.since := CASE WHEN c.kind <> 'lost' THEN c.since END;
+        -- A player's quota of holds starts afresh in the target.
+        INSERT INTO name_registry.claims (
+            namespace, id, kind, name, name_key, look_key, actor, owner, is_for_actor_alone,
+            since, ends_at, end_is_secret, placed_by, reason, copied_by
+        ) VALUES (
+            v_namespace, c.id, c.kind, c.name, p_name_key, c.look_key, c.actor, v_owner, c.is_for_actor_alone,
+            c.since, c.ends_at, c.end_is_secret, c.placed_by, c.reason, j.job
+        )
+        ON CONFLICT DO NOTHING;
+    ELSIF v_owner IS NOT NULL THEN
+        UPDATE name_registry.claims SET owner = v_owner
+        WHERE namespace = v_namespace AND id = p_id AND kind <> 'reserved' AND copied_by = j.job;
+    END IF;
+END $$;
+
+-- Takes a page of a source's claims, with their keys in the target.
+CREATE FUNCTION routine.import_holds(
     p_namespace text,
     p_job       text,
     p_source    text,
-    p_old_keys  text[],
-    p_kinds     text[],
-    p_actors    text[],
+    p_ids       uuid[],
     p_name_keys text[],
     p_look_keys text[],
-    p_wait      integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_deadline  timestamptz
+) RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
-    j       name_registry.imports;
-    v       record;
-    v_kind  name_registry.claim_kind;
-    v_actor text;
-    v_owner text;
-    c       name_registry.claims;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
 BEGIN
-    j := helper.lock_job(p_namespace, p_job, p_wait);
-    IF (j.stage IN ('planned', 'applying')) IS NOT TRUE THEN
-        RETURN helper.wrong_stage(j);
+    IF j.stage IN ('planned', 'applying') THEN
+        PERFORM helper.exclude_writers(p_namespace, p_deadline);
+        PERFORM helper.carry_claim(j, p_source, id, name_key, look_key)
+        FROM unnest(p_ids, p_name_keys, p_look_keys) AS page (id, name_key, look_key);
     END IF;
-    PERFORM helper.exclude_writers(p_namespace);
-
-    FOR v IN
-        SELECT * FROM unnest(p_old_keys, p_kinds, p_actors, p_name_keys, p_look_keys)
-            AS t (old_key, kind, actor, name_key, look_key)
-    LOOP
-        v_kind := v.kind;
-        SELECT * INTO c FROM name_registry.claims
-        WHERE namespace = p_source AND name_key = v.old_key AND kind = v_kind AND actor = v.actor;
-        CONTINUE WHEN NOT FOUND;
-
-        v_actor := CASE
-            WHEN c.kind = 'blocked' AND c.owner IS NULL THEN helper.block_slot(p_namespace, v.name_key, v.look_key)
-            ELSE helper.actor_of_copy(p_source, c.actor)
-        END;
-        -- Without its owner, a bar would be a block.
-        v_owner := CASE WHEN helper.is_bar(c.kind, c.owner) THEN helper.id_in_target(j, p_source, c.owner) END;
-        CONTINUE WHEN helper.is_bar(c.kind, c.owner) AND v_owner IS NULL;
-
-        -- A player's quota of holds starts afresh in the target.
-        c.placed_by := CASE WHEN c.kind = 'blocked' THEN c.placed_by END;
-
-        IF j.stage = 'planned' THEN
-            INSERT INTO name_registry.claims AS held (
-                namespace, kind, name, name_key, look_key, actor, owner,
-                ends_at, end_is_secret, placed_by, reason, world, copied_by
-            ) VALUES (
-                p_namespace, c.kind, c.name, v.name_key, v.look_key, v_actor, v_owner,
-                c.ends_at, c.end_is_secret, c.placed_by, c.reason, c.world, p_job
-            )
-            ON CONFLICT (namespace, name_key, kind, actor) WHERE name_key IS NOT NULL DO UPDATE
-            SET ends_at = excluded.ends_at, end_is_secret = excluded.end_is_secret
-            WHERE held.ends_at < coalesce(excluded.ends_at, 'infinity');
-            IF helper.label(c.kind, c.owner, c.world) = 'sold' AND c.ends_at > clock_timestamp() THEN
-                -- It may have met a plain promise to its buyer, and must still outrank other holds.
-                UPDATE name_registry.claims SET world = c.world
-                WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v_kind AND actor = v_actor;
-            END IF;
-        ELSIF c.owner IS NOT NULL THEN
-            v_owner := coalesce(v_owner, helper.merged_as(p_namespace, p_source, c.owner));
-            UPDATE name_registry.claims SET owner = v_owner
-            WHERE namespace = p_namespace AND name_key = v.name_key AND kind = v_kind AND actor = v_actor
-              AND copied_by = p_job;
-        END IF;
-    END LOOP;
-    RETURN helper.answer('applied');
+    RETURN helper.stage_stop(j.stage, '{planned, applying}');
 END $$;

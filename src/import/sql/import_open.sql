@@ -1,43 +1,42 @@
--- Starts a job, or starts its plan again, and returns its id, with 'paused' if it has paused the
--- target. Once it is being applied this is a replay.
-CREATE OR REPLACE FUNCTION name_registry.import_open(
+-- A job that is being applied already is not new. `pauses_target` says that no player can take a name meanwhile.
+CREATE TYPE helper.opened AS (job text, is_new boolean, pauses_target boolean);
+
+-- Starts a job, or starts its plan again.
+CREATE FUNCTION routine.import_open(
     p_namespace  text,
     p_label      text,
     p_key_scheme text,
     p_sources    text[],
-    p_wait       integer DEFAULT 5000
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+    p_deadline   timestamptz,
+    OUT stop     helper.stop,
+    OUT value    helper.opened
+) LANGUAGE plpgsql AS $$
 DECLARE
-    j        name_registry.imports;
-    v_job    text := gen_random_uuid();
-    v_reply  name_registry.reply;
-    v_source text;
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_job      text := gen_random_uuid();
+    v_source   text;
+    j          record;
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
-    SELECT * INTO j FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label FOR UPDATE;
-    IF j.sources <> p_sources THEN
-        RETURN helper.answer('other_sources');
-    ELSIF j.stage IN ('applying', 'done') THEN
-        RETURN helper.answer('replayed', p_texts => ARRAY[j.job]);
-    ELSIF j.stage = 'abandoning' THEN
-        RETURN helper.wrong_stage(j);
+    SELECT job, stage, sources INTO j FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label FOR UPDATE;
+    stop := CASE
+        WHEN j.sources <> p_sources THEN helper.stopped('other_sources')
+        WHEN j.stage = 'abandoning' THEN helper.stopped('wrong_stage', j.stage)
+    END;
+    IF stop.snag IS NULL AND j.stage IN ('applying', 'done') THEN
+        value := ROW(j.job, false, false);
+        RETURN;
     END IF;
 
     FOREACH v_source IN ARRAY p_sources LOOP
-        v_reply := coalesce(v_reply, helper.import_obstacle(v_source, p_namespace, j.job));
+        stop := coalesce(stop, helper.namespace_stop(v_source, p_namespace, j.job));
     END LOOP;
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF stop.snag IS NULL THEN
+        PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
+        PERFORM helper.exclude_writers(p_namespace, p_deadline);
+        stop := coalesce(helper.key_scheme_stop(p_namespace, p_key_scheme), helper.namespace_stop(p_namespace, p_namespace, j.job));
     END IF;
-
-    PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
-    PERFORM helper.exclude_writers(p_namespace);
-    v_reply := helper.namespace_refusal(p_namespace, p_key_scheme);
-    IF v_reply.outcome IS DISTINCT FROM 'key_mismatch' THEN
-        v_reply := helper.import_obstacle(p_namespace, p_namespace, j.job);
-    END IF;
-    IF v_reply.outcome IS NOT NULL THEN
-        RETURN v_reply;
+    IF stop.snag IS NOT NULL THEN
+        RETURN;
     END IF;
 
     DELETE FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label;
@@ -49,9 +48,10 @@ BEGIN
 
     -- Every old name looks free in an empty namespace, so it closes at once.
     PERFORM FROM name_registry.owners WHERE namespace = p_namespace LIMIT 1;
-    IF NOT FOUND THEN
-        PERFORM helper.set_state(p_namespace, 'paused', p_namespace);
-        RETURN helper.answer('applied', p_texts => ARRAY[v_job, 'paused']);
+    value := ROW(v_job, true, NOT FOUND);
+    IF value.pauses_target THEN
+        PERFORM helper.set_state(p_namespace, 'paused', p_namespace, p_deadline);
+    ELSE
+        PERFORM helper.update_gates(p_namespace, p_deadline);
     END IF;
-    RETURN helper.answer('applied', p_texts => ARRAY[v_job]);
 END $$;

@@ -1,56 +1,65 @@
 -- Copies a batch of a source's requests, so that one sent again to the target is a replay there too.
 -- Returns the end of the last one's lifetime, to go on from, or null when there are no more.
---
--- Prepared claims stay behind: their worlds know them by the source's name.
-CREATE OR REPLACE FUNCTION name_registry.import_requests(
-    p_namespace text,
-    p_job       text,
-    p_source    text,
-    p_after     timestamptz,
-    p_limit     integer,
-    p_wait      integer
-) RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.carry_requests(j name_registry.imports, p_source text, p_after timestamptz, p_limit integer, p_deadline timestamptz)
+RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
-    j       name_registry.imports;
-    r       name_registry.requests;
-    v_after timestamptz := coalesce(p_after, '-infinity');
-    v_owner text;
-    v_first name_registry.change;
+    v_namespace text COLLATE "C" := j.namespace;
+    r           name_registry.requests;
+    c           helper.change;
+    v_owner     text;
+    v_carried   name_registry.carried_change;
 BEGIN
-    j := helper.lock_job(p_namespace, p_job, p_wait);
-    IF (j.stage IN ('planned', 'applying')) IS NOT TRUE THEN
-        RETURN helper.wrong_stage(j);
-    END IF;
-
     FOR r IN
-        SELECT * FROM name_registry.requests WHERE namespace = p_source AND ends_at > v_after
+        SELECT * FROM name_registry.requests WHERE namespace = p_source AND ends_at > p_after
         ORDER BY ends_at FETCH FIRST p_limit ROWS WITH TIES
     LOOP
-        IF v_first.namespace IS NULL THEN
-            PERFORM helper.exclude_writers(p_namespace);
+        IF v_carried.namespace IS NULL THEN
+            PERFORM helper.exclude_writers(v_namespace, p_deadline);
         END IF;
-        v_first := helper.result_of(r);
-        v_first.namespace := coalesce(v_first.namespace, p_source);
-        v_first.owner := coalesce(v_first.owner, r.owner);
-        CONTINUE WHEN r.generation IS NOT NULL;
+        c := helper.result_of(r);
+        v_carried := ROW(
+            coalesce(c.namespace, p_source), coalesce(c.owner, r.owner), c.version, c.kind::text, c.old_name, c.new_name, c.needs_name,
+            c.actor, c.reason, (c.peer).namespace, (c.peer).owner, c.changed_at, NULL::bigint
+        );
+        -- Prepared claims stay behind: their worlds know them by the source's name.
+        CONTINUE WHEN r.generation IS NOT NULL AND r.owner IS NOT NULL;
 
         v_owner := helper.id_in_target(j, p_source, r.owner);
         IF r.version IS NOT NULL AND v_owner IS NULL THEN
             -- Its owner had moved on. An erasure would not look here, so only the key comes along.
             r.fingerprint := NULL;
-            v_first := NULL;
-            v_first.namespace := p_source;
+            v_carried := NULL;
+            v_carried.namespace := p_source;
         END IF;
 
         INSERT INTO name_registry.requests AS known (
-            namespace, actor, request_id, part, fingerprint, owner, version, moment, ends_at, carried
+            namespace, actor, request_id, part, fingerprint, owner, version, generation, moment, ends_at, carried
         ) VALUES (
-            p_namespace, r.actor, r.request_id, r.part, r.fingerprint, v_owner, r.version, r.moment, r.ends_at, v_first
+            v_namespace, r.actor, r.request_id, r.part, r.fingerprint, v_owner, r.version, r.generation, r.moment, r.ends_at, v_carried
         )
         -- A job that is planned again can give an owner another id.
         ON CONFLICT (actor, namespace, request_id, part) DO UPDATE SET owner = excluded.owner
-        WHERE known.fingerprint = excluded.fingerprint AND known.ends_at = excluded.ends_at
-          AND known.owner <> excluded.owner;
+        WHERE known.fingerprint = excluded.fingerprint AND known.ends_at = excluded.ends_at AND known.owner <> excluded.owner;
     END LOOP;
-    RETURN helper.answer('applied', r.ends_at);
+    RETURN r.ends_at;
+END $$;
+
+CREATE FUNCTION routine.import_requests(
+    p_namespace text,
+    p_job       text,
+    p_source    text,
+    p_after     timestamptz,
+    p_limit     integer,
+    p_deadline  timestamptz,
+    OUT stop    helper.stop,
+    OUT value   timestamptz
+) LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+    j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+BEGIN
+    stop := helper.stage_stop(j.stage, '{planned, applying}');
+    IF stop.snag IS NULL THEN
+        value := helper.carry_requests(j, p_source, coalesce(p_after, '-infinity'), p_limit, p_deadline);
+    END IF;
 END $$;

@@ -1,54 +1,94 @@
 -- The life of an import: staging, planned, applying, and done or abandoning. A namespace has one
 -- unfinished job. Every step runs at READ COMMITTED, to see what the writers that it waited for did.
 
-CREATE OR REPLACE FUNCTION helper.exclude_writers(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE TYPE helper.snag AS ENUM (
+    'refused', 'unknown_job', 'wrong_stage', 'other_job', 'other_sources', 'unknown_source', 'id_clashes', 'impossible_decision'
+);
+
+-- Why a step did nothing. A step that succeeds returns none. `import/step.rs` reads these.
+CREATE TYPE helper.stop AS (
+    snag      helper.snag,
+    refusal   helper.verdict,
+    stage     name_registry.import_stage,
+    namespace text,
+    label     text,
+    clashes   bigint
+);
+
+CREATE FUNCTION helper.stopped(
+    p_snag      helper.snag,
+    p_stage     name_registry.import_stage DEFAULT NULL,
+    p_namespace text DEFAULT NULL,
+    p_label     text DEFAULT NULL,
+    p_clashes   bigint DEFAULT NULL
+) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(p_snag, NULL, p_stage, p_namespace, p_label, p_clashes)::helper.stop
+$$;
+
+CREATE FUNCTION helper.refused(p_refusal helper.verdict) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN p_refusal.outcome IS NOT NULL THEN ROW('refused', p_refusal, NULL, NULL, NULL, NULL)::helper.stop END
+$$;
+
+-- Null if the job is at one of these stages.
+CREATE FUNCTION helper.stage_stop(p_stage name_registry.import_stage, p_allowed name_registry.import_stage[])
+RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE
+        WHEN p_stage IS NULL THEN helper.stopped('unknown_job')
+        WHEN p_stage <> ALL (p_allowed) THEN helper.stopped('wrong_stage', p_stage)
+    END
+$$;
+
+-- Where a step that goes through the sources is to go on.
+CREATE TYPE helper.source_cursor AS (source text, after text);
+
+CREATE FUNCTION helper.exclude_writers(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
-    v_wait      integer := helper.wait_left();
-    v_since     timestamptz := clock_timestamp();
 BEGIN
-    PERFORM FROM name_registry.close_gates(v_namespace, v_wait);
-    PERFORM helper.spend_wait(v_since);
+    PERFORM FROM routine.close_gates(v_namespace, p_deadline);
+    PERFORM helper.keep_deadline(p_deadline);
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.set_state(
-    p_namespace text,
-    p_state     name_registry.namespace_state,
-    p_successor text
-) RETURNS void LANGUAGE plpgsql AS $$
+-- Has the gates show the namespace's state, and whether it has an unfinished job. A step that ends a job must
+-- give out no name: a writer that began after `calm_since` counts on having seen all that the job did.
+CREATE FUNCTION helper.update_gates(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_open_to text;
+    v_open_to    text;
+    v_calm_since timestamptz;
 BEGIN
-    PERFORM helper.exclude_writers(p_namespace);
-
-    UPDATE name_registry.namespaces SET state = p_state, successor = p_successor
-    WHERE namespace = p_namespace
-    RETURNING CASE WHEN state = 'open' THEN key_scheme END INTO v_open_to;
+    PERFORM helper.exclude_writers(p_namespace, p_deadline);
+    SELECT key_scheme INTO v_open_to FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'open';
+    PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
+    v_calm_since := CASE WHEN NOT FOUND THEN clock_timestamp() END;
 
     FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
-        UPDATE name_registry.gates SET open_to = v_open_to WHERE namespace = p_namespace AND gate = v_gate;
+        UPDATE name_registry.write_gates SET open_to = v_open_to, calm_since = v_calm_since
+        WHERE namespace = p_namespace AND gate = v_gate;
     END LOOP;
 END $$;
 
+CREATE FUNCTION helper.set_state(p_namespace text, p_state name_registry.namespace_state, p_successor text, p_deadline timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    -- The gates come before the namespace's row in the order of locks.
+    PERFORM helper.exclude_writers(p_namespace, p_deadline);
+    UPDATE name_registry.namespaces SET state = p_state, successor = p_successor WHERE namespace = p_namespace;
+    PERFORM helper.update_gates(p_namespace, p_deadline);
+END $$;
+
 -- How a step starts. Returns the job's row, locked, so that two operators take turns.
-CREATE OR REPLACE FUNCTION helper.lock_job(p_namespace text, p_job text, p_wait integer)
+CREATE FUNCTION helper.lock_job(p_namespace text, p_job text, p_deadline timestamptz)
 RETURNS name_registry.imports LANGUAGE plpgsql AS $$
 DECLARE
     j name_registry.imports;
 BEGIN
-    PERFORM helper.limit_waits(p_wait);
     SELECT * INTO j FROM name_registry.imports WHERE namespace = p_namespace AND job = p_job FOR UPDATE;
+    PERFORM helper.keep_deadline(p_deadline);
     RETURN j;
 END $$;
 
-CREATE OR REPLACE FUNCTION helper.wrong_stage(j name_registry.imports)
-RETURNS name_registry.reply LANGUAGE sql STABLE AS $$
-    SELECT helper.answer('wrong_stage', p_texts => ARRAY[j.stage::text])
-$$;
-
 -- Why a job into `p_target` may not use this namespace, if it may not.
-CREATE OR REPLACE FUNCTION helper.import_obstacle(p_namespace text, p_target text, p_job text)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.namespace_stop(p_namespace text, p_target text, p_job text) RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
     n       name_registry.namespaces;
     v_other text;
@@ -58,16 +98,23 @@ BEGIN
     WHERE namespace = p_namespace AND stage <> 'done' AND job IS DISTINCT FROM p_job;
 
     RETURN CASE
-        WHEN n.namespace IS NULL THEN helper.answer('unknown_source', p_texts => ARRAY[p_namespace])
-        WHEN n.state = 'merged' THEN helper.answer('merged', p_texts => ARRAY[n.successor])
-        WHEN v_other IS NOT NULL THEN helper.answer('other_job', p_texts => ARRAY[p_namespace, v_other])
-        WHEN n.state = 'paused' AND n.successor <> p_target THEN helper.answer('paused')
+        WHEN n.namespace IS NULL THEN helper.stopped('unknown_source', p_namespace => p_namespace)
+        WHEN n.state = 'merged' THEN helper.refused(helper.answer('merged', p_merged_into => n.successor))
+        WHEN v_other IS NOT NULL THEN helper.stopped('other_job', p_namespace => p_namespace, p_label => v_other)
+        WHEN n.state = 'paused' AND n.successor <> p_target THEN helper.refused(helper.answer('paused'))
     END;
+END $$;
+
+CREATE FUNCTION helper.key_scheme_stop(p_namespace text, p_key_scheme text) RETURNS helper.stop LANGUAGE plpgsql AS $$
+DECLARE
+    v_refusal helper.verdict := helper.namespace_refusal(p_namespace, p_key_scheme);
+BEGIN
+    RETURN CASE WHEN v_refusal.outcome = 'key_mismatch' THEN helper.refused(v_refusal) END;
 END $$;
 
 -- Deletes staged rows that belong to no job: those of a plan that was replaced or given up, even
 -- if its planner went on copying.
-CREATE OR REPLACE FUNCTION helper.delete_orphan_rows(p_namespace text)
+CREATE FUNCTION helper.delete_orphan_rows(p_namespace text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_jobs text[] := ARRAY(SELECT job FROM name_registry.imports WHERE namespace = p_namespace);
@@ -76,50 +123,34 @@ BEGIN
 END $$;
 
 -- The job's namespaces, in lock order.
-CREATE OR REPLACE FUNCTION helper.namespaces_of_job(j name_registry.imports)
+CREATE FUNCTION helper.namespaces_of_job(j name_registry.imports)
 RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
     SELECT array_agg(n ORDER BY n COLLATE "C") FROM unnest(j.namespace || j.sources) AS n
 $$;
 
-CREATE OR REPLACE FUNCTION helper.id_clashes(j name_registry.imports)
-RETURNS name_registry.reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.id_clashes(j name_registry.imports) RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
     v_count bigint;
 BEGIN
     SELECT count(*) INTO v_count FROM name_registry.import_rows
     WHERE namespace = j.namespace AND job = j.job AND is_reported AND id_conflict = 'clash';
-    RETURN CASE WHEN v_count > 0 THEN helper.answer('id_clashes', p_numbers => ARRAY[v_count]) END;
+    RETURN CASE WHEN v_count > 0 THEN helper.stopped('id_clashes', p_clashes => v_count) END;
 END $$;
 
 -- Ends the job's pauses. Its sources get the state given.
-CREATE OR REPLACE FUNCTION helper.end_pauses(j name_registry.imports, p_sources name_registry.namespace_state)
+CREATE FUNCTION helper.end_pauses(j name_registry.imports, p_sources name_registry.namespace_state, p_deadline timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text;
 BEGIN
     FOREACH v_namespace IN ARRAY helper.namespaces_of_job(j) LOOP
-        PERFORM FROM name_registry.namespaces
-        WHERE namespace = v_namespace AND state = 'paused' AND successor = j.namespace;
-        CONTINUE WHEN NOT FOUND;
-
-        IF v_namespace = j.namespace OR p_sources = 'open' THEN
-            PERFORM helper.set_state(v_namespace, 'open', NULL);
-        ELSE
-            PERFORM helper.set_state(v_namespace, p_sources, j.namespace);
+        PERFORM FROM name_registry.namespaces WHERE namespace = v_namespace AND state = 'paused' AND successor = j.namespace;
+        IF FOUND AND (v_namespace = j.namespace OR p_sources = 'open') THEN
+            PERFORM helper.set_state(v_namespace, 'open', NULL, p_deadline);
+        ELSIF FOUND THEN
+            PERFORM helper.set_state(v_namespace, p_sources, j.namespace, p_deadline);
+        ELSIF v_namespace = j.namespace AND p_sources = 'merged' THEN
+            PERFORM helper.update_gates(v_namespace, p_deadline);
         END IF;
     END LOOP;
-END $$;
-
--- These namespaces and all that were merged into them, which is where their requests can come from.
-CREATE OR REPLACE FUNCTION helper.with_predecessors(p_namespaces text[]) RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_earlier text[] := p_namespaces;
-BEGIN
-    WHILE v_earlier <> '{}' LOOP
-        v_earlier := ARRAY(
-            SELECT namespace FROM name_registry.namespaces WHERE state = 'merged' AND successor = ANY (v_earlier)
-        );
-        p_namespaces := p_namespaces || v_earlier;
-    END LOOP;
-    RETURN p_namespaces;
 END $$;

@@ -1,5 +1,5 @@
 -- The target's owner from which the plan takes this row's name, if there is one.
-CREATE OR REPLACE FUNCTION helper.losing_incumbent(r name_registry.import_rows)
+CREATE FUNCTION helper.losing_incumbent(r name_registry.import_rows)
 RETURNS name_registry.import_rows LANGUAGE plpgsql AS $$
 DECLARE
     v name_registry.import_rows;
@@ -10,29 +10,33 @@ BEGIN
     RETURN v;
 END $$;
 
--- Whether someone else's hold or prepared claim is on the row's very name, or a block on its name
--- part. A reservation yields to an owner that already bears the name. So does a hold that comes with
--- this same merge, and one that the loser of the name has left on it.
-CREATE OR REPLACE FUNCTION helper.is_held(r name_registry.import_rows)
-RETURNS boolean LANGUAGE plpgsql AS $$
+-- Whether the judge keeps the row from the name that it brings along. The plan settles a collision with an owner
+-- by rank, and with it any hold that the loser has left on the name. Holds that come with this same merge stood
+-- beside the name in their source.
+CREATE FUNCTION helper.is_held(r name_registry.import_rows) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    v_now   timestamptz := clock_timestamp();
-    v_loser text := (helper.losing_incumbent(r)).owner;
-    v_part  text := helper.without_tag(r.name_key);
+    v_loser  text := (helper.losing_incumbent(r)).owner;
+    v_wanted helper.wanted := helper.as_wanted(r.name, r.name_key, r.look_key);
 BEGIN
-    PERFORM FROM name_registry.claims
-    WHERE namespace = r.namespace AND name_key = r.name_key
-      AND kind <> 'reserved' AND NOT helper.is_bar(kind, owner) AND helper.is_live(kind, ends_at, v_now)
-      AND owner IS DISTINCT FROM r.owner AND copied_by IS DISTINCT FROM r.job
-      AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE
-    UNION ALL SELECT FROM name_registry.claims
-    WHERE namespace = r.namespace AND name_key = v_part AND kind = 'blocked' AND owner IS NULL
-      AND helper.is_live(kind, ends_at, v_now) AND copied_by IS DISTINCT FROM r.job;
-    RETURN FOUND;
+    RETURN (helper.judge(helper.as_subject('import', NULL, r.owner), v_wanted, ARRAY(
+        SELECT x FROM unnest(helper.rights_on(r.namespace, v_wanted)) AS x
+        WHERE kind NOT IN ('current', 'awaited') AND copied_by IS DISTINCT FROM r.job
+          AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE
+    ))).outcome IS NOT NULL;
+END $$;
+
+-- Whether the job can give the row's owner a name that it does not bring along. It is judged as a player is, but
+-- what the job itself awaits does not count, nor do the names of `p_twins`.
+CREATE FUNCTION helper.may_give(r name_registry.import_rows, p_wanted helper.wanted, p_twins text[] DEFAULT NULL)
+RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (helper.judge(helper.as_subject('player', NULL, r.owner), p_wanted, ARRAY(
+        SELECT x FROM unnest(helper.overlooking(helper.rights_on(r.namespace, p_wanted), p_twins)) AS x WHERE kind <> 'awaited'
+    ))).outcome IS NULL;
 END $$;
 
 -- The id that a merge has given a source's owner in the target.
-CREATE OR REPLACE FUNCTION helper.merged_as(p_namespace text, p_source text, p_owner text)
+CREATE FUNCTION helper.merged_as(p_namespace text, p_source text, p_owner text)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     v_owner text;
@@ -44,7 +48,7 @@ BEGIN
 END $$;
 
 -- The id that a job has given a source's owner, or is to give it. Null if the owner does not come.
-CREATE OR REPLACE FUNCTION helper.id_in_target(j name_registry.imports, p_source text, p_owner text)
+CREATE FUNCTION helper.id_in_target(j name_registry.imports, p_source text, p_owner text)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     v_owner text;
@@ -62,24 +66,23 @@ BEGIN
 END $$;
 
 -- The staged row as the owner that it was before it came here.
-CREATE OR REPLACE FUNCTION helper.as_peer(r name_registry.import_rows)
-RETURNS name_registry.owners LANGUAGE sql IMMUTABLE AS $$
+CREATE FUNCTION helper.as_owner(r name_registry.import_rows)
+RETURNS helper.owner LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
-        r.version, NULL, r.renamed_at, NULL, r.needs_name,
-        r.peer_namespace, r.peer_owner, r.name, r.name_key, r.look_key
-    )::name_registry.owners
+        r.peer_namespace, r.peer_owner, r.version, NULL, r.renamed_at, NULL, r.needs_name, r.name, r.name_key, r.look_key, NULL
+    )::helper.owner
 $$;
 
 -- Whether the target knows the row's id: 'registered' if as this same owner, 'clash' if as
 -- another. The host's own rows have the target's ids, so they never clash.
-CREATE OR REPLACE FUNCTION helper.id_conflict(r name_registry.import_rows)
+CREATE FUNCTION helper.id_conflict(r name_registry.import_rows)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    o       name_registry.owners := helper.owner_row(r.namespace, r.owner);
+    o       helper.owner := helper.owner_row(r.namespace, r.owner);
     v_owner text;
 BEGIN
     IF r.peer_owner IS NULL THEN
-        RETURN CASE WHEN o.version IS NOT NULL OR helper.is_pending(r.namespace, r.owner) THEN 'registered' END;
+        RETURN CASE WHEN o.version IS NOT NULL OR helper.is_pending(o) THEN 'registered' END;
     END IF;
 
     -- An abandoned attempt at this merge leaves an owner here only if it was in use by then.
@@ -93,8 +96,8 @@ BEGIN
         END IF;
     END LOOP;
 
-    IF helper.is_pending(r.namespace, r.owner)
-        OR (o.version IS NOT NULL AND NOT helper.is_coming_back(helper.as_peer(r), o))
+    IF helper.is_pending(o)
+        OR (o.version IS NOT NULL AND NOT helper.is_coming_back(helper.as_owner(r), o))
     THEN
         RETURN 'clash';
     END IF;
@@ -102,7 +105,7 @@ BEGIN
 END $$;
 
 -- A row's fate before any rival is counted.
-CREATE OR REPLACE FUNCTION helper.own_fate(
+CREATE FUNCTION helper.own_fate(
     p_owner       text,
     p_name_key    text,
     p_id_conflict text,
@@ -117,7 +120,7 @@ $$;
 
 -- Picks who keeps a contested name: the host's word, then the highest rank, then the first row.
 -- A row that changed after the plan was reviewed never takes a name from one that did not.
-CREATE OR REPLACE FUNCTION helper.pick_winner(p_namespace text, p_job text, p_name_key text)
+CREATE FUNCTION helper.pick_winner(p_namespace text, p_job text, p_name_key text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_winner bigint;

@@ -1,25 +1,21 @@
 DO $$
 DECLARE
-    v_role     regrole;
-    v_function regprocedure;
-    v_roles    regrole[] := ARRAY(
-        SELECT DISTINCT grantee FROM pg_catalog.pg_proc, aclexplode(proacl)
-        WHERE pronamespace = 'name_registry'::regnamespace AND grantee NOT IN (0, proowner)
+    v_function regproc;
+    v_type     regtype;
+    -- Servers call the new routines as soon as this commits, even where PUBLIC may run no new function.
+    v_roles    text := (
+        SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+        FROM pg_catalog.pg_namespace, aclexplode(nspacl)
+        WHERE nspname = 'name_registry' AND privilege_type = 'USAGE' AND grantee <> nspowner
     );
 BEGIN
-    -- A routine that gained an argument is a new function, and beside the old one no call is unique.
-    FOR v_function IN
-        SELECT oid FROM pg_catalog.pg_proc
-        WHERE pronamespace = 'name_registry'::regnamespace
-          AND ctid = ANY (current_setting('name_registry.functions_before')::tid[])
-          AND {has_a_current_name}
-    LOOP
-        EXECUTE format('DROP FUNCTION %s', v_function);
+    FOREACH v_function IN ARRAY {functions}::regproc[] LOOP
+        EXECUTE format('COMMENT ON FUNCTION %s IS %L', v_function, 'name-registry, revision {revision}');
+        IF v_roles IS NOT NULL AND NOT has_function_privilege('public', v_function, 'EXECUTE') THEN
+            EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %s', v_function, v_roles);
+        END IF;
     END LOOP;
-
-    -- The servers that are running call the new functions as soon as this commits. A grant moves a
-    -- function's row, so it comes last.
-    FOREACH v_role IN ARRAY v_roles LOOP
-        EXECUTE format('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA name_registry TO %s', v_role);
+    FOREACH v_type IN ARRAY {types}::regtype[] LOOP
+        EXECUTE format('COMMENT ON TYPE %s IS %L', v_type, 'name-registry, revision {revision}');
     END LOOP;
 END $$;

@@ -2,19 +2,12 @@
 -- host's transaction that takes force. One that reaches into another namespace must not be
 -- forced, and runs on the coordinator.
 DO $$
-DECLARE
-    v_routine regprocedure;
 BEGIN
-    IF NOT name_registry.is_distributed() THEN
-        RETURN;
-    END IF;
-
-    FOR v_routine IN
-        SELECT oid FROM pg_catalog.pg_proc
-        WHERE pronamespace = 'name_registry'::regnamespace AND proname IN ({one_namespace})
-    LOOP
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
         PERFORM pg_catalog.create_distributed_function(
-            v_routine, 'p_namespace', colocate_with => 'name_registry.namespaces', force_delegation => true
-        );
-    END LOOP;
+            delegated::oid::regprocedure, 'p_namespace', colocate_with => 'name_registry.namespaces', force_delegation => true
+        )
+        FROM unnest({one_namespace}::regproc[]) AS delegated
+        WHERE EXISTS (SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid = 'name_registry.namespaces'::regclass);
+    END IF;
 END $$;

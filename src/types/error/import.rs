@@ -1,6 +1,6 @@
 //! What can stop an import.
 
-use crate::types::{Error, Namespace, Result};
+use crate::types::Namespace;
 
 /// Why an import cannot go on as it is. The call changed nothing.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -53,17 +53,4 @@ pub enum Stage {
     Done,
     /// [`abandon`](crate::import::Import::abandon) was interrupted. Call it again.
     Abandoning,
-}
-
-impl Stage {
-    pub(crate) fn from_label(label: &str) -> Result<Self> {
-        match label {
-            "staging" => Ok(Self::Staging),
-            "planned" => Ok(Self::Planned),
-            "applying" => Ok(Self::Applying),
-            "done" => Ok(Self::Done),
-            "abandoning" => Ok(Self::Abandoning),
-            _ => Err(Error::UnexpectedReply(label.to_owned())),
-        }
-    }
 }

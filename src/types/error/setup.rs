@@ -10,6 +10,13 @@ pub enum SetupError {
     /// The database has this encoding, which cannot hold every name.
     #[error("the name registry needs a UTF8 database, and this one is {0}")]
     Encoding(String),
+    /// A synchronous standby has no replication slot, and the role may not see how far it has come. An
+    /// answer could then rest on a commit that a failover loses.
+    #[error(
+        "the role cannot see how far a synchronous standby has come: run GRANT pg_read_all_stats TO \
+         the role, or give the standby a replication slot"
+    )]
+    UnseenStandby,
     /// [`distribute`](crate::schema::distribute) was called on a database without the Citus extension.
     #[error("this database does not have Citus: run CREATE EXTENSION citus and add its workers")]
     NoCitus,

@@ -227,7 +227,7 @@ fn a_repeated_creation_answers_only_once_the_standby_has_the_first() -> Result<(
     let Stage { names, pair, .. } = &Stage::new();
     pair.connect().batch_execute(
         "CREATE ROLE game LOGIN; GRANT USAGE ON SCHEMA name_registry TO game;
-         GRANT ALL ON ALL TABLES IN SCHEMA name_registry TO game",
+         GRANT ALL ON ALL TABLES IN SCHEMA name_registry TO game; GRANT pg_read_all_stats TO game",
     )?;
     let (id, newcomer) =
         (&request(), |n| Subject::creation(&world(n), &account(50), &character(50)));
@@ -274,4 +274,31 @@ fn a_repeated_creation_is_told_to_try_again_while_a_standby_is_connected_but_beh
     signal("CONT");
     assert_eq!(code(while_behind), "lock_timeout");
     assert_eq!(code(pair.connect().transaction(create)), "already_created");
+}
+
+#[test]
+fn a_role_that_cannot_see_a_synchronous_standby_is_told_which_grant_it_needs() {
+    let (names, pair, id) = (PgNameRegistry::default(), Replicated::synchronously(), request());
+    let impatient = PgNameRegistry::new(
+        Rules::default().with_wait_limit(std::time::Duration::from_millis(100)),
+    )
+    .unwrap();
+    let grants = "CREATE ROLE game LOGIN; GRANT USAGE ON SCHEMA name_registry TO game;
+                  GRANT ALL ON ALL TABLES IN SCHEMA name_registry TO game";
+    pair.connect().batch_execute(grants).unwrap();
+    let conn = &mut connect(&with_parameter(&pair.primary.url(), "user", "game"));
+
+    for result in [schema::verify(conn), schema::migrate(conn)] {
+        let error = result.unwrap_err();
+        assert!(matches!(error, Error::Setup(schema::SetupError::UnseenStandby)), "{error:?}");
+        assert!(error.to_string().contains("GRANT pg_read_all_stats"));
+    }
+    // A server that started before the standby came gives no answer that a failover could undo.
+    let newcomer = Subject::creation(&world(1), &account(1), &character(1));
+    assert!(names.claim(conn, &newcomer, "Arin", &id).unwrap().is_applied());
+    assert_eq!(code(impatient.claim(conn, &newcomer, "Arin", &id)), "lock_timeout");
+
+    pair.connect().batch_execute("GRANT pg_read_all_stats TO game").unwrap();
+    schema::verify(conn).unwrap();
+    assert_eq!(code(names.claim(conn, &newcomer, "Arin", &id)), "already_created");
 }

@@ -134,3 +134,34 @@ fn a_duplicate_waits_for_its_first_copy_though_an_obstacle_has_come_since() {
     );
     assert_eq!(second.unwrap(), Outcome::Replayed(first.unwrap().into_inner()));
 }
+
+/// A long transaction has no places left in the queue, which is where a duplicate looks for it first.
+#[test]
+fn a_duplicate_of_a_disguise_waits_for_its_first_copy_however_long_that_transaction_is() {
+    type Claim = fn(&Game, &mut PgConnection, &RequestId) -> Result<bool>;
+    let ways: [Claim; 2] = [
+        |game, conn, id| Ok(game.names.claim(conn, &game.player(1), "K1m", id)?.is_applied()),
+        |game, conn, id| {
+            Ok(game.names.claim_all(conn, &[(&game.player(1), "K1m")], id)?.is_applied())
+        },
+    ];
+    for (claim, calls_before) in ways.into_iter().flat_map(|claim| [(claim, 0), (claim, 40)]) {
+        let (game, id) = (Game::new(), &request());
+        game.create(1, "Arin");
+        let (first, duplicate) = game.overlap(
+            |conn| {
+                for other in 100..100 + calls_before {
+                    let _ = game
+                        .names
+                        .claim(conn, &game.newcomer(other), &format!("Name {other}"), &request())
+                        .unwrap();
+                }
+                let first = claim(&game, conn, id);
+                game.create(2, "Kim");
+                first
+            },
+            |conn| claim(&game, conn, id),
+        );
+        assert_eq!((first.unwrap(), duplicate.unwrap()), (true, false));
+    }
+}

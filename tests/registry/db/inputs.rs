@@ -165,3 +165,49 @@ fn each_call_is_one_statement_and_the_token_is_in_none() {
         assert!(!everything.contains(&form));
     }
 }
+
+#[test]
+fn the_ends_of_time_and_of_positions_get_an_empty_answer_or_a_typed_error() {
+    use chrono::{DateTime, Utc};
+
+    let game = Game::new();
+    let (names, conn) = (&game.names, &mut game.connect());
+    game.create(1, "Arin");
+    let mut bearers = |time| names.bearers_at(conn, &game.world, "Arin", time).unwrap().len();
+    assert_eq!([DateTime::<Utc>::MIN_UTC, DateTime::<Utc>::MAX_UTC].map(&mut bearers), [0, 1]);
+
+    for far in [i64::MIN, -1, i64::MAX] {
+        assert_eq!(code(names.read_events(conn, &game.world, far.into(), 1)), "outbox_gap");
+        let history = names.history(conn, &game.world, &character(1), Page::after(far.into(), 9));
+        assert_eq!(history.unwrap().len(), usize::from(far > 0));
+
+        let (owners, hold) = ([(character(1), far.into())], HoldLength::Exactly(DAY));
+        let answers = names.reclaim(conn, &game.world, &game_master(), &owners, hold, "why");
+        assert_eq!(answers.unwrap(), [Err(Refusal::StaleVersion { current: 1.into() })]);
+    }
+}
+
+#[test]
+fn an_expected_version_is_honoured_or_refused_by_every_call_that_takes_a_subject() {
+    let game = Game::with(Rules::default().with_rename_hold(HoldLength::Exactly(DAY)));
+    let (names, conn) = (&game.names, &mut game.connect());
+    game.create(1, "Arin");
+    game.rename(1, "Mira").unwrap();
+    let token = game.token(&game.player(1), "Nova");
+    let [stale, fresh] = [1, 2].map(|version| game.player(1).expecting(version.into()));
+
+    assert_eq!(code(names.lift_owners_hold(conn, &stale, "Arin", &request())), "stale_version");
+    assert_eq!(code(names.cancel(conn, &stale, &token)), "stale_version");
+    assert_eq!(["Arin", "Nova"].map(|name| game.check(name).unwrap().code()), ["held", "taken"]);
+
+    let _ = names.lift_owners_hold(conn, &fresh, "Arin", &request()).unwrap();
+    names.cancel(conn, &fresh, &token).unwrap();
+    assert_eq!(["Arin", "Nova"].map(|name| game.check(name)), [None, None]);
+
+    let newcomer = game.newcomer(2).expecting(1.into());
+    for error in
+        [game.claim(&newcomer, "Luna").unwrap_err(), game.reserve(&newcomer, "Luna").unwrap_err()]
+    {
+        assert!(matches!(error, Error::InvalidInput(InvalidInput::VersionOfCreation)), "{error:?}");
+    }
+}

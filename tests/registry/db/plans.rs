@@ -36,7 +36,7 @@ fn fill(game: &Game, rows: u32) {
          INSERT INTO name_registry.admissions SELECT {world}, key::uuid, true {each};
          INSERT INTO name_registry.import_rows (namespace, job, position, rank, origin, fate, owner)
              SELECT {world}, 'other', n, 0, 'row', 'keep', id {each};
-         INSERT INTO name_registry.locks SELECT {world}, n {each};"
+         INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) SELECT {world}, n, true {each};"
     ));
 }
 
@@ -183,16 +183,11 @@ fn check_plans(rows: u32) {
     fill(&game, rows);
     rows_read_so_far(&mut game.conn());
 
-    // These are plain queries, not routines: their plans are right again after autovacuum's ANALYZE.
-    let plain = ["lookup", "lookup_many", "name_of", "names_of", "history"];
-    let routines = |conn: &mut PgConnection, round| {
-        let wasteful = wasteful_calls(&game, conn, round).unwrap().into_iter();
-        wasteful.filter(|(call, _)| !plain.contains(call)).collect::<Vec<_>>()
-    };
+    let routines = |conn: &mut PgConnection, round| wasteful_calls(&game, conn, round).unwrap();
     assert_eq!(routines(conn, 9), [], "with plans cached before the tables grew");
     assert_eq!(routines(&mut game.connect(), 10), [], "with stale statistics");
     conn.batch_execute("ANALYZE").unwrap();
-    assert_eq!(wasteful_calls(&game, conn, 11).unwrap(), [], "with fresh statistics");
+    assert_eq!(routines(conn, 11), [], "with fresh statistics");
 }
 
 #[test]

@@ -172,7 +172,7 @@ fn a_server_that_pgbouncer_loses_is_a_lost_connection() {
         let newcomer = &Subject::creation(&world(1), &account(1), &character(1));
         let (blocker, watcher) =
             (&mut pgbouncer.database.connect(), &mut pgbouncer.database.connect());
-        blocker.batch_execute("BEGIN; LOCK name_registry.gates").unwrap();
+        blocker.batch_execute("BEGIN; LOCK name_registry.write_gates").unwrap();
 
         let reserve = || {
             if !is_async {

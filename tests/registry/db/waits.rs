@@ -117,7 +117,7 @@ fn readers_and_the_sweeper_write_nothing_when_there_is_nothing_to_do() {
     let chat = &Consumer::new(&game.world, &ConsumerId::new("chat").unwrap());
     names.subscribe(conn, chat, Start::Now).unwrap();
     let head = names.outbox_head(conn, &game.world).unwrap();
-    game.execute("DELETE FROM name_registry.locks");
+    game.execute("DELETE FROM name_registry.write_locks");
 
     assert!(!writes(&game, |conn| assert!(names.poll(conn, chat).unwrap().is_none())));
     assert!(!writes(&game, |conn| {
@@ -225,5 +225,94 @@ fn a_transaction_of_many_calls_takes_a_bounded_share_of_the_lock_table() {
         rival.batch_execute("SET lock_timeout = '100ms'").unwrap();
         let newcomer = Subject::creation(&world(60), &account(1), &character(1));
         assert_eq!(code(game.names.claim(rival, &newcomer, "Arin", &request())), "lock_timeout");
+    });
+}
+
+#[test]
+fn an_advisory_lock_of_the_hosts_on_a_namespace_stops_no_write() {
+    let game = Game::with(Rules::default().with_wait_limit(Duration::from_secs(1)));
+    game.create(1, "Arin");
+    let worker = &mut game.connect();
+    let keys = "SELECT hashtextextended('world-1:character', seed) FROM generate_series(-1, 100) AS seed
+                UNION ALL SELECT hashtext('world-1:character') UNION ALL SELECT generate_series(0, 100)";
+    worker
+        .batch_execute(&format!("SELECT pg_advisory_lock(key) FROM ({keys}) AS keys (key)"))
+        .unwrap();
+    game.rename(1, "Mira").unwrap();
+    game.import(&game.world, [(2, "Nova")]);
+}
+
+/// On a new connection, so that each routine is compiled while the tables are locked.
+#[test]
+fn the_shorter_limit_wins_for_reads_and_writes_behind_a_locked_table() {
+    let short = Duration::from_millis(100);
+    let locks = [
+        (
+            "REINDEX TABLE name_registry.claims; REINDEX TABLE name_registry.owners; REINDEX TABLE name_registry.changes",
+            short,
+            "1min",
+        ),
+        ("LOCK name_registry.claims, name_registry.owners, name_registry.changes", short, "0"),
+        ("LOCK name_registry.claims, name_registry.owners, name_registry.changes", HOUR, "100ms"),
+    ];
+    for (lock, wait_limit, hosts_limit) in locks {
+        let game = game_with_seekers(Rules::default());
+        let names = &PgNameRegistry::new(Rules::default().with_wait_limit(wait_limit)).unwrap();
+        let (here, seeker, owner) = (&game.world, &game.player(20), &character(20));
+        let calls = [
+            attempt("claim", |conn| names.claim(conn, seeker, "Arin", &request())),
+            attempt("reserve", |conn| names.reserve(conn, seeker, "Arin")),
+            attempt("commit", |conn| names.commit(conn, seeker, &Token::generate()?, &request())),
+            attempt("release", |conn| names.release(conn, seeker, &request())),
+            attempt("check", |conn| names.check(conn, here, "Arin")),
+            attempt("check_for", |conn| names.check_for(conn, seeker, "Arin")),
+            attempt("lookup", |conn| names.lookup(conn, here, "Arin")),
+            attempt("name_of", |conn| names.name_of(conn, here, owner)),
+            attempt("history", |conn| names.history(conn, here, owner, Page::first(1))),
+            attempt("search", |conn| names.search(conn, here, "a", Page::first(1))),
+            attempt("status", |conn| names.status(conn, here, owner)),
+            attempt("export_owner", |conn| names.export_owner(conn, here, owner)),
+            attempt("audit", |conn| names.audit(conn, here)),
+        ];
+        rolled_back(&mut game.connect(), |dba| {
+            dba.batch_execute(lock).unwrap();
+            for (way, call) in &calls {
+                let conn = &mut game.connect();
+                conn.batch_execute(&format!("SET lock_timeout = '{hosts_limit}'")).unwrap();
+                let start = Instant::now();
+                assert_eq!(code(call(conn)), "lock_timeout", "{way}");
+                assert!(
+                    start.elapsed() < Duration::from_secs(4),
+                    "{way} waited for the default limit"
+                );
+            }
+        });
+    }
+}
+
+/// A batch takes no places in the queue, so the rename first waits for a row, and then in the queue.
+#[test]
+fn one_limit_covers_a_wait_for_a_batch_and_then_for_a_rival() {
+    const LIMIT: Duration = Duration::from_secs(3);
+    let game = Game::with(Rules::default().with_wait_limit(LIMIT));
+    game.import(&game.world, (1..=100).map(|id| (id, format!("Name {id}"))));
+    let owners: Vec<_> = (1..=100).map(|id| (character(id), 1.into())).collect();
+    let (batch, hold) = (&mut game.connect(), HoldLength::Exactly(DAY));
+    batch.batch_execute("BEGIN").unwrap();
+    game.names.reclaim(batch, &game.world, &game_master(), &owners, hold, "inactive").unwrap();
+
+    rolled_back(&mut game.connect(), |rival| {
+        let _ = game.names.claim(rival, &game.newcomer(200), "Arin", &request()).unwrap();
+        scope(|scope| {
+            let rename = scope.spawn(|| {
+                let (conn, start) = (&mut game.connect(), Instant::now());
+                (code(game.names.claim(conn, &game.player(1), "Arin", &request())), start.elapsed())
+            });
+            game.wait_for_lock_waiters(1);
+            std::thread::sleep(LIMIT * 3 / 4);
+            batch.batch_execute("ROLLBACK").unwrap();
+            let (code, waited) = rename.join().unwrap();
+            assert!(code == "lock_timeout" && waited < LIMIT * 3 / 2, "{code} after {waited:?}");
+        });
     });
 }

@@ -328,9 +328,9 @@ fn deleting_the_report_of_an_interrupted_merge_still_tells_the_sources_followers
     let conn = &mut game.connect();
     game.create_in(&world(2), 1, "Arin");
     merge(&game, 100).plan_merge(conn).unwrap();
-    game.execute("ALTER FUNCTION name_registry.import_departures RENAME TO out_of_reach");
+    game.execute("ALTER FUNCTION name_registry.r3_import_departures RENAME TO out_of_reach");
     assert_eq!(code(apply(&game, &merge(&game, 100))), "not_migrated");
-    game.execute("ALTER FUNCTION name_registry.out_of_reach RENAME TO import_departures");
+    game.execute("ALTER FUNCTION name_registry.out_of_reach RENAME TO r3_import_departures");
 
     Import::new(&game.names, &game.world, "merge").unwrap().delete_report(conn).unwrap();
     assert_eq!(game.count("name_registry.current_names"), 1);

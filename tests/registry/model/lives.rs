@@ -46,7 +46,10 @@ impl Model {
         let mut holds: Vec<_> = self.live(who.world).filter(counts).cloned().collect();
         holds.sort_by_key(|hold| Reverse((owner(hold).changed, hold.kind)));
         self.remove(|claim| {
-            holds.iter().skip(RELEASE_HOLD_QUOTA).any(|old| old.key() == claim.key())
+            holds
+                .iter()
+                .skip(RELEASE_HOLD_QUOTA)
+                .any(|old| (old.world, old.id) == (claim.world, claim.id))
         });
     }
 
@@ -159,10 +162,12 @@ impl Model {
         for bar in self.bars(who) {
             self.add(there, Kind::Barred, &bar, u64::MAX);
         }
+        let lost = self.owner(who).unwrap().lost.clone().filter(|_| name.is_none());
         self.release(who, State::Moved)?;
         self.change(there, State::Current, name.as_ref());
         let renamed_at = if is_rename { Some(self.now) } else { renamed_at };
         let arrived = self.owner_mut(there);
+        arrived.lost = lost.map(|(name, _)| (name, 0));
         (arrived.version, arrived.renamed_at, arrived.identity) =
             (version + 1, renamed_at, identity);
         Ok(())
@@ -183,10 +188,12 @@ impl Model {
             }
         }
 
-        let old = self.change(who, state, name);
+        let (old, now) = (self.change(who, state, name), self.now);
+        self.owner_mut(who).lost = None;
         if let Some(name) = name {
             let is_spent = |claim: &Claim| {
                 (claim.world == who.world
+                    && claim.ends_at > now
                     && (claim.actor == Some(who.actor) || claim.is_from_sale()))
                     || (claim.is_of(who) && claim.kind == Kind::Former)
             };
@@ -194,7 +201,6 @@ impl Model {
         }
         for hold in self.remove(|claim| claim.is_of(who) && claim.kind == Kind::Vacated) {
             let moved = name.map(|name| Claim { name: name.clone(), ..hold });
-            self.remove(|claim| moved.as_ref().is_some_and(|moved| moved.key() == claim.key()));
             self.claims.extend(moved);
         }
 
@@ -226,9 +232,11 @@ impl Model {
                 && is_same(&claim.name, name)
                 && claim.name.look_key() == name.look_key()
         };
-        let earlier = self.live(who.world).find(is_earlier).map(|block| block.ends_at);
-        if earlier <= Some(self.now.saturating_add(hours)) {
-            self.add(who, Kind::Blocked, name, hours);
+        let earlier =
+            self.live(who.world).filter(is_earlier).max_by_key(|block| block.ends_at).cloned();
+        let block = self.add(who, Kind::Blocked, name, hours);
+        if let Some(earlier) = earlier.filter(|earlier| earlier.ends_at > block.ends_at) {
+            *block = earlier;
         }
         Ok(())
     }
@@ -242,7 +250,7 @@ impl Model {
             let who = Who { world, owner: id, ..who };
             refuse_if(self.is_pending(world, id), "pending")?;
             for hold in self.remove(|claim| claim.is_of(who)) {
-                self.drop_unlinked_copies(hold);
+                self.remove(|copy| copy.id == hold.id);
             }
             if owner.state != State::Erased {
                 self.change(who, State::Erased, None);
@@ -262,10 +270,8 @@ impl Model {
 
         for claim in &mut self.claims {
             claim.placed_by.take_if(|id| *id == actor);
-            if let Some(owner) =
-                claim.owner.filter(|_| claim.is_left_by_owner() && claim.actor == Some(actor))
-            {
-                (claim.actor, claim.slot) = (None, owner.to_string());
+            if claim.is_left_by_owner() && claim.owner.is_some() {
+                claim.actor.take_if(|id| *id == actor);
             }
         }
         self.remove(|claim| claim.actor == Some(actor));

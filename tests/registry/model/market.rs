@@ -97,7 +97,7 @@ impl Model {
         self.is_not_busy(Who { actor: 0, ..who })?;
         let old = self.change(who, State::Current, None).unwrap();
         self.hold_former(Who { account: None, ..who }, &old);
-        self.owner_mut(who).lost = Some(old);
+        self.owner_mut(who).lost = Some((old, self.changes));
         Ok(())
     }
 }

@@ -61,6 +61,7 @@ fn follow(mut who: Who, merges: &Merges) -> Who {
 }
 
 struct Run {
+    place: String,
     game: Game,
     model: Model,
     /// The two that are open.
@@ -104,6 +105,7 @@ impl Run {
             (Game::with(with(NamePolicy::builder())), fastrand::Rng::with_seed(seed));
         game.names = game.names.clone().with_class("strict", with(strict_policy())).unwrap();
         Self {
+            place: String::new(),
             game,
             random,
             pool: if has_tags { &TAGGED_NAMES } else { &NAMES },
@@ -302,6 +304,13 @@ impl Run {
             expected,
             "{text} for {who:?}"
         );
+
+        let current = self.model.owner(who).filter(|owner| owner.state == State::Current);
+        let lost = current.and_then(|owner| Some(owner.lost.as_ref()?.0.to_string()));
+        assert_eq!(
+            names.status(conn, &namespace(number), &character(who.owner)).unwrap().lost_name,
+            lost
+        );
     }
 
     fn compare_outbox(&self, number: i64) {
@@ -323,27 +332,45 @@ impl Run {
     }
 }
 
+/// Returns what succeeded, and the codes of what did not.
+fn play(seed: u64) -> [BTreeSet<&'static str>; 2] {
+    let (mut run, mut succeeded, mut refusals) = (Run::new(seed), BTreeSet::new(), BTreeSet::new());
+    for step in 0..STEPS {
+        run.place = format!("seed {seed}, step {step}");
+        match run.step() {
+            (what, Ok(())) => {
+                if what == "wait" {
+                    run.model.now += 1;
+                    run.game.pass_time(HOUR);
+                }
+                succeeded.insert(what)
+            }
+            (_, Err(code)) => refusals.insert(code),
+        };
+        run.compare();
+    }
+    run.merges.keys().chain(&run.worlds).for_each(|&world| run.compare_outbox(world));
+    [succeeded, refusals]
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("at {}", self.place);
+        }
+    }
+}
+
 #[test]
 fn the_registry_does_what_its_model_does() {
-    let (mut succeeded, mut refusals) = (BTreeSet::new(), BTreeSet::new());
-    for seed in 1..=std::env::var("MODEL_SEEDS").map_or(SEEDS, |count| count.parse().unwrap()) {
-        let mut run = Run::new(seed);
-        for step in 0..STEPS {
-            println!("seed {seed}, step {step}");
-            match run.step() {
-                (what, Ok(())) => {
-                    if what == "wait" {
-                        run.model.now += 1;
-                        run.game.pass_time(HOUR);
-                    }
-                    succeeded.insert(what)
-                }
-                (_, Err(code)) => refusals.insert(code),
-            };
-            run.compare();
-        }
-        run.merges.keys().chain(&run.worlds).for_each(|&world| run.compare_outbox(world));
-    }
+    let seeds = std::env::var("MODEL_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
+    let reached: Vec<_> = std::thread::scope(|scope| {
+        let share =
+            |first| scope.spawn(move || (first..=seeds).step_by(3).map(play).collect::<Vec<_>>());
+        [1, 2, 3].map(share).into_iter().flat_map(|share| share.join().unwrap()).collect()
+    });
+    let [succeeded, refusals] =
+        [0, 1].map(|which| reached.iter().flat_map(|sets| &sets[which]).collect::<BTreeSet<_>>());
     assert_eq!(
         (succeeded.len(), refusals.len()),
         (29, 18),

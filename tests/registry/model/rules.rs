@@ -34,7 +34,8 @@ impl Model {
         let version = twin.name.as_ref().and_then(|name| twin.imported.get(name.name_key()));
         let came_first = self
             .owner(who)
-            .is_some_and(|me| me.lost.as_ref() == Some(name) && twin.changed < me.changed);
+            .and_then(|me| me.lost.as_ref())
+            .is_some_and(|(lost, change)| lost == name && twin.changed < *change);
         came_first || version.is_some_and(|&version| version == twin.version || was_imported_too)
     }
 

@@ -55,8 +55,9 @@ pub struct Owner {
     pub state: State,
     /// `None` is a placeholder.
     pub name: Option<Name>,
-    /// The name that the host has just taken from it.
-    pub lost: Option<Name>,
+    /// The name that the host took from it, while it has a placeholder, and the number of that change. That
+    /// is 0 if it lost the name in another world.
+    pub lost: Option<(Name, usize)>,
     pub version: i64,
     pub renamed_at: Option<u64>,
     /// The same in every world that this character has been in.
@@ -92,8 +93,8 @@ pub struct Claim {
     pub kind: Kind,
     pub name: Name,
     pub actor: Option<i64>,
-    /// Tells apart the claims on one name that are for no account.
-    pub slot: String,
+    /// A merge's copy keeps it.
+    pub id: usize,
     pub owner: Option<i64>,
     pub is_new: bool,
     pub ends_at: u64,
@@ -103,11 +104,15 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// A later claim with the same key replaces this one.
-    pub fn key(&self) -> impl PartialEq + '_ {
-        let look = (self.kind == Kind::Blocked).then(|| self.name.look_key());
-        let kind = if self.is_from_sale() { Kind::Promised } else { self.kind };
-        (self.world, kind, self.actor, &self.slot, self.name.name_key(), look)
+    fn replaces(&self, old: &Self) -> bool {
+        let is_alike = (self.world, self.kind, self.actor, self.owner)
+            == (old.world, old.kind, old.actor, old.owner)
+            && is_same(&self.name, &old.name);
+        match self.kind {
+            Kind::Promised => is_alike,
+            Kind::Blocked | Kind::Barred => is_alike && self.name.look_key() == old.name.look_key(),
+            _ => false,
+        }
     }
 
     pub fn is_left_by_owner(&self) -> bool {
@@ -141,10 +146,9 @@ pub struct Model {
     pub now: u64,
     pub owners: BTreeMap<(i64, i64), Owner>,
     pub claims: Vec<Claim>,
-    /// Where each merged world went.
-    pub successors: BTreeMap<i64, i64>,
     pub banned: Option<&'static str>,
-    changes: usize,
+    pub changes: usize,
+    claims_made: usize,
 }
 
 impl Model {
@@ -177,16 +181,13 @@ impl Model {
             Kind::Former | Kind::Vacated | Kind::Sold | Kind::Unsold => who.account,
             Kind::Blocked | Kind::Barred => None,
         };
+        self.claims_made += 1;
         let claim = Claim {
             world: who.world,
             kind,
             name: name.clone(),
             actor,
-            slot: match kind {
-                Kind::Barred => format!("{} {}", who.owner, name.look_key()),
-                Kind::Sold | Kind::Unsold if actor.is_none() => who.owner.to_string(),
-                _ => String::new(),
-            },
+            id: self.claims_made,
             owner: (!matches!(kind, Kind::Blocked | Kind::Promised) && who.owner > 0)
                 .then_some(who.owner),
             is_new: who.is_new,
@@ -194,7 +195,7 @@ impl Model {
             tokens: Vec::new(),
             placed_by: None,
         };
-        self.claims.retain(|old| old.key() != claim.key());
+        self.claims.retain(|old| !claim.replaces(old));
         self.claims.push(claim);
         self.claims.last_mut().unwrap()
     }
@@ -210,11 +211,13 @@ impl Model {
         let owner = self.owners.entry((who.world, who.owner)).or_insert(blank);
         let stays_released = (owner.state, state) == (State::Released, State::Released);
         (owner.state, owner.version) = (state, owner.version + 1);
-        (owner.changed, owner.never_bore_it, owner.lost) = (self.changes, stays_released, None);
+        (owner.changed, owner.never_bore_it) = (self.changes, stays_released);
+        owner.lost.take_if(|_| name.is_some() || matches!(state, State::Moved | State::Erased));
 
         let taken = name.filter(|_| state == State::Current);
         owner.givers.extend(taken.map(|name| (who.actor, name.name_key().to_owned())));
         let old = std::mem::replace(&mut owner.name, name.cloned());
+        let now = self.now;
         self.remove(|claim| {
             let is_taken = taken.is_some_and(|name| is_same(name, &claim.name));
             let is_void = match claim.kind {
@@ -225,6 +228,7 @@ impl Model {
             };
             let is_used_up = is_taken
                 && claim.world == who.world
+                && claim.ends_at > now
                 && (claim.actor == Some(who.actor) || claim.is_from_sale());
             is_used_up || (is_void && claim.is_of(who))
         });

@@ -37,14 +37,6 @@ fn nobodys(world: i64, owner: i64) -> Who {
     Who { world, owner, ..Who::default() }
 }
 
-/// A merge gives a hold for no account a slot of its own.
-fn copy_of(mut hold: Claim, target: i64) -> Claim {
-    if hold.actor.is_none() && hold.kind != Kind::Blocked {
-        hold.slot = format!("{} {}", hold.world, hold.slot);
-    }
-    Claim { world: target, name: parse(target, hold.name.display()), placed_by: None, ..hold }
-}
-
 impl Model {
     /// Brings owners in, in turn. `holds` are the target's own claims.
     fn bring_in(
@@ -74,12 +66,14 @@ impl Model {
                     name = None;
                 } else if let Some(loser) = loser {
                     let lost = self.change(nobodys(world, loser), State::Current, None);
-                    self.owner_mut(nobodys(world, loser)).lost = lost;
+                    self.owner_mut(nobodys(world, loser)).lost =
+                        lost.map(|name| (name, self.changes));
                 }
             }
 
             self.change(nobodys(world, id), before.state, name.as_ref());
             let arrived = self.owner_mut(nobodys(world, id));
+            arrived.lost = before.lost.map(|(name, _)| (parse(world, name.display()), 0));
             arrived.never_bore_it = before.state == State::Released;
             if before.version > 0 {
                 (arrived.version, arrived.renamed_at, arrived.identity) =
@@ -117,45 +111,19 @@ impl Model {
             .collect();
         leavers.sort_by_key(|(id, _)| id.to_string());
 
-        let (mut own, mut holds) =
-            (self.remove(|claim| claim.world == target), self.claims_in(source));
-        let own_count = own.len();
-        holds.sort_by(|a, b| a.name.name_key().cmp(b.name.name_key()));
-        for hold in holds.into_iter().filter(|hold| hold.kind != Kind::Reserved) {
+        let copy = |hold: Claim| {
             let owner = hold.owner.filter(|id| leavers.iter().any(|(leaver, _)| leaver == id));
-            let hold = Claim { owner: owner.map(|id| id + offset), ..copy_of(hold, target) };
-            match own.iter().position(|known| known.key() == hold.key()) {
-                Some(index) => {
-                    own[index].ends_at = own[index].ends_at.max(hold.ends_at);
-                    if hold.kind == Kind::Sold && hold.ends_at > self.now {
-                        own[index].kind = Kind::Sold;
-                    }
-                    if index >= own_count {
-                        own[index].owner = hold.owner;
-                    }
-                }
-                None => own.push(hold),
-            }
-        }
-        let copies = own.split_off(own_count);
-        self.claims.extend(own.clone());
+            let (owner, name) = (owner.map(|id| id + offset), parse(target, hold.name.display()));
+            Claim { world: target, owner, name, placed_by: None, ..hold }
+        };
+        let holds = self.claims_in(source).into_iter().filter(|hold| hold.kind != Kind::Reserved);
+        let (own, copies): (_, Vec<_>) = (self.claims_in(target), holds.map(copy).collect());
 
         let arrivals = leavers.iter().map(|(id, owner)| (id + offset, owner.clone()));
         self.bring_in(target, arrivals.collect(), &own, winner);
         self.claims.extend(copies);
         for (id, _) in leavers.iter().filter(|(_, owner)| owner.state == State::Current) {
             self.change(nobodys(source, *id), State::Moved, None);
-        }
-        self.successors.insert(source, target);
-    }
-
-    /// For a hold whose owner had moved away before its world was merged.
-    pub fn drop_unlinked_copies(&mut self, mut hold: Claim) {
-        while let Some(&next) = self.successors.get(&hold.world) {
-            hold = copy_of(hold, next);
-            self.remove(|copy| {
-                copy.key() == hold.key() && copy.name == hold.name && copy.owner.is_none()
-            });
         }
     }
 }

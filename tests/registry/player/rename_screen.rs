@@ -23,12 +23,12 @@ fn a_check_for_a_subject_answers_as_reserve_would_and_writes_nothing() {
 
     let tried = ["Arin", "ARIN", "Old", "Mine", "Mira", "M1ra", "Rude", "Free", "<b>", " "];
     let answers = |conn: &mut PgConnection, subject: &Subject| {
-        let (before, locks) = (game.dump(), game.count("name_registry.locks"));
+        let (before, locks) = (game.dump(), game.count("name_registry.write_locks"));
         let checked = tried.map(|name| match names.check_for(conn, subject, name).unwrap() {
             Availability::Available(_) => None,
             Availability::Unavailable(refusal) => Some(refusal),
         });
-        assert_eq!((game.dump(), game.count("name_registry.locks")), (before, locks));
+        assert_eq!((game.dump(), game.count("name_registry.write_locks")), (before, locks));
         let reserved =
             tried.map(|name| rolled_back(conn, |conn| names.reserve(conn, subject, name).err()));
         assert_eq!(checked, reserved.map(|error| error.map(|error| refusal::<()>(Err(error)))));

@@ -238,7 +238,7 @@ fn a_name_whose_part_is_blocked_for_a_time_cannot_be_sold() {
 fn an_old_snapshot_does_not_miss_the_block_of_a_forced_rename() {
     let game = game(4);
     game.create(1, "Rude#0002");
-    game.execute("DELETE FROM name_registry.locks");
+    game.execute("DELETE FROM name_registry.write_locks");
     let conn = &mut game.connect();
     let claimed = conn.build_transaction().repeatable_read().run(|conn| {
         assert!(game.names.check(conn, &game.world, "Rude")?.is_available());

@@ -8,8 +8,8 @@ use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::SetupError;
 
 use crate::database::{TestDatabase, connect, with_parameter};
-use crate::first_release;
 use crate::game::*;
+use crate::releases;
 
 const DELEGATED_ROUTINES: i64 = 40;
 
@@ -65,7 +65,6 @@ fn a_live_registry_is_distributed_with_its_data_and_can_be_migrated_again() {
     for _ in 0..2 {
         schema::distribute(&mut game.connect()).unwrap();
     }
-    game.execute("UPDATE name_registry.ledger SET revision = 0 WHERE entry = 'routines'");
     schema::migrate(&mut game.connect()).unwrap();
     schema::verify(&mut game.connect()).unwrap();
 
@@ -81,13 +80,13 @@ fn a_live_registry_is_distributed_with_its_data_and_can_be_migrated_again() {
 #[ignore = "needs CITUS_URL"]
 fn a_distributed_database_of_the_first_release_is_upgraded_and_gives_way_on_its_workers() {
     let (coordinator, workers) = new_cluster().expect("CITUS_URL is set");
-    let game = Game::on(first_release::install(coordinator), workers, Rules::default());
-    first_release::distribute(&mut game.conn());
-    assert_eq!(first_release::reserve(&mut game.conn(), 1, "아린").unwrap(), "applied");
+    let game = Game::on(releases::install(releases::FIRST, coordinator), workers, Rules::default());
+    releases::distribute(&mut game.conn());
+    assert_eq!(releases::reserve(&mut game.conn(), 1, "아린").unwrap(), "applied");
 
     let hung = &mut game.connect();
     hung.batch_execute("BEGIN").unwrap();
-    first_release::commit(hung, 1).unwrap();
+    releases::commit(hung, 1).unwrap();
     std::thread::scope(|scope| {
         let upgrade = scope.spawn(|| schema::migrate(&mut game.connect()));
         let waiting =
@@ -95,15 +94,16 @@ fn a_distributed_database_of_the_first_release_is_upgraded_and_gives_way_on_its_
         eventually("the upgrade waits", || {
             upgrade.is_finished() || game.count_on_all_nodes(waiting) > 0
         });
-        assert_eq!(first_release::reserve(&mut game.conn(), 2, "미라").unwrap(), "applied");
-        assert_eq!(first_release::commit(&mut game.conn(), 2).unwrap(), "applied");
+        assert_eq!(releases::reserve(&mut game.conn(), 2, "미라").unwrap(), "applied");
+        assert_eq!(releases::commit(&mut game.conn(), 2).unwrap(), "applied");
         hung.batch_execute("COMMIT").unwrap();
         upgrade.join().unwrap().unwrap();
     });
 
     schema::verify(&mut game.connect()).unwrap();
     assert_eq!(game.count("pg_dist_object WHERE force_delegation"), DELEGATED_ROUTINES);
-    assert_eq!(first_release::reserve(&mut game.conn(), 3, "아린").unwrap(), "taken");
+    assert!(releases::reserve(&mut game.conn(), 3, "아린").is_err());
+    assert_eq!(game.check("아린"), Some(Refusal::Taken));
     game.rename(2, "Mira").unwrap();
 }
 

@@ -9,14 +9,14 @@ use name_registry::regions::{Verdict, World, WorldId};
 use name_registry::staff::{Block, ForcedRename};
 
 use crate::game::*;
-use crate::{catalogue, first_release};
+use crate::releases::{self, BY_MIGRATE, BY_SCRIPT, upgrade_whole};
 
 const USED_TOKEN: &str = "JS2lgY64iKjsY-MqTi1Z1IWFGadlZPsbBn7wc7fER_A";
 const LIVE_TOKEN: &str = "D9V9_3lie1UCkNWMwC8OewkOx8UkQxTRyhwTipxTVY8";
 const PREPARED_TOKEN: &str = "QObli7GxoWNK_Zg-P-tlugvnpwNK4Ep6BTL4VsJGhwI";
 
 fn upgraded() -> Game {
-    Game::on(first_release::with_rows().migrate(), Vec::new(), Rules::default())
+    Game::on(releases::first_with_rows().migrate(), Vec::new(), Rules::default())
 }
 
 /// Sends the requests that made the dump, and returns whether each was applied now.
@@ -105,87 +105,30 @@ fn its_history_outbox_and_jobs_go_on() {
     assert_eq!(game.holder_in(&world(3), "Later"), Some(1));
 }
 
-/// A query for every row of every table but the ledger, in the columns that they have now.
-const QUERY_FOR_ROWS: &str = "
-    SELECT string_agg(query, ' UNION ALL ') FROM (
-        SELECT format('SELECT ROW(%L, %s)::text FROM name_registry.%1$I',
-                      table_name, string_agg(quote_ident(column_name), ', '))
-        FROM information_schema.columns
-        WHERE table_schema = 'name_registry' AND table_name <> 'ledger'
-        GROUP BY table_name
-    ) AS tables (query)";
-
-fn check_upgrade(upgrade: impl FnOnce(&mut PgConnection)) {
-    let database = first_release::with_rows();
-    let conn = &mut database.connect();
-    let rows = text(conn, QUERY_FOR_ROWS);
-    let before = catalogue::lines(conn, &rows);
-    assert!(before.len() > 200);
-    assert_eq!(code(schema::verify(conn)), "not_migrated");
-
-    upgrade(conn);
-    schema::verify(conn).unwrap();
-    assert_eq!(schema::pending_sql(conn).unwrap(), None);
-    assert_eq!(catalogue::lines(conn, &rows), before);
-    catalogue::assert_is_fresh(conn);
+#[test]
+fn migrate_and_the_script_keep_every_row_and_give_the_catalogue_of_a_fresh_database() {
+    for upgrade in [BY_MIGRATE, BY_SCRIPT] {
+        upgrade_whole(&releases::first_with_rows(), upgrade);
+    }
 }
 
 #[test]
-fn migrate_keeps_every_row_and_gives_the_catalogue_of_a_fresh_database() {
-    check_upgrade(|conn| schema::migrate(conn).unwrap());
-}
-
-#[test]
-fn the_script_for_a_dba_does_the_same() {
-    check_upgrade(|conn| {
-        let script = schema::pending_sql(conn).unwrap().unwrap();
-        conn.batch_execute(&script).unwrap();
-    });
-}
-
-#[test]
-fn an_upgrade_inside_a_transaction_leaves_its_lock_timeout_and_is_cleared_up_at_the_next_start() {
-    check_upgrade(|conn| {
+fn an_upgrade_inside_a_transaction_leaves_its_lock_timeout() {
+    upgrade_whole(&releases::first_with_rows(), |conn| {
         let limit = conn.transaction(|conn| {
             conn.batch_execute("SET LOCAL lock_timeout = '1min'")?;
             schema::migrate(conn)?;
             Ok::<_, Error>(text(conn, "current_setting('lock_timeout')"))
         });
         assert_eq!(limit.unwrap(), "1min");
-        schema::migrate(conn).unwrap();
     });
-}
-
-#[test]
-fn overloads_and_helpers_that_are_no_longer_defined_are_dropped() {
-    check_upgrade(|conn| {
-        conn.batch_execute(
-            "CREATE FUNCTION name_registry.unsubscribe(text, text, boolean DEFAULT false)
-                 RETURNS void LANGUAGE sql AS '';
-             CREATE FUNCTION name_registry.forgotten() RETURNS void LANGUAGE sql AS ''",
-        )
-        .unwrap();
-        schema::migrate(conn).unwrap();
-    });
-}
-
-#[test]
-fn a_function_that_the_host_depends_on_stays() {
-    let database = first_release::with_rows();
-    let conn = &mut database.connect();
-    conn.batch_execute("CREATE VIEW gates AS SELECT name_registry.gate_count()").unwrap();
-
-    schema::migrate(conn).unwrap();
-    assert_eq!(number(conn, "SELECT gate_count FROM gates"), 32);
-    conn.batch_execute("DROP FUNCTION name_registry.gate_count CASCADE").unwrap();
-    catalogue::assert_is_fresh(conn);
 }
 
 #[test]
 fn its_holds_stay_with_their_actors() {
     let hold = HoldLength::Exactly(DAY);
     let game = Game::on(
-        first_release::with_rows().migrate(),
+        releases::first_with_rows().migrate(),
         Vec::new(),
         Rules::default().with_rename_hold(hold),
     );

@@ -136,24 +136,6 @@ fn the_script_for_a_dba_installs_what_migrate_does() {
 }
 
 #[test]
-fn migrate_replaces_older_routines_and_never_newer_ones() {
-    let game = Game::new();
-    let is_ours = || game.count("pg_proc WHERE proname = 'cancel' AND proconfig IS NOT NULL") == 1;
-    game.execute("ALTER FUNCTION name_registry.cancel RESET ALL");
-
-    game.execute("UPDATE name_registry.ledger SET revision = 1000 WHERE entry = 'routines'");
-    schema::migrate(&mut *game.conn()).unwrap();
-    schema::verify(&mut *game.conn()).unwrap();
-    assert!(!is_ours());
-
-    game.execute("UPDATE name_registry.ledger SET revision = 0 WHERE entry = 'routines'");
-    assert_eq!(code(schema::verify(&mut *game.conn())), "not_migrated");
-    schema::migrate(&mut *game.conn()).unwrap();
-    assert!(is_ours());
-    game.create(1, "Arin");
-}
-
-#[test]
 fn a_database_that_cannot_hold_every_name_is_refused() {
     let cluster = Cluster::start(&[]);
     connect(&cluster.url())
@@ -235,17 +217,31 @@ fn a_build_is_turned_away_once_the_database_no_longer_serves_it() {
 fn a_script_that_is_applied_too_late_leaves_a_newer_release_alone() {
     let database = TestDatabase::migrated();
     let conn = &mut database.connect();
-    conn.batch_execute("UPDATE name_registry.ledger SET revision = 1 WHERE entry = 'routines'")
-        .unwrap();
+    conn.batch_execute("DELETE FROM name_registry.ledger WHERE entry LIKE 'routines _'").unwrap();
     let script = schema::pending_sql(conn).unwrap().unwrap();
-    conn.batch_execute("UPDATE name_registry.ledger SET revision = 1000 WHERE entry = 'routines'")
-        .unwrap();
+    conn.batch_execute(
+        "UPDATE name_registry.ledger SET revision = 1000 WHERE entry = 'oldest_served'",
+    )
+    .unwrap();
     let before = crate::catalogue::of(conn);
 
     // As psql does, go on after the error.
     let (upgrade, clearing_up) = script.split_once("COMMIT;").unwrap();
     assert!(conn.batch_execute(upgrade).unwrap_err().to_string().contains("a newer version"));
     conn.batch_execute(&format!("COMMIT; {clearing_up}")).unwrap();
-    schema::migrate(conn).unwrap();
     assert!(crate::catalogue::of(conn) == before);
+}
+
+#[test]
+fn it_installs_and_works_where_a_backslash_in_a_string_is_an_escape() {
+    let database = TestDatabase::empty();
+    let setting =
+        format!("ALTER DATABASE {} SET standard_conforming_strings = off", database.name());
+    database.connect().batch_execute(&setting).unwrap();
+    let game = Game::on(database.migrate(), Vec::new(), Rules::default());
+
+    game.create(1, "Arini");
+    assert_eq!(code(game.claim(&game.newcomer(2), "Arin1")), "taken");
+    game.create(2, "Mira1");
+    game.create(3, "A1b1c1d1e1f1g1h1");
 }

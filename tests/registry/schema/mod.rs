@@ -1,8 +1,9 @@
 //! Installing and upgrading.
 
 pub mod citus;
+mod environment;
 mod first_release;
 mod install;
 mod live_upgrades;
-mod old_servers;
 mod second_release;
+mod unfinished_merge;

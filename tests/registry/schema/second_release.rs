@@ -7,11 +7,10 @@ use name_registry::market::{IfLapsed, Sale};
 use name_registry::name::Tags;
 use name_registry::staff::{Block, ForcedRename, HoldFilter, Lift};
 
-use crate::catalogue;
 use crate::database::TestDatabase;
 use crate::game::*;
+use crate::releases::{BY_MIGRATE, BY_SCRIPT, second_with, upgrade_whole};
 
-const INSTALL: &str = include_str!("../../fixtures/install-2.sql");
 /// The rows of 0.1.0's dump after an upgrade, and those that `send_requests` and a merge then added.
 const DUMP: &str = include_str!("../../fixtures/format-2.sql");
 
@@ -28,11 +27,7 @@ fn game_on(database: TestDatabase) -> Game {
 }
 
 fn opened() -> Game {
-    let database = TestDatabase::empty();
-    for file in [INSTALL, DUMP] {
-        database.connect().batch_execute(file).unwrap();
-    }
-    game_on(database.migrate())
+    game_on(second_with(DUMP).migrate())
 }
 
 /// Returns whether each was applied now.
@@ -65,8 +60,10 @@ fn send_requests(game: &Game) -> Result<Vec<bool>> {
 }
 
 #[test]
-fn it_upgrades_to_the_catalogue_of_a_fresh_database() {
-    catalogue::assert_is_fresh(&mut opened().conn());
+fn migrate_and_the_script_keep_every_row_and_give_the_catalogue_of_a_fresh_database() {
+    for upgrade in [BY_MIGRATE, BY_SCRIPT] {
+        upgrade_whole(&second_with(DUMP), upgrade);
+    }
 }
 
 #[test]

@@ -171,9 +171,25 @@ fn audit_finds_damage() {
             "UPDATE name_registry.owners SET name = 'Other' WHERE name = 'Mira'",
             Violation::HistoryDiffers(character(2)),
         ),
+        (
+            "UPDATE name_registry.owners SET look_key = NULL WHERE name = 'Mira'",
+            Violation::MisshapenOwner(character(2)),
+        ),
+        (
+            "UPDATE name_registry.claims SET kind = 'blocked'",
+            Violation::MisshapenClaim("Nova".to_owned()),
+        ),
+        (
+            "UPDATE name_registry.claims SET world = 'sold'",
+            Violation::MisshapenClaim("Nova".to_owned()),
+        ),
+        (
+            "UPDATE name_registry.claims SET actor = NULL",
+            Violation::MisshapenClaim("Nova".to_owned()),
+        ),
         ("UPDATE name_registry.namespaces SET last_position = 3", Violation::OutboxHole),
         (
-            "UPDATE name_registry.claims SET kind = 'prepared', generation = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', name_key = 'arin'",
+            "UPDATE name_registry.claims SET kind = 'prepared', world = 'seoul', token_hashes = NULL, name_key = 'arin'",
             Violation::PreparedNameTaken(character(3)),
         ),
     ] {

@@ -35,7 +35,7 @@ impl Game {
     pub fn with(rules: Rules) -> Self {
         static UPGRADED: LazyLock<String> = LazyLock::new(|| {
             template("upgraded", |conn| {
-                conn.batch_execute(crate::first_release::INSTALL).unwrap();
+                conn.batch_execute(crate::releases::FIRST).unwrap();
                 schema::migrate(conn).unwrap();
             })
         });
@@ -220,7 +220,7 @@ impl Game {
         let conn = &mut *self.conn();
         for namespace in self.names.namespaces(conn, Page::first(MAX_LIST_LENGTH)).unwrap() {
             let call = format!(
-                r#"SELECT name_registry.pass_time($1 COLLATE "C", '{} s')"#,
+                r#"SELECT name_registry.r3_pass_time($1 COLLATE "C", '{} s', 'tomorrow')"#,
                 time.as_secs()
             );
             diesel::sql_query(call).bind::<Text, _>(namespace.as_str()).execute(conn).unwrap();

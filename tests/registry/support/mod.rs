@@ -1,6 +1,6 @@
 //! What the tests share.
 
 pub mod catalogue;
-pub mod first_release;
 pub mod game;
+pub mod releases;
 pub mod replicated;

@@ -61,7 +61,7 @@ fn a_sweep_takes_what_has_lapsed_in_bounded_batches() {
     assert_eq!((game.holder("Name 1"), game.check("Fresh")), (Some(1), Some(Refusal::Taken)));
     eventually("the lock rows are swept", || {
         game.names.sweep(conn).unwrap();
-        game.count("name_registry.locks") == 0
+        game.count("name_registry.write_locks") == 0
     });
 }
 
@@ -72,8 +72,8 @@ fn game_with_lapsed_rows(cluster: &Cluster, rows: i64) -> Game {
     let (here, past) = ("'world-1:character'", "now() - n * interval '1 s'");
     let each = format!("FROM generate_series(1, {rows}) AS n");
     game.execute(&format!(
-        "DELETE FROM name_registry.locks;
-         INSERT INTO name_registry.locks SELECT {here}, 2 * n {each};
+        "DELETE FROM name_registry.write_locks;
+         INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) SELECT {here}, 2 * n, true {each};
          INSERT INTO name_registry.rates SELECT {here}, n, 'check', {past} {each};
          INSERT INTO name_registry.requests (namespace, actor, request_id, part, ends_at)
              SELECT {here}, n, '', 0, {past} {each};
@@ -91,7 +91,7 @@ fn a_sweep_reads_each_row_a_few_times_while_an_old_snapshot_is_open() {
     let dump = &mut game.connect();
     dump.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT").unwrap();
     game.execute(
-        "INSERT INTO name_registry.locks SELECT namespace, target + 1 FROM name_registry.locks",
+        "INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) SELECT namespace, target + 1, true FROM name_registry.write_locks",
     );
 
     let conn = &mut game.conn();

@@ -1,0 +1,35 @@
+-- What can wait for a lock or scan a big table. Citus sends some statements to its workers with all the
+-- text around them, so they are in blocks.
+
+DO $$
+BEGIN
+    IF current_setting('transaction_isolation') <> 'read committed'
+        AND EXISTS (SELECT FROM name_registry.ledger WHERE entry = 'routines')
+    THEN
+        RAISE EXCEPTION 'upgrade the name registry at READ COMMITTED: an older snapshot would hide rows from it';
+    END IF;
+END $$;
+
+-- Wait for the writers in flight, and let go again. Any change that is still to commit is then later than now().
+SAVEPOINT writers_have_ended;
+LOCK name_registry.claims;
+ROLLBACK TO writers_have_ended;
+RELEASE writers_have_ended;
+
+-- Lost names are found in the history. Players go on during this scan, and `up.sql` adds what they do meanwhile.
+DO $$
+BEGIN
+    CREATE TABLE name_registry.scanned_positions (namespace text COLLATE "C", last_position bigint);
+    INSERT INTO name_registry.scanned_positions SELECT namespace, last_position FROM name_registry.namespaces;
+
+    CREATE TABLE name_registry.displacements (
+        namespace text COLLATE "C", owner text COLLATE "C", version bigint, old_name text, old_key text
+    );
+    INSERT INTO name_registry.displacements
+    SELECT namespace, owner, version, old_name, old_key FROM name_registry.changes WHERE kind = 'displaced' AND needs_name;
+END $$;
+
+-- Players wait from here on. They come to `claims` both before and after `gates`, `locks` and `requests`, so
+-- locking any of those as well would deadlock.
+LOCK name_registry.claims;
+LOCK name_registry.hold_records, name_registry.imports;

@@ -1,0 +1,39 @@
+-- Every call has one deadline, after which it waits no more. PostgreSQL has only `lock_timeout`, which counts
+-- for each lock anew. So a routine sets that to the time that is left: when it begins, and after it has waited.
+
+-- It is worked out as an argument, because inside a routine the host's own `lock_timeout` is hidden by the
+-- routine's. It is called IMMUTABLE so that Citus works it out on the coordinator, where the host's setting
+-- is. No cached plan can keep its result, because its arguments are always parameters.
+CREATE FUNCTION helper.deadline(p_limit interval, p_spent interval)
+RETURNS timestamptz LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF current_setting('lock_timeout') = '0' THEN
+        RETURN statement_timestamp() + p_limit - p_spent;
+    END IF;
+    RETURN statement_timestamp() + least(p_limit, current_setting('lock_timeout')::interval) - p_spent;
+END $$;
+
+-- These three always return true. PL/pgSQL runs a condition or an assignment much faster than a PERFORM.
+CREATE FUNCTION helper.set_lock_timeout(p_deadline timestamptz) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN set_config(
+        'lock_timeout',
+        least(greatest(ceil(date_part('epoch', p_deadline - clock_timestamp()) * 1000), 1), 2147483647)::integer::text,
+        true
+    ) IS NOT NULL;
+END $$;
+
+-- The first declaration of every routine calls this. A routine starts with a `lock_timeout` of five seconds.
+CREATE FUNCTION helper.limit_waits(p_deadline timestamptz) RETURNS boolean LANGUAGE sql AS $$
+    SELECT p_deadline - statement_timestamp() = interval '5 s' OR helper.set_lock_timeout(p_deadline)
+$$;
+
+-- For after a step that may have waited. Most calls are over before that can matter.
+CREATE FUNCTION helper.keep_deadline(p_deadline timestamptz) RETURNS boolean LANGUAGE sql AS $$
+    SELECT clock_timestamp() - statement_timestamp() < interval '10 ms' OR helper.set_lock_timeout(p_deadline)
+$$;
+
+-- For a routine that has worked for long, which is no waiting: the same length of time again, from now.
+CREATE FUNCTION helper.renewed(p_deadline timestamptz) RETURNS timestamptz LANGUAGE sql AS $$
+    SELECT clock_timestamp() + (p_deadline - statement_timestamp())
+$$;

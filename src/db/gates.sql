@@ -1,0 +1,47 @@
+-- Namespaces, and the gates by which writers enter them.
+
+CREATE FUNCTION helper.gate_count() RETURNS integer LANGUAGE sql IMMUTABLE AS $$
+    SELECT 32
+$$;
+
+-- Scopes appear at run time: the first write to a namespace records how its keys are made.
+CREATE FUNCTION helper.ensure_namespace(p_namespace text, p_key_scheme text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO name_registry.namespaces (namespace, key_scheme)
+    VALUES (p_namespace, p_key_scheme)
+    ON CONFLICT DO NOTHING;
+
+    IF FOUND THEN
+        FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
+            INSERT INTO name_registry.write_gates (namespace, gate, open_to, calm_since)
+            VALUES (p_namespace, v_gate, p_key_scheme, '-infinity');
+        END LOOP;
+    END IF;
+END $$;
+
+-- Why a server with this key scheme may not name anything here.
+CREATE FUNCTION helper.namespace_refusal(p_namespace text, p_key_scheme text)
+RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    n name_registry.namespaces;
+BEGIN
+    SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
+    RETURN CASE
+        WHEN n.state = 'merged' THEN helper.answer('merged', p_merged_into => n.successor)
+        WHEN n.key_scheme <> p_key_scheme THEN
+            helper.answer('key_mismatch', p_stored_scheme => n.key_scheme, p_configured_scheme => p_key_scheme)
+        WHEN n.state = 'paused' THEN helper.answer('paused')
+    END;
+END $$;
+
+-- A pause stops no read. One that uses no keys gives no key scheme.
+CREATE FUNCTION helper.reading_refusal(p_namespace text, p_key_scheme text)
+RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM FROM name_registry.namespaces
+    WHERE namespace = p_namespace AND (state = 'merged' OR key_scheme <> p_key_scheme);
+    IF FOUND THEN
+        RETURN helper.namespace_refusal(p_namespace, p_key_scheme);
+    END IF;
+    RETURN NULL;
+END $$;

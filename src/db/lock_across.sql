@@ -1,0 +1,37 @@
+-- Locks for a write that spans namespaces.
+
+-- On Citus such a write runs on the coordinator, whose queue and `lock_timeout` count for nothing on a worker.
+-- Called in FROM, this routine runs on the namespace's worker.
+CREATE FUNCTION routine.lock_on_worker(p_namespace text, p_key_scheme text, p_locks bigint[], p_deadline timestamptz)
+RETURNS helper.verdict LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+BEGIN
+    RETURN (helper.lock(p_namespace, p_key_scheme, p_locks, p_deadline)).verdict;
+END $$;
+
+CREATE TYPE helper.locks_in AS (namespace text, key_scheme text, locks bigint[]);
+
+-- One step, in the order of the namespaces. Returns the refusal of one that is closed.
+CREATE FUNCTION helper.lock_across(p_locks helper.locks_in[], p_deadline timestamptz)
+RETURNS helper.verdict LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace  text COLLATE "C";
+    v_key_scheme text;
+    v_locks      bigint[];
+    v_verdict    helper.verdict;
+    v_refusal    helper.verdict;
+BEGIN
+    FOR v_namespace, v_key_scheme, v_locks IN
+        SELECT namespace COLLATE "C", min(key_scheme), helper.in_lock_order(array_agg(lock))
+        FROM unnest(p_locks) LEFT JOIN unnest(locks) AS lock ON true
+        GROUP BY 1 ORDER BY 1
+    LOOP
+        SELECT * INTO v_verdict FROM routine.lock_on_worker(v_namespace, v_key_scheme, v_locks, p_deadline);
+        IF v_verdict.outcome IS NOT NULL THEN
+            v_refusal := v_verdict;
+        END IF;
+    END LOOP;
+    PERFORM helper.keep_deadline(p_deadline);
+    RETURN v_refusal;
+END $$;

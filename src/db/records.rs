@@ -1,0 +1,107 @@
+//! The crate's types that several capabilities read from replies.
+
+use chrono::{DateTime, Utc};
+
+use super::{Label, labels, parsed, record};
+use crate::types::{
+    Actor, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Hold, HoldAction, HoldRecord,
+    Namespace, Owner, Peer, Position, RequestId, Version,
+};
+
+parsed! {
+    Namespace: |text: String| text.parse()?;
+    Owner: |text: String| text.parse()?;
+    Actor: |text: String| text.parse()?;
+    RequestId: |text: String| text.parse()?;
+    Version: |number: i64| number.into();
+    Position: |number: i64| number.into();
+    ClaimKind: |label: Label| {
+        let known = CLAIM_KINDS.iter().find(|(known, _)| *known == label.0);
+        known.map_or(Self::Unknown, |(_, kind)| *kind)
+    };
+    Claim: |right: Right| right.into_claim();
+}
+
+record! { Peer { namespace, owner } }
+record! { CurrentName { owner, name, needs_name, version } }
+record! { Hold { name, ends_at } }
+record! {
+    Change { namespace, owner, version, kind, old_name, new_name, needs_name, actor, reason, peer, changed_at }
+}
+record! {
+    HoldRecord { id, recorded_at, namespace, action, kind, name, account, owner, ends_at, actor, reason }
+}
+
+labels! { HoldAction { "placed" => Placed, "lifted" => Lifted } }
+labels! {
+    ChangeKind {
+        "created" => Created,
+        "renamed" => Renamed,
+        "forced" => Forced,
+        "released" => Released,
+        "restored" => Restored,
+        "moved_out" => MovedOut,
+        "moved_in" => MovedIn,
+        "imported" => Imported,
+        "merged" => Merged,
+        "displaced" => Displaced,
+        "erased" => Erased,
+        _ => Unknown,
+    }
+}
+
+const CLAIM_KINDS: [(&str, ClaimKind); 12] = [
+    ("current", ClaimKind::Current),
+    ("reserved", ClaimKind::Reserved),
+    ("prepared", ClaimKind::Prepared),
+    ("former", ClaimKind::Former),
+    ("vacated", ClaimKind::Vacated),
+    ("promised", ClaimKind::Promised),
+    ("sold", ClaimKind::Sold),
+    ("unsold", ClaimKind::Unsold),
+    ("blocked", ClaimKind::Blocked),
+    ("barred", ClaimKind::Barred),
+    ("lost", ClaimKind::Lost),
+    ("released", ClaimKind::Released),
+];
+
+pub(crate) fn claim_label(kind: ClaimKind) -> &'static str {
+    CLAIM_KINDS.iter().find(|(_, known)| *known == kind).map_or("unknown", |(label, _)| label)
+}
+
+record! {
+    /// A [`Claim`] with its keys.
+    pub(crate) struct Right {
+        namespace: Namespace,
+        kind: ClaimKind,
+        name: String,
+        pub(crate) name_key: String,
+        pub(crate) look_key: Option<String>,
+        actor: Option<Actor>,
+        owner: Option<Owner>,
+        ends_at: Option<DateTime<Utc>>,
+        placed_by: Option<Actor>,
+        reason: Option<String>,
+    }
+}
+
+impl Right {
+    pub(crate) fn into_claim(self) -> Claim {
+        let Self { namespace, kind, name, actor, owner, ends_at, placed_by, reason, .. } = self;
+        Claim { namespace, kind, name, actor, owner, ends_at, placed_by, reason }
+    }
+}
+
+record! {
+    /// The positions of the outbox that a reader can go on from.
+    pub(crate) struct KeptPositions {
+        oldest: Position,
+        newest: Position,
+    }
+}
+
+impl KeptPositions {
+    pub(crate) fn into_gap(self) -> Error {
+        Error::OutboxGap { oldest: self.oldest, newest: self.newest }
+    }
+}

@@ -1,0 +1,148 @@
+//! Running one step of a job, and why it can do nothing.
+
+use std::time::Duration;
+
+use diesel::PgConnection;
+
+use super::{Import, ImportError, Stage};
+use crate::db::{
+    Call, Columns, Decode, Label, Op, Routine, SelectList, Trace, Verdict, blocking, labels, record,
+};
+use crate::retry::giving_way;
+use crate::types::{Error, Namespace, Result};
+
+/// How long a step waits for the writers in flight at first. PostgreSQL looks for a deadlock after a
+/// second, and might end it at a player's cost.
+const FIRST_WAIT: Duration = Duration::from_millis(750);
+
+labels! {
+    Stage {
+        "staging" => Staging,
+        "planned" => Planned,
+        "applying" => Applying,
+        "done" => Done,
+        "abandoning" => Abandoning,
+    }
+}
+
+record! {
+    struct Stop {
+        snag: Label,
+        refusal: Option<Verdict>,
+        stage: Option<Stage>,
+        namespace: Option<Namespace>,
+        label: Option<String>,
+        clashes: Option<u64>,
+    }
+}
+
+impl Stop {
+    fn check(stop: Option<Self>) -> Result<()> {
+        let Some(Self { snag, refusal, stage, namespace, label, clashes }) = stop else {
+            return Ok(());
+        };
+        let namespace = Namespace::required(namespace, "a namespace");
+        Err(Error::Import(match snag.0.as_str() {
+            "refused" => return Verdict::check(refusal),
+            "unknown_job" => ImportError::UnknownJob,
+            "wrong_stage" => ImportError::WrongStage(Stage::required(stage, "a stage")?),
+            "other_job" => ImportError::OtherJob {
+                namespace: namespace?,
+                job: String::required(label, "a label")?,
+            },
+            "other_sources" => ImportError::OtherSources,
+            "unknown_source" => ImportError::UnknownSource(namespace?),
+            "id_clashes" => ImportError::IdClashes(u64::required(clashes, "a count")?),
+            "impossible_decision" => ImportError::ImpossibleDecision,
+            _ => return Err(Error::UnexpectedReply(snag.0)),
+        }))
+    }
+}
+
+/// A row of a step that has results.
+struct Stepped<T> {
+    stop: Option<Stop>,
+    value: Option<T>,
+}
+
+impl<T: Decode> Decode for Stepped<T> {
+    fn select(path: &str, list: &mut SelectList) {
+        list.field(path, "stop", |row: &Self| &row.stop);
+        list.field(path, "value", |row: &Self| &row.value);
+    }
+
+    fn read(columns: &mut Columns) -> Result<Option<Self>> {
+        Ok(Some(Self { stop: Stop::read(columns)?, value: T::read(columns)? }))
+    }
+}
+
+impl Import<'_> {
+    /// For a step that has no result.
+    pub(super) fn step(&self, conn: &mut PgConnection, routine: &Routine) -> Result<()> {
+        self.run_step(conn, routine, |call| call.row(Stop::check))
+    }
+
+    pub(super) fn step_for<T: Decode>(
+        &self,
+        conn: &mut PgConnection,
+        routine: &Routine,
+    ) -> Result<T> {
+        T::required(self.step_for_all(conn, routine)?.pop(), "its result")
+    }
+
+    pub(super) fn step_for_all<T: Decode>(
+        &self,
+        conn: &mut PgConnection,
+        routine: &Routine,
+    ) -> Result<Vec<T>> {
+        self.run_step(conn, routine, |call| {
+            call.rows(|rows: Vec<Stepped<T>>| {
+                let value = |row: Stepped<T>| Stop::check(row.stop).map(|()| row.value).transpose();
+                rows.into_iter().filter_map(value).collect()
+            })
+        })
+    }
+
+    /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
+    /// what the writers that it waited for did, whatever the connection's own isolation level is.
+    fn run_step<T>(
+        &self,
+        conn: &mut PgConnection,
+        routine: &Routine,
+        op: impl Fn(Call) -> Op<T>,
+    ) -> Result<T> {
+        if blocking::nesting(conn)?.is_in_transaction() {
+            return Err(Error::InTransaction);
+        }
+        giving_way(|attempt| {
+            // Players queue behind a step that waits, and must have time left when it has run.
+            let wait_limit = (FIRST_WAIT * attempt).min(self.rules.wait_limit / 2);
+            let op = op(routine.clone().within(wait_limit));
+            read_committed(conn, |conn| match ask(conn, &self.target, op) {
+                // A step that stops may have cleared up, and that must commit.
+                Err(stop @ Error::Import(_)) => Ok(Err(stop)),
+                other => other.map(Ok),
+            })?
+        })
+    }
+
+    /// For a routine that only reads.
+    pub(super) fn read<T: Decode>(
+        &self,
+        conn: &mut PgConnection,
+        routine: Routine,
+    ) -> Result<Vec<T>> {
+        ask(conn, &self.target, routine.within(self.rules.wait_limit).rows(Ok))
+    }
+}
+
+pub(super) fn read_committed<T>(
+    conn: &mut PgConnection,
+    work: impl FnOnce(&mut PgConnection) -> Result<T>,
+) -> Result<T> {
+    conn.build_transaction().read_committed().run(work)
+}
+
+pub(super) fn ask<T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<T>) -> Result<T> {
+    blocking::run(conn, &Trace::new("import", Some(namespace)), Ok(op))
+}

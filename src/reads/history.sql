@@ -1,0 +1,64 @@
+-- Changes, newest first.
+
+CREATE FUNCTION helper.changes_of_owner(p_namespace text, p_owner text, p_before bigint, p_limit integer)
+RETURNS SETOF helper.change LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    c name_registry.changes;
+BEGIN
+    FOR c IN
+        SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND owner = p_owner AND version < p_before
+        ORDER BY version DESC LIMIT p_limit
+    LOOP
+        RETURN NEXT helper.as_change(c);
+    END LOOP;
+END $$;
+
+CREATE FUNCTION routine.history(p_namespace text, p_owner text, p_before bigint, p_limit integer, p_deadline timestamptz)
+RETURNS SETOF helper.change LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+BEGIN
+    RETURN QUERY SELECT * FROM helper.changes_of_owner(p_namespace, p_owner, p_before, p_limit);
+END $$;
+
+-- Those that gave or took a name, before the change of an owner at a time.
+CREATE FUNCTION helper.changes_of_name(p_namespace text, p_name_key text, p_before timestamptz, p_owner text, p_limit integer)
+RETURNS SETOF helper.change LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    c name_registry.changes;
+BEGIN
+    FOR c IN
+        SELECT * FROM (
+            SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND old_key = p_name_key
+              -- The old name of an owner that arrives or comes back is not one that it leaves here.
+              AND kind NOT IN ('merged', 'moved_in', 'restored')
+            UNION
+            SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND new_key = p_name_key
+        ) AS either
+        WHERE p_before IS NULL OR (changed_at, owner) < (p_before, p_owner)
+        ORDER BY changed_at DESC, owner DESC LIMIT p_limit
+    LOOP
+        RETURN NEXT helper.as_change(c);
+    END LOOP;
+END $$;
+
+-- A merged namespace still answers for its history.
+CREATE FUNCTION routine.name_history(
+    p_namespace  text,
+    p_key_scheme text,
+    p_name_key   text,
+    p_before     timestamptz,
+    p_owner      text,
+    p_limit      integer,
+    p_deadline   timestamptz
+) RETURNS SETOF helper.change_reply LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+    v_stored   text;
+BEGIN
+    SELECT key_scheme INTO v_stored FROM name_registry.namespaces WHERE namespace = p_namespace;
+    IF v_stored <> p_key_scheme THEN
+        RETURN NEXT helper.reply(helper.answer('key_mismatch', p_stored_scheme => v_stored, p_configured_scheme => p_key_scheme));
+    END IF;
+    RETURN QUERY SELECT NULL::helper.verdict, c FROM helper.changes_of_name(p_namespace, p_name_key, p_before, p_owner, p_limit) AS c;
+END $$;

@@ -1,0 +1,104 @@
+-- Every change goes through here: it saves the owner's next version and its step of history.
+-- `p_wanted` is the name that the owner has afterwards or, when it is released, keeps for a restore.
+CREATE FUNCTION helper.write_change(
+    p_before     helper.owner,
+    p_kind       name_registry.change_kind,
+    p_wanted     helper.wanted,
+    p_actor      text,
+    p_reason     text DEFAULT NULL,
+    p_peer       helper.owner DEFAULT NULL,
+    p_generation uuid DEFAULT NULL,
+    p_state      name_registry.owner_state DEFAULT 'current',
+    -- The player chose the name, which starts the cooldown.
+    p_is_chosen  boolean DEFAULT false
+) RETURNS helper.change LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace  text COLLATE "C" := p_before.namespace;
+    v_version    bigint := coalesce(greatest(p_before.version, p_peer.version), 0) + 1;
+    -- Read after every check, so that whoever freed this name has an earlier time.
+    v_now        timestamptz := greatest(clock_timestamp(), p_before.changed_at + interval '1 microsecond');
+    v_renamed_at timestamptz :=
+        CASE WHEN p_kind = 'renamed' OR p_is_chosen THEN v_now ELSE greatest(p_before.renamed_at, p_peer.renamed_at) END;
+    v_needs_name boolean := p_wanted.form IS NOT DISTINCT FROM 'placeholder';
+BEGIN
+    IF p_before.version IS NULL THEN
+        INSERT INTO name_registry.owners (
+            namespace, owner, version, changed_at, renamed_at, state, needs_name, name, name_key, look_key
+        ) VALUES (
+            v_namespace, p_before.owner, v_version, v_now, v_renamed_at, p_state, v_needs_name,
+            p_wanted.name, p_wanted.name_key, p_wanted.look_key
+        );
+    ELSE
+        UPDATE name_registry.owners
+        SET version = v_version, changed_at = v_now, renamed_at = v_renamed_at, state = p_state, needs_name = v_needs_name,
+            name = p_wanted.name, name_key = p_wanted.name_key, look_key = p_wanted.look_key
+        WHERE namespace = v_namespace AND owner = p_before.owner;
+    END IF;
+
+    -- Which of the owner's claims the change ends.
+    IF cardinality(p_before.claim_kinds) > 0 THEN
+        DELETE FROM name_registry.claims
+        WHERE namespace = v_namespace AND owner = p_before.owner AND CASE
+            WHEN kind IN ('reserved', 'prepared') THEN true
+            WHEN kind = 'former' THEN p_state = 'current' AND name_key = p_wanted.name_key
+            WHEN kind = 'vacated' THEN p_state <> 'released' OR p_before.state <> 'released'
+            WHEN kind = 'barred' THEN p_state = 'moved'
+            WHEN kind = 'lost' THEN NOT v_needs_name OR p_kind = 'forced'
+        END;
+    END IF;
+
+    IF p_kind <> ALL ('{created, renamed}') THEN
+        IF p_kind = 'displaced' AND v_needs_name AND NOT p_before.needs_name THEN
+            PERFORM helper.add_claim(v_namespace, 'lost', helper.name_of(p_before), NULL, p_before.owner, NULL);
+        END IF;
+        IF p_state <> 'current' THEN
+            p_wanted := NULL;
+            v_needs_name := false;
+        END IF;
+        -- A released owner keeps a name for its restore, but cannot leave it.
+        IF p_before.state = 'released' THEN
+            p_before.name_key := NULL;
+        END IF;
+        -- An owner that arrives had no name here, so its history shows its peer's. An erasure shows none.
+        IF p_kind IN ('moved_in', 'imported', 'merged', 'erased') THEN
+            p_before.name := p_peer.name;
+            p_before.name_key := p_peer.name_key;
+        END IF;
+    END IF;
+
+    INSERT INTO name_registry.changes (
+        namespace, owner, version, kind, old_name, new_name, needs_name,
+        actor, reason, peer_namespace, peer_owner, changed_at, old_key, new_key, generation
+    ) VALUES (
+        v_namespace, p_before.owner, v_version, p_kind, p_before.name, p_wanted.name, v_needs_name,
+        p_actor, p_reason, p_peer.namespace, p_peer.owner, v_now, p_before.name_key, p_wanted.name_key, p_generation
+    );
+    RETURN ROW(
+        v_namespace, p_before.owner, v_version, p_kind, p_before.name, p_wanted.name, v_needs_name,
+        p_actor, p_reason, helper.as_peer(p_peer.namespace, p_peer.owner), v_now
+    )::helper.change;
+END $$;
+
+-- A player's creation or rename, after every check has passed. `p_rights` are those that the judge saw.
+CREATE FUNCTION helper.take_name(
+    p_subject    helper.subject,
+    p_before     helper.owner,
+    p_wanted     helper.wanted,
+    p_rights     helper.right[],
+    p_hold       helper.hold_rule,
+    p_generation uuid DEFAULT NULL
+) RETURNS helper.change LANGUAGE plpgsql AS $$
+DECLARE
+    v_change helper.change := helper.write_change(
+        p_before, CASE WHEN p_before.version IS NULL THEN 'created'::name_registry.change_kind ELSE 'renamed' END,
+        p_wanted, p_subject.actor, p_generation => p_generation
+    );
+BEGIN
+    IF p_rights IS NOT NULL THEN
+        PERFORM helper.use_up(p_rights, p_subject.actor);
+    END IF;
+    IF p_hold.length IS NOT NULL AND p_before.name_key <> p_wanted.name_key THEN
+        PERFORM helper.hold_old_name(p_before, 'former', p_hold, p_subject.account);
+    END IF;
+    RETURN v_change;
+END $$;

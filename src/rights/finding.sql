@@ -1,0 +1,199 @@
+-- Finding the rights on a name. Nothing here says what a right counts for: `judge.sql` does.
+
+-- How a right bears on the name that is wanted: it is on its name part, on the name itself or a look-alike, on a
+-- plain name that it reads as, or on a plain name that its name part reads as.
+CREATE TYPE helper.via AS ENUM ('part', 'name', 'reading', 'part_reading');
+
+CREATE TYPE helper.right AS (
+    via                helper.via,
+    -- False for a look-alike.
+    is_same_name       boolean,
+    namespace          text,
+    kind               name_registry.claim_kind,
+    id                 uuid,
+    name               text,
+    name_key           text,
+    look_key           text,
+    actor              text,
+    owner              text,
+    is_for_actor_alone boolean,
+    since              timestamptz,
+    ends_at            timestamptz,
+    end_is_secret      boolean,
+    -- The member of staff who placed it, or the player whose quota it counts against.
+    placed_by          text,
+    reason             text,
+    copied_by          text
+);
+
+CREATE FUNCTION helper.claim_as_right(c name_registry.claims) RETURNS helper.right LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        NULL, NULL, c.namespace, c.kind, c.id, c.name, c.name_key, c.look_key, c.actor, c.owner, c.is_for_actor_alone,
+        c.since, c.ends_at, c.end_is_secret, coalesce(c.placed_by, c.charged_to), c.reason, c.copied_by
+    )::helper.right
+$$;
+
+-- For a right that is a row of another table.
+CREATE FUNCTION helper.name_as_right(p_namespace text, p_kind name_registry.claim_kind, p_owner text, p_name helper.wanted)
+RETURNS helper.right LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        NULL, NULL, p_namespace, p_kind, NULL, p_name.name, p_name.name_key, p_name.look_key, NULL, p_owner, false,
+        NULL, NULL, false, NULL, NULL, NULL
+    )::helper.right
+$$;
+
+-- A player sees no other account, no note of the staff's and no secret end.
+CREATE FUNCTION helper.for_a_player(r helper.right, p_account text) RETURNS helper.right LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    r.actor := CASE WHEN r.actor = p_account THEN p_account END;
+    r.placed_by := CASE WHEN r.placed_by = p_account THEN p_account END;
+    r.ends_at := CASE WHEN NOT r.end_is_secret THEN r.ends_at END;
+    r.reason := NULL;
+    RETURN r;
+END $$;
+
+-- A prepared claim does not lapse: it is overdue from its end on.
+CREATE FUNCTION helper.is_live(p_kind name_registry.claim_kind, p_ends_at timestamptz, p_now timestamptz)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_kind = 'prepared' OR p_ends_at IS NULL OR p_ends_at > p_now
+$$;
+
+-- The one query: every live right on either of two keys, or null if there is none. Many owners share a name
+-- part, so only blocks and bars are rights on that.
+CREATE FUNCTION helper.rights_on_keys(p_namespace text, p_via helper.via, p_name_key text, p_look_key text)
+RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_now    timestamptz := clock_timestamp();
+    v_rights helper.right[];
+    r        helper.right;
+BEGIN
+    FOR r IN
+        SELECT p_via, name_key = p_name_key, namespace, kind, id, name, name_key, look_key, actor, owner,
+               is_for_actor_alone, since, ends_at, end_is_secret, coalesce(placed_by, charged_to), reason, copied_by
+        FROM (
+            SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
+            UNION ALL
+            SELECT * FROM name_registry.claims
+            WHERE namespace = p_namespace AND look_key = p_look_key AND (name_key <> p_name_key) IS TRUE
+        ) AS claimed
+        UNION ALL
+        SELECT p_via, name_key = p_name_key, namespace, 'current', NULL, name, name_key, look_key, NULL, owner,
+               false, NULL, NULL, false, NULL, NULL, NULL
+        FROM (
+            SELECT * FROM name_registry.owners WHERE namespace = p_namespace AND name_key = p_name_key AND state = 'current'
+            UNION ALL
+            SELECT * FROM name_registry.owners
+            WHERE namespace = p_namespace AND look_key = p_look_key AND state = 'current' AND (name_key <> p_name_key) IS TRUE
+        ) AS borne
+    LOOP
+        IF helper.is_live(r.kind, r.ends_at, v_now) AND (p_via IN ('name', 'reading') OR r.kind IN ('blocked', 'barred')) THEN
+            v_rights := v_rights || r;
+        END IF;
+    END LOOP;
+    RETURN v_rights;
+END $$;
+
+-- The owners to which an import that is being applied is still to give this name or a look-alike.
+CREATE FUNCTION helper.awaited_rights(p_namespace text, p_wanted helper.wanted)
+RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_job     text;
+    v_settled bigint;
+    v_owner   text;
+    v_rights  helper.right[];
+    r         helper.right;
+BEGIN
+    SELECT job, settled_through INTO v_job, v_settled FROM name_registry.imports
+    WHERE namespace = p_namespace AND (stage = 'applying' OR (stage = 'planned' AND has_begun));
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+
+    FOR v_owner IN
+        SELECT owner FROM (
+            SELECT * FROM name_registry.import_rows
+            WHERE namespace = p_namespace AND job = v_job AND target_is_live
+              AND coalesce(new_name_key, name_key) = p_wanted.name_key
+            UNION ALL
+            SELECT * FROM name_registry.import_rows
+            WHERE namespace = p_namespace AND job = v_job AND target_is_live
+              AND coalesce(new_look_key, look_key) = p_wanted.look_key
+            OFFSET 0
+        ) AS planned
+        WHERE origin <> 'released' AND CASE
+            WHEN decision = 'rename' THEN fate = 'replace' AND position > v_settled
+            ELSE 'keep' IN (fate, decision) AND origin <> 'incumbent' AND given_name IS NULL
+        END
+    LOOP
+        r := helper.name_as_right(p_namespace, 'awaited', v_owner, p_wanted);
+        r.via := 'name';
+        v_rights := v_rights || r;
+    END LOOP;
+    RETURN v_rights;
+END $$;
+
+-- The keys of a name's readings that have a row in either table.
+CREATE FUNCTION helper.readings_in_use(p_namespace text, p_wanted helper.wanted)
+RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_keys    text[] := p_wanted.readings;
+    v_pattern text := p_wanted.pattern;
+    -- With a pattern, a reading stands for every key that begins with it.
+    v_past    text := CASE WHEN v_pattern IS NULL THEN '' ELSE chr(1114111) END;
+    v_tag     text := helper.tag_of(p_wanted.name_key);
+BEGIN
+    IF v_tag <> '' THEN
+        v_keys := v_keys || ARRAY(SELECT unnest(v_keys) || v_tag WHERE v_pattern IS NULL);
+        v_pattern := left(v_pattern, -1) || '(' || v_tag || ')?$';
+    END IF;
+
+    RETURN ARRAY(
+        SELECT found.name_key FROM unnest((SELECT v_keys)) AS reading (name_key), LATERAL (
+            SELECT name_key FROM name_registry.owners
+            WHERE namespace = p_namespace AND state = 'current'
+              AND name_key BETWEEN reading.name_key AND reading.name_key || v_past
+            UNION ALL
+            SELECT name_key FROM name_registry.claims
+            WHERE namespace = p_namespace AND name_key BETWEEN reading.name_key AND reading.name_key || v_past
+            OFFSET 0
+        ) AS found
+        WHERE found.name_key <> p_wanted.name_key AND (v_pattern IS NULL OR found.name_key ~ v_pattern)
+    );
+END $$;
+
+-- Every live right that bears on a name, or null if there is none. It is STABLE so that it reads one snapshot,
+-- in which a name that passes from one table to another is not missed.
+CREATE FUNCTION helper.rights_on(p_namespace text, p_wanted helper.wanted)
+RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_has_part  boolean := helper.has_part(p_wanted);
+    v_rights    helper.right[];
+    v_part      helper.wanted;
+    v_key       text;
+BEGIN
+    IF NOT helper.needs_tag(p_wanted.form) THEN
+        v_rights := helper.rights_on_keys(v_namespace, 'name', p_wanted.name_key, p_wanted.look_key)
+            || helper.awaited_rights(v_namespace, p_wanted);
+    END IF;
+    IF v_has_part THEN
+        v_part := helper.part_of(p_wanted);
+        v_rights := v_rights || helper.rights_on_keys(v_namespace, 'part', v_part.name_key, v_part.look_key);
+    END IF;
+    IF p_wanted.readings IS NOT NULL THEN
+        FOREACH v_key IN ARRAY helper.readings_in_use(v_namespace, p_wanted) LOOP
+            v_rights := v_rights || helper.rights_on_keys(
+                v_namespace, CASE WHEN v_has_part AND helper.tag_of(v_key) = '' THEN 'part_reading'::helper.via ELSE 'reading' END,
+                v_key, NULL
+            );
+        END LOOP;
+    END IF;
+    RETURN v_rights;
+END $$;
+
+-- The rights, without the names that these owners have. They leave them in the same call, or had them all along.
+CREATE FUNCTION helper.overlooking(p_rights helper.right[], p_owners text[])
+RETURNS helper.right[] LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN (SELECT array_agg(r) FROM unnest(p_rights) AS r WHERE (via = 'name' AND kind = 'current' AND owner = ANY (p_owners)) IS NOT TRUE);
+END $$;

@@ -1,0 +1,94 @@
+-- The owner under every id that transfers and merges have given it, in lock order.
+CREATE FUNCTION helper.lineage(p_namespace text, p_owner text)
+RETURNS TABLE (in_namespace text, as_owner text) LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespaces text[] := ARRAY[p_namespace];
+    v_owners     text[] := ARRAY[p_owner];
+    v_next       integer := 1;
+    v_namespace  text;
+    v_owner      text;
+    v            record;
+BEGIN
+    WHILE v_next <= cardinality(v_owners) LOOP
+        v_namespace := v_namespaces[v_next];
+        v_owner := v_owners[v_next];
+        v_next := v_next + 1;
+        FOR v IN
+            SELECT peer_namespace AS namespace, peer_owner AS owner
+            FROM name_registry.changes
+            WHERE namespace = v_namespace AND owner = v_owner AND peer_namespace IS NOT NULL
+            UNION ALL
+            SELECT namespace, owner
+            FROM name_registry.changes
+            WHERE peer_namespace = v_namespace AND peer_owner = v_owner
+        LOOP
+            CONTINUE WHEN (v.namespace, v.owner) IN (SELECT * FROM unnest(v_namespaces, v_owners));
+            v_namespaces := v_namespaces || v.namespace;
+            v_owners := v_owners || v.owner;
+        END LOOP;
+    END LOOP;
+
+    RETURN QUERY
+    SELECT n, o FROM unnest(v_namespaces, v_owners) AS t (n, o) ORDER BY n COLLATE "C", o COLLATE "C";
+END $$;
+
+-- An id that an owner left behind is free only for that same owner, or two histories would mix.
+CREATE FUNCTION helper.is_coming_back(p_from helper.owner, p_to helper.owner) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN p_to.state = 'moved'
+        AND (p_to.namespace, p_to.owner) IN (SELECT * FROM helper.lineage(p_from.namespace, p_from.owner));
+END $$;
+
+-- The rows of several owners under all their ids, in lock order.
+CREATE FUNCTION helper.lineages(p_namespaces text[], p_owners text[])
+RETURNS helper.owner[] LANGUAGE plpgsql AS $$
+DECLARE
+    v      record;
+    v_rows helper.owner[] := '{}';
+BEGIN
+    FOR v IN
+        SELECT DISTINCT l.in_namespace COLLATE "C" AS namespace, l.as_owner COLLATE "C" AS owner
+        FROM unnest(p_namespaces, p_owners) AS t (namespace, owner),
+             helper.lineage(t.namespace, t.owner) AS l
+        ORDER BY 1, 2
+    LOOP
+        v_rows := v_rows || helper.owner_row(v.namespace, v.owner);
+    END LOOP;
+    RETURN v_rows;
+END $$;
+
+-- These namespaces and all that were merged into them, however long ago.
+CREATE FUNCTION helper.with_predecessors(p_namespaces text[]) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_all    text[] := '{}';
+    v_latest text[] := p_namespaces;
+BEGIN
+    WHILE v_latest IS NOT NULL LOOP
+        v_all := v_all || v_latest;
+        SELECT array_agg(namespace) INTO v_latest FROM name_registry.namespaces
+        WHERE state = 'merged' AND successor = ANY (v_latest);
+    END LOOP;
+    RETURN v_all;
+END $$;
+
+-- The namespace, the one that it was merged into, the one that that was merged into, and so on.
+CREATE FUNCTION helper.with_successors(p_namespace text) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_all text[] := '{}';
+BEGIN
+    WHILE p_namespace IS NOT NULL LOOP
+        v_all := v_all || p_namespace;
+        SELECT successor INTO p_namespace FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'merged';
+    END LOOP;
+    RETURN v_all;
+END $$;
+
+-- Of a name's keys under each scheme, the one that this namespace uses.
+CREATE FUNCTION helper.key_in(p_namespace text, p_schemes text[], p_name_keys text[])
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_scheme text;
+BEGIN
+    SELECT key_scheme INTO v_scheme FROM name_registry.namespaces WHERE namespace = p_namespace;
+    RETURN coalesce((SELECT key FROM unnest(p_schemes, p_name_keys) AS keys (scheme, key) WHERE scheme = v_scheme), '');
+END $$;
