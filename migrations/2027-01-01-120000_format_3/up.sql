@@ -105,7 +105,10 @@ BEGIN
     LOOP
         WITH described AS MATERIALIZED (
             SELECT c.namespace, c.id, c.copied_by, CASE WHEN n.successor <> c.namespace THEN n.successor END AS target,
-                   ROW(c.kind, c.name, c.actor, CASE WHEN c.actor IS NULL AND c.kind <> 'blocked' THEN c.ends_at END)::text AS likeness
+                   ROW(
+                       c.kind, c.name, c.actor, CASE WHEN c.actor IS NULL AND c.kind <> 'blocked' THEN c.ends_at END,
+                       CASE WHEN c.kind = 'barred' THEN ROW(c.placed_by, c.reason)::text END
+                   )::text AS likeness
             FROM name_registry.claims AS c JOIN name_registry.namespaces AS n USING (namespace)
             WHERE c.copied_by IS NOT NULL OR n.successor <> c.namespace
         ), strays AS (
@@ -211,8 +214,9 @@ BEGIN
     -- A row to lock for each actor, owner and key that was written to lately, by hash.
     CREATE TABLE name_registry.write_locks (
         target          bigint NOT NULL,
-        -- The reservation that the last writer made, if it met no other right to the name.
+        -- The reservation that the last writer made, if it met no other right to the name, and what its gate said.
         reservation     uuid,
+        calm_since      timestamptz,
         -- Whether the last writer found the row as it expected: absent, or as its reservation had left it.
         was_undisturbed boolean NOT NULL,
         namespace       text COLLATE "C" NOT NULL,

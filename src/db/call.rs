@@ -112,10 +112,10 @@ impl Call {
     /// Citus sends a call to a worker only in this form, with nothing else in the statement.
     fn statement<R: Decode>(self) -> Statement {
         let mut statement = Statement::default();
-        statement.push("SELECT ").push(&SelectList::of::<R>("reply"));
+        statement.push("SELECT ").push(&SelectList::of::<R>());
         statement.push(" FROM ").push(PREFIX).push(self.routine.name).push("(");
         for (name, arg) in self.routine.args {
-            arg.write(statement.push("p_").push(name).push(" => "));
+            arg.write(statement.push("p_").push(name).push(" => "), Place::Alone);
             statement.push(", ");
         }
         statement.push("p_deadline => ").push(PREFIX).push("deadline(");
@@ -129,36 +129,55 @@ impl Call {
 pub(crate) enum Arg {
     Value(Value),
     Namespace(String),
-    /// A label of an enum. It is written into the text, where it costs the database nothing.
+    /// A label of an enum.
     Label(Option<&'static str>),
+    /// A label of the enum `form`, which can differ within a list.
+    Form(Option<&'static str>),
     Composite(&'static str, Vec<Arg>),
-    /// The result of an immutable helper.
-    Helper(&'static str, Vec<Arg>),
     Array(Vec<Arg>),
 }
 
+/// Where an argument stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// A label, a flag or a null goes into the text, where it costs the database nothing.
+    Alone,
+    /// Those are bound too, or every mix of them in a list would be another prepared statement.
+    InList,
+}
+
 impl Arg {
-    fn write(self, out: &mut Statement) {
+    fn write(self, out: &mut Statement, place: Place) {
         match self {
-            Self::Value(value) => out.bind(value),
+            Self::Value(value) => match value.as_literal().filter(|_| place == Place::Alone) {
+                Some(literal) => out.push(literal),
+                None => out.bind(value),
+            },
             // Citus keeps a delegated routine to the very constant that it was called with, and
             // compares collations too. A routine's text takes its collation from its arguments.
             Self::Namespace(value) => out.bind(Value::Text(Some(value))).push(r#" COLLATE "C""#),
-            Self::Label(Some(label)) => out.push("'").push(label).push("'"),
-            Self::Label(None) => out.push("NULL"),
+            // Citus cannot send a parameter that is cast to an enum.
+            Self::Form(label) if place == Place::InList => out
+                .push(PREFIX)
+                .push("as_form(")
+                .bind(Value::Text(label.map(str::to_owned)))
+                .push(")"),
+            Self::Label(Some(label)) | Self::Form(Some(label)) => {
+                out.push("'").push(label).push("'")
+            }
+            Self::Label(None) | Self::Form(None) => out.push("NULL"),
             Self::Composite(name, fields) => {
-                Self::write_all(fields, out.push("ROW(")).push(")::").push(PREFIX).push(name)
+                Self::write_all(fields, out.push("ROW("), place).push(")::").push(PREFIX).push(name)
             }
-            Self::Helper(name, args) => {
-                Self::write_all(args, out.push(PREFIX).push(name).push("(")).push(")")
+            Self::Array(items) => {
+                Self::write_all(items, out.push("ARRAY["), Place::InList).push("]")
             }
-            Self::Array(items) => Self::write_all(items, out.push("ARRAY[")).push("]"),
         };
     }
 
-    fn write_all(args: Vec<Self>, out: &mut Statement) -> &mut Statement {
+    fn write_all(args: Vec<Self>, out: &mut Statement, place: Place) -> &mut Statement {
         for (index, arg) in args.into_iter().enumerate() {
-            arg.write(out.push(if index == 0 { "" } else { ", " }));
+            arg.write(out.push(if index == 0 { "" } else { ", " }), place);
         }
         out
     }

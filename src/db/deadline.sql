@@ -7,10 +7,7 @@
 CREATE FUNCTION helper.deadline(p_limit interval, p_spent interval)
 RETURNS timestamptz LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF current_setting('lock_timeout') = '0' THEN
-        RETURN statement_timestamp() + p_limit - p_spent;
-    END IF;
-    RETURN statement_timestamp() + least(p_limit, current_setting('lock_timeout')::interval) - p_spent;
+    RETURN statement_timestamp() + least(p_limit, nullif(current_setting('lock_timeout'), '0')::interval) - p_spent;
 END $$;
 
 -- These three always return true. PL/pgSQL runs a condition or an assignment much faster than a PERFORM.
@@ -30,7 +27,7 @@ $$;
 
 -- For after a step that may have waited. Most calls are over before that can matter.
 CREATE FUNCTION helper.keep_deadline(p_deadline timestamptz) RETURNS boolean LANGUAGE sql AS $$
-    SELECT clock_timestamp() - statement_timestamp() < interval '10 ms' OR helper.set_lock_timeout(p_deadline)
+    SELECT clock_timestamp() - statement_timestamp() < interval '100 ms' OR helper.set_lock_timeout(p_deadline)
 $$;
 
 -- For a routine that has worked for long, which is no waiting: the same length of time again, from now.

@@ -21,8 +21,8 @@ pub(crate) enum Column {
 pub(crate) type Columns = std::vec::IntoIter<Option<Column>>;
 
 pub(crate) trait Decode: Sized + Send + 'static {
-    /// Adds the columns that hold the value of the SQL expression `path`.
-    fn select(path: &str, list: &mut SelectList);
+    /// Adds the columns that hold a value of this type.
+    fn select(list: &mut SelectList);
 
     /// `None` if they are all null.
     fn read(columns: &mut Columns) -> Result<Option<Self>>;
@@ -37,23 +37,33 @@ pub(crate) trait Decode: Sized + Send + 'static {
     }
 }
 
-pub(crate) struct SelectList(String);
+/// The columns so far, and the fields that lead to the value whose columns come next.
+pub(crate) struct SelectList {
+    sql: String,
+    path: Vec<&'static str>,
+}
 
 impl SelectList {
-    pub(super) fn of<R: Decode>(path: &str) -> String {
-        let mut list = Self(String::with_capacity(1024));
-        R::select(path, &mut list);
-        list.0
+    /// For a routine that is called `reply` in the statement.
+    pub(super) fn of<R: Decode>() -> String {
+        let mut list = Self { sql: String::with_capacity(1024), path: Vec::new() };
+        R::select(&mut list);
+        list.sql
     }
 
-    pub(crate) fn column(&mut self, parts: &[&str]) {
-        self.0.push_str(if self.0.is_empty() { "" } else { ", " });
-        self.0.extend(parts.iter().copied());
+    fn column(&mut self, before: &str, after: &str) {
+        self.sql.extend([if self.sql.is_empty() { "" } else { ", " }, before]);
+        self.sql.extend(self.path.iter().map(|_| '('));
+        self.sql.push_str("reply");
+        self.sql.extend(self.path.iter().flat_map(|name| [").\"", name, "\""]));
+        self.sql.push_str(after);
     }
 
     /// The getter is there only to give the field's type.
-    pub(crate) fn field<R, F: Decode>(&mut self, path: &str, name: &str, _: fn(&R) -> &F) {
-        F::select(&["(", path, ").\"", name, "\""].concat(), self);
+    pub(crate) fn field<R, F: Decode>(&mut self, name: &'static str, _: fn(&R) -> &F) {
+        self.path.push(name);
+        F::select(self);
+        self.path.pop();
     }
 }
 
@@ -67,8 +77,8 @@ macro_rules! record {
     };
     ($name:ident { $($field:ident),* $(,)? } $($more:item)?) => {
         impl $crate::db::Decode for $name {
-            fn select(path: &str, list: &mut $crate::db::SelectList) {
-                $(list.field(path, stringify!($field), |record: &Self| &record.$field);)*
+            fn select(list: &mut $crate::db::SelectList) {
+                $(list.field(stringify!($field), |record: &Self| &record.$field);)*
             }
 
             fn read(columns: &mut $crate::db::Columns) -> $crate::Result<Option<Self>> {
@@ -88,8 +98,8 @@ macro_rules! record {
 macro_rules! parsed {
     ($($type:ty: |$value:ident: $stored:ty| $convert:expr;)*) => {$(
         impl $crate::db::Decode for $type {
-            fn select(path: &str, list: &mut $crate::db::SelectList) {
-                <$stored as $crate::db::Decode>::select(path, list);
+            fn select(list: &mut $crate::db::SelectList) {
+                <$stored as $crate::db::Decode>::select(list);
             }
 
             fn read(columns: &mut $crate::db::Columns) -> $crate::Result<Option<Self>> {
@@ -114,10 +124,10 @@ macro_rules! labels {
 pub(crate) use {labels, parsed, record};
 
 macro_rules! columns {
-    ($($type:ty: [$($sql:tt)*] $variant:ident($value:ident) => $convert:expr;)*) => {$(
+    ($($type:ty: [$before:literal $after:literal] $variant:ident($value:ident) => $convert:expr;)*) => {$(
         impl Decode for $type {
-            fn select(path: &str, list: &mut SelectList) {
-                list.column(&[$(columns!(@part path $sql)),*]);
+            fn select(list: &mut SelectList) {
+                list.column($before, $after);
             }
 
             fn read(columns: &mut Columns) -> Result<Option<Self>> {
@@ -129,30 +139,28 @@ macro_rules! columns {
             }
         }
     )*};
-    (@part $path:ident it) => { $path };
-    (@part $path:ident $sql:literal) => { $sql };
 }
 
 /// The label of an enum, whose type a driver need not know.
 pub(crate) struct Label(pub(crate) String);
 
 columns! {
-    String: [it] Text(text) => text;
-    Label: [it "::text"] Text(label) => Self(label);
-    bool: [it] Bool(flag) => flag;
-    i64: [it] BigInt(number) => number;
-    u64: [it] BigInt(count) => count.try_into().unwrap_or(0);
-    usize: [it "::bigint"] BigInt(count) => count.try_into().unwrap_or(0);
-    DateTime<Utc>: [it] Time(time) => time;
-    Uuid: [it] Uuid(id) => id;
+    String: ["" ""] Text(text) => text;
+    Label: ["" "::text"] Text(label) => Self(label);
+    bool: ["" ""] Bool(flag) => flag;
+    i64: ["" ""] BigInt(number) => number;
+    u64: ["" ""] BigInt(count) => count.try_into().unwrap_or(0);
+    usize: ["" "::bigint"] BigInt(count) => count.try_into().unwrap_or(0);
+    DateTime<Utc>: ["" ""] Time(time) => time;
+    Uuid: ["" ""] Uuid(id) => id;
     // A time that has not come yet has no age.
-    Duration: ["(extract(epoch FROM " it ") * 1000000)::bigint"] BigInt(micros) =>
+    Duration: ["(extract(epoch FROM " ") * 1000000)::bigint"] BigInt(micros) =>
         Self::from_micros(micros.try_into().unwrap_or(0));
 }
 
 impl<T: Decode> Decode for Option<T> {
-    fn select(path: &str, list: &mut SelectList) {
-        T::select(path, list);
+    fn select(list: &mut SelectList) {
+        T::select(list);
     }
 
     fn read(columns: &mut Columns) -> Result<Option<Self>> {

@@ -6,17 +6,21 @@ $$;
 
 -- Scopes appear at run time: the first write to a namespace records how its keys are made.
 CREATE FUNCTION helper.ensure_namespace(p_namespace text, p_key_scheme text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_open_to text;
 BEGIN
-    INSERT INTO name_registry.namespaces (namespace, key_scheme)
-    VALUES (p_namespace, p_key_scheme)
-    ON CONFLICT DO NOTHING;
-
+    PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0;
     IF FOUND THEN
-        FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
-            INSERT INTO name_registry.write_gates (namespace, gate, open_to, calm_since)
-            VALUES (p_namespace, v_gate, p_key_scheme, '-infinity');
-        END LOOP;
+        RETURN;
     END IF;
+
+    -- It can be there without gates, if a call of an earlier release added it during the upgrade.
+    INSERT INTO name_registry.namespaces (namespace, key_scheme) VALUES (p_namespace, p_key_scheme) ON CONFLICT DO NOTHING;
+    SELECT key_scheme INTO v_open_to FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'open';
+    FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
+        INSERT INTO name_registry.write_gates (namespace, gate, open_to, calm_since)
+        VALUES (p_namespace, v_gate, v_open_to, '-infinity') ON CONFLICT DO NOTHING;
+    END LOOP;
 END $$;
 
 -- Why a server with this key scheme may not name anything here.

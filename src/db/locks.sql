@@ -4,27 +4,28 @@
 -- PostgreSQL lets newcomers overtake a transaction that waits for a row. So before each of these locks, a write
 -- queues for an advisory lock, which is fair. The queue only sets the order: the rows keep writers apart.
 
--- A lock is a hash. Within each step, locks are taken in rising order, and a null is no lock.
+-- A lock is a hash. Within each step, locks are taken in rising order, and a null is no lock. An actor's is
+-- negative and an owner's is not, so a subject's two are in order as they stand.
 CREATE FUNCTION helper.actor_lock(p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT hashtextextended(p_actor COLLATE "C", 1)
+    SELECT hashtextextended(p_actor COLLATE "C", 1) | (1::bigint << 63)
 $$;
 
-CREATE FUNCTION helper.two_locks(p_one bigint, p_other bigint) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    RETURN ARRAY[least(p_one, p_other), CASE WHEN p_one <> p_other THEN greatest(p_one, p_other) END];
-END $$;
-
 CREATE FUNCTION helper.subject_locks(p_actor text, p_owner text) RETURNS bigint[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT helper.two_locks(helper.actor_lock(p_actor), hashtextextended(p_owner COLLATE "C", 2))
+    SELECT ARRAY[helper.actor_lock(p_actor), hashtextextended(p_owner COLLATE "C", 2) & ~(1::bigint << 63)]
+$$;
+
+CREATE FUNCTION helper.key_lock(p_key text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(split_part(p_key COLLATE "C", '#', 1), 3)
 $$;
 
 -- A name whose two keys are equal needs one lock, and all the tags of a name share it.
-CREATE FUNCTION helper.name_locks(p_name_key text, p_look_key text) RETURNS bigint[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT helper.two_locks(
-        hashtextextended(split_part(p_name_key COLLATE "C", '#', 1), 3),
-        hashtextextended(split_part(p_look_key COLLATE "C", '#', 1), 3)
-    )
-$$;
+CREATE FUNCTION helper.name_locks(p_name_key text, p_look_key text) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    v_one   bigint := helper.key_lock(p_name_key);
+    v_other bigint := helper.key_lock(p_look_key);
+BEGIN
+    RETURN CASE WHEN v_one = v_other THEN ARRAY[v_one] ELSE ARRAY[least(v_one, v_other), greatest(v_one, v_other)] END;
+END $$;
 
 -- For a step with more than one subject or name.
 CREATE FUNCTION helper.in_lock_order(p_locks bigint[]) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
@@ -41,10 +42,6 @@ CREATE FUNCTION helper.gate_queue_key(p_namespace text) RETURNS bigint LANGUAGE 
     SELECT helper.queue_key(p_namespace, 7953758699073463655)
 $$;
 
-CREATE FUNCTION helper.in_flight_key(p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT 7953758699073463656 + (helper.actor_lock(p_actor) & 63)
-$$;
-
 -- Advisory locks live in shared memory, so a transaction queues for about 64, and then goes on without.
 CREATE FUNCTION helper.queued_so_far() RETURNS bigint LANGUAGE sql STABLE AS $$
     SELECT coalesce(nullif(current_setting('name_registry.queued', true), '')::bigint, 0)
@@ -56,10 +53,6 @@ $$;
 
 CREATE FUNCTION helper.may_queue(p_locks integer) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    -- A transaction's first write needs no count.
-    IF p_locks <= 8 AND pg_current_xact_id_if_assigned() IS NULL THEN
-        RETURN true;
-    END IF;
     RETURN helper.has_room_to_queue(set_config('name_registry.queued', (helper.queued_so_far() + p_locks + 1)::text, true)::bigint);
 END $$;
 
@@ -78,22 +71,36 @@ BEGIN
     RETURN helper.set_lock_timeout(p_deadline);
 END $$;
 
--- For a request whose place in the queue others cannot see: it has none, or has it on a Citus worker. It shares one
--- of 64 advisory locks instead. Always returns true.
-CREATE FUNCTION helper.show_in_flight(p_actor text, p_deadline timestamptz) RETURNS boolean LANGUAGE sql AS $$
-    SELECT helper.wait_in_queue(helper.in_flight_key(p_actor), 'shared', p_deadline)
+-- A request shares one of these where others may not see its place in the queue: it has its places on Citus
+-- workers, or has none. Many actors have the same one of the second kind, of which there are only 64.
+CREATE FUNCTION helper.own_sign(p_namespace text, p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT ~helper.queue_key(p_namespace, helper.actor_lock(p_actor))
 $$;
+
+CREATE FUNCTION helper.common_sign(p_namespace text, p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT 7953758699073463656 + (helper.own_sign(p_namespace, p_actor) & 63)
+$$;
+
+CREATE FUNCTION helper.show_in_flight(p_namespace text, p_actor text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM helper.wait_in_queue(
+        CASE WHEN helper.may_queue(0) THEN helper.own_sign(p_namespace, p_actor) ELSE helper.common_sign(p_namespace, p_actor) END,
+        'shared', p_deadline
+    );
+END $$;
 
 -- Whether another transaction may have a request of this actor's that is still to commit. It keeps no lock.
 CREATE FUNCTION helper.is_in_flight(p_namespace text, p_actor text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    v_queue bigint := helper.queue_key(p_namespace, helper.actor_lock(p_actor));
-    v_shown bigint := helper.in_flight_key(p_actor);
+    v_queue  bigint := helper.queue_key(p_namespace, helper.actor_lock(p_actor));
+    v_own    bigint := helper.own_sign(p_namespace, p_actor);
+    v_common bigint := helper.common_sign(p_namespace, p_actor);
 BEGIN
     -- One expression, so that no cancel can come between taking a lock and giving it back.
     RETURN NOT (
         pg_try_advisory_lock_shared(v_queue) AND pg_advisory_unlock_shared(v_queue)
-        AND pg_try_advisory_lock(v_shown) AND pg_advisory_unlock(v_shown)
+        AND pg_try_advisory_lock(v_own) AND pg_advisory_unlock(v_own)
+        AND pg_try_advisory_lock(v_common) AND pg_advisory_unlock(v_common)
     );
 END $$;
 
@@ -118,18 +125,21 @@ CREATE FUNCTION helper.lock(
     p_locks      bigint[],
     p_deadline   timestamptz,
     p_watched    bigint[] DEFAULT NULL,
-    -- The reservation that the caller is to make, or the one that it is to redeem and when that was made.
+    -- The reservation that the caller is to make, or the one that it is to redeem.
     p_reserves   uuid DEFAULT NULL,
-    p_redeems    uuid DEFAULT NULL,
-    p_looked_at  timestamptz DEFAULT NULL
+    p_redeems    uuid DEFAULT NULL
 ) RETURNS helper.entry LANGUAGE plpgsql AS $$
 DECLARE
-    v_is_queued   boolean := helper.may_queue(cardinality(p_locks));
-    v_gate        integer := pg_backend_pid() % helper.gate_count();
-    v_is_open     boolean;
-    v_calm_since  timestamptz;
-    v_are_as_left boolean;
+    v_gate         integer := pg_backend_pid() % helper.gate_count();
+    v_is_queued    boolean := true;
+    v_is_open      boolean;
+    v_calm_since   timestamptz;
+    v_is_disturbed boolean;
 BEGIN
+    -- A transaction's first write needs no count.
+    IF cardinality(p_locks) > 8 OR pg_current_xact_id_if_assigned() IS NOT NULL THEN
+        v_is_queued := helper.may_queue(cardinality(p_locks));
+    END IF;
     IF v_is_queued AND NOT pg_try_advisory_xact_lock_shared(helper.gate_queue_key(p_namespace)) THEN
         PERFORM helper.wait_in_queue(helper.gate_queue_key(p_namespace), 'shared', p_deadline);
     END IF;
@@ -138,14 +148,11 @@ BEGIN
     IF NOT FOUND THEN
         PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
         PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = v_gate FOR SHARE;
-        IF NOT FOUND THEN
-            RAISE serialization_failure USING MESSAGE = 'the snapshot is older than the gates of the namespace';
-        END IF;
     END IF;
 
     WITH locked AS (
-        INSERT INTO name_registry.write_locks AS l (namespace, target, reservation, was_undisturbed)
-        SELECT p_namespace, lock, p_reserves, p_redeems IS NULL
+        INSERT INTO name_registry.write_locks AS l (namespace, target, reservation, calm_since, was_undisturbed)
+        SELECT p_namespace, lock, p_reserves, v_calm_since, p_redeems IS NULL
         FROM unnest(p_locks) AS lock
         WHERE CASE
             WHEN lock IS NULL THEN false
@@ -153,15 +160,17 @@ BEGIN
             ELSE helper.wait_in_queue(helper.queue_key(p_namespace, lock), 'exclusive', p_deadline)
         END
         ON CONFLICT (namespace, target) DO UPDATE
-        SET reservation = excluded.reservation, was_undisturbed = (l.reservation = p_redeems) IS TRUE
+        SET reservation = excluded.reservation, calm_since = excluded.calm_since,
+            was_undisturbed = (l.reservation = p_redeems AND l.calm_since = excluded.calm_since) IS TRUE
         RETURNING target, was_undisturbed
     )
-    SELECT false INTO v_are_as_left FROM locked WHERE NOT was_undisturbed AND target = ANY (p_watched);
+    SELECT true INTO v_is_disturbed FROM locked WHERE NOT was_undisturbed AND target = ANY (p_watched);
 
     IF helper.keep_deadline(p_deadline) AND v_is_open THEN
-        RETURN ROW(
-            NULL, NULL, (v_calm_since < coalesce(p_looked_at, statement_timestamp()) AND NOT FOUND) IS TRUE
-        )::helper.entry;
+        IF v_is_disturbed IS NULL AND v_calm_since < statement_timestamp() THEN
+            RETURN ROW(NULL, NULL, true)::helper.entry;
+        END IF;
+        RETURN ROW(NULL, NULL, false)::helper.entry;
     END IF;
     RETURN ROW(helper.namespace_refusal(p_namespace, p_key_scheme), NULL, false)::helper.entry;
 END $$;

@@ -84,8 +84,8 @@ impl VerdictColumns {
 }
 
 impl Decode for Verdict {
-    fn select(path: &str, list: &mut SelectList) {
-        VerdictColumns::select(path, list);
+    fn select(list: &mut SelectList) {
+        VerdictColumns::select(list);
     }
 
     fn read(columns: &mut Columns) -> Result<Option<Self>> {
@@ -129,9 +129,9 @@ pub(crate) struct Reply<T> {
 }
 
 impl<T: Decode> Decode for Reply<T> {
-    fn select(path: &str, list: &mut SelectList) {
-        list.field(path, "verdict", |reply: &Self| &reply.verdict);
-        list.field(path, "value", |reply: &Self| &reply.value);
+    fn select(list: &mut SelectList) {
+        list.field("verdict", |reply: &Self| &reply.verdict);
+        list.field("value", |reply: &Self| &reply.value);
     }
 
     fn read(columns: &mut Columns) -> Result<Option<Self>> {

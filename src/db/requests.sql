@@ -123,6 +123,7 @@ END $$;
 
 -- How a write that has changed an owner ends.
 CREATE FUNCTION helper.end_write(p_namespace text, p_request helper.request, p_change helper.change)
-RETURNS helper.change_reply LANGUAGE sql AS $$
-    SELECT ROW(helper.remember(p_namespace, p_request, p_change.owner, p_change.version), p_change)::helper.change_reply
-$$;
+RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN helper.reply(helper.remember(p_namespace, p_request, p_change.owner, p_change.version), p_change);
+END $$;

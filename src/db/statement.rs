@@ -5,7 +5,6 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-/// A null is bound with its type, so that a routine has one SQL text and one prepared statement.
 #[derive(Clone)]
 pub(crate) enum Value {
     Text(Option<String>),
@@ -22,6 +21,23 @@ pub(crate) enum Value {
     Uuid(Option<Uuid>),
     #[cfg(feature = "import")]
     Uuids(Vec<Uuid>),
+}
+
+impl Value {
+    /// For the values of which there are only a few.
+    pub(super) fn as_literal(&self) -> Option<&'static str> {
+        match self {
+            Self::Bool(flag) => Some(if *flag { "true" } else { "false" }),
+            Self::Text(None)
+            | Self::Texts(None)
+            | Self::Integer(None)
+            | Self::BigInt(None)
+            | Self::Interval(None)
+            | Self::Time(None)
+            | Self::Uuid(None) => Some("NULL"),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -96,18 +96,7 @@ fn tag_to_draw(rules: &Rules, name: &Name) -> Option<TagToDraw> {
 
 impl From<&Wanted> for Arg {
     fn from(wanted: &Wanted) -> Self {
-        wanted.arg(Arg::Label)
-    }
-}
-
-impl Wanted {
-    /// For one of several names. With their forms in its text, every mix would be another prepared statement.
-    pub(crate) fn listed_arg(&self) -> Arg {
-        self.arg(|form| Arg::Helper("as_form", vec![form.into()]))
-    }
-
-    fn arg(&self, form_arg: fn(Option<&'static str>) -> Arg) -> Arg {
-        let (form, readings, to_draw, look_of_digits) = match self {
+        let (form, readings, to_draw, look_of_digits) = match wanted {
             Wanted::Nothing => (None, None, None, None),
             Wanted::Valid { readings, tag_to_draw: None, .. } => {
                 (Some("whole"), Some(readings), None, None)
@@ -122,12 +111,12 @@ impl Wanted {
             Wanted::Invalid(..) => (Some("invalid"), None, None, None),
             Wanted::Retired(..) => (Some("retired"), None, None, None),
         };
-        let (name, readings) = (self.name(), readings.filter(|it| !it.keys.is_empty()));
+        let (name, readings) = (wanted.name(), readings.filter(|it| !it.keys.is_empty()));
         composite!(wanted(
             name.map(Name::display),
             name.map(Name::name_key),
             name.map(Name::look_key),
-            form_arg(form),
+            Arg::Form(form),
             Value::Texts(readings.map(|it| it.keys.iter().cloned().map(Some).collect())),
             readings.and_then(|it| it.pattern.as_deref()),
             Value::Integer(to_draw.and_then(|count| count.try_into().ok())),

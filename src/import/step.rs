@@ -66,9 +66,9 @@ struct Stepped<T> {
 }
 
 impl<T: Decode> Decode for Stepped<T> {
-    fn select(path: &str, list: &mut SelectList) {
-        list.field(path, "stop", |row: &Self| &row.stop);
-        list.field(path, "value", |row: &Self| &row.value);
+    fn select(list: &mut SelectList) {
+        list.field("stop", |row: &Self| &row.stop);
+        list.field("value", |row: &Self| &row.value);
     }
 
     fn read(columns: &mut Columns) -> Result<Option<Self>> {

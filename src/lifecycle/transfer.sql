@@ -50,13 +50,13 @@ BEGIN
         helper.open_choices(p_target, v_arriving, v_from, helper.name_on_arrival(p_wanted, v_from), p_fallback, p_screening)
     ).refusal;
     IF verdict.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request)
-        AND helper.may_refuse_early(p_target, p_target_scheme, NULL)
+        AND helper.takes_writes(p_target, p_target_scheme)
     THEN
         verdict := coalesce(helper.transfer_refusal(p_subject, v_from, helper.owner_row(p_target, p_target_owner)), verdict);
         RETURN;
     END IF;
 
-    PERFORM helper.show_in_flight(p_request.actor, p_deadline);
+    PERFORM helper.show_in_flight(p_namespace, p_request.actor, p_deadline);
     verdict := helper.lock_across(ARRAY[
         ROW(p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner)),
         ROW(p_target, p_target_scheme, helper.subject_locks(p_subject.actor, p_target_owner))

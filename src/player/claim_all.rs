@@ -82,7 +82,7 @@ fn claim_all(
             rules.key_scheme(),
             subject_arg(subject, Role::Player)?,
             fingerprint.clone().request_part(subject.actor(), request_id, part, rules),
-            wanted.listed_arg(),
+            &wanted,
             cooldown(rules, subject),
             HoldRule::draw(rules.rename_hold)?,
             &Wanted::Placeholder(rules.placeholder_stem()?),

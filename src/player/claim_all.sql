@@ -60,7 +60,7 @@ BEGIN
         RETURN;
     END IF;
 
-    PERFORM helper.show_in_flight((request).actor, p_deadline) FROM unnest(p_bids);
+    PERFORM helper.show_in_flight(namespace, (request).actor, p_deadline) FROM unnest(p_bids);
     v_closure := helper.lock_across(ARRAY(
         SELECT ROW(namespace, key_scheme, helper.subject_locks((subject).actor, (subject).owner))::helper.locks_in FROM unnest(p_bids)
     ), p_deadline);

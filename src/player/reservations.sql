@@ -1,6 +1,4 @@
-CREATE TYPE helper.reservation AS (
-    id uuid, name text, name_key text, look_key text, since timestamptz, ends_at timestamptz, words text
-);
+CREATE TYPE helper.reservation AS (id uuid, name text, name_key text, look_key text, ends_at timestamptz, words text);
 
 -- The subject's reservation, if the token opens it.
 CREATE FUNCTION helper.reservation_for(p_namespace text, p_subject helper.subject, p_token_hash bytea)
@@ -8,7 +6,7 @@ RETURNS helper.reservation LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v helper.reservation;
 BEGIN
-    SELECT id, name, name_key, look_key, since, ends_at, words INTO v FROM name_registry.claims
+    SELECT id, name, name_key, look_key, ends_at, words INTO v FROM name_registry.claims
     WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved' AND (
         p_token_hash = ANY (token_hashes) AND new_kind IS NOT DISTINCT FROM p_subject.new_kind
         -- A reservation made before the owner had an id fits whatever id it gets.
@@ -40,7 +38,7 @@ CREATE FUNCTION helper.redeem(
 DECLARE
     v         helper.reservation := helper.reservation_for(p_namespace, p_subject, p_token_hash);
     v_locks   bigint[] := helper.subject_locks(p_subject.actor, p_subject.owner) || helper.name_locks(v.name_key, v.look_key);
-    v_entry   helper.entry := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, v.id, v.since);
+    v_entry   helper.entry := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, v.id);
     v_seen    helper.reservation;
     v_wanted  helper.wanted;
     v_rights  helper.right[];

@@ -18,12 +18,12 @@ DECLARE
     v_rights   helper.right[];
     v_refusal  helper.verdict;
     o          helper.owner;
-    v_since    timestamptz;
+    v_now      timestamptz;
     v_ends_at  timestamptz;
     v_old      record;
     v_hashes   bytea[];
 BEGIN
-    IF v_look.outcome <> 'available' AND (v_look.outcome = 'invalid' OR helper.may_refuse_early(p_namespace, p_key_scheme, NULL)) THEN
+    IF v_look.outcome <> 'available' AND (helper.takes_writes(p_namespace, p_key_scheme) OR v_look.outcome = 'invalid') THEN
         RETURN helper.kept(v_look);
     END IF;
 
@@ -54,11 +54,11 @@ BEGIN
     DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved'
     RETURNING name, name_key, look_key, owner, new_kind, token_hashes, ends_at INTO v_old;
 
-    v_since := statement_timestamp();
-    v_ends_at := clock_timestamp() + p_lifetime;
+    v_now := clock_timestamp();
+    v_ends_at := v_now + p_lifetime;
     IF FOUND THEN
         -- Asking again, in any spelling and for any owner, buys no more time.
-        IF v_old.ends_at > clock_timestamp() AND (v_old.name_key = p_wanted.name_key OR v_old.look_key = p_wanted.look_key) THEN
+        IF v_old.ends_at > v_now AND (v_old.name_key = p_wanted.name_key OR v_old.look_key = p_wanted.look_key) THEN
             v_ends_at := v_old.ends_at;
             -- After a double click or a lost reply, the latest tokens all work.
             IF (v_old.name, v_old.owner, v_old.new_kind) IS NOT DISTINCT FROM (p_wanted.name, p_subject.owner, p_subject.new_kind) THEN
@@ -71,7 +71,7 @@ BEGIN
         namespace, id, kind, name, name_key, look_key, actor, owner, new_kind, token_hashes, since, ends_at, words
     ) VALUES (
         p_namespace, p_id, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
-        p_subject.actor, p_subject.owner, p_subject.new_kind, p_token_hash || v_hashes, v_since, v_ends_at, p_words
+        p_subject.actor, p_subject.owner, p_subject.new_kind, p_token_hash || v_hashes, v_now, v_ends_at, p_words
     );
     RETURN helper.kept(helper.answer('applied'), p_wanted.name, v_ends_at);
 END $$;

@@ -33,7 +33,7 @@ BEGIN
     -- A merge copies a hold even when its owner had moved away, and then only the id links the two.
     FOR v IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING id LOOP
         FOREACH v_namespace IN ARRAY v_all[2:] LOOP
-            DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved';
+            DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved' AND (owner IS NULL) IS TRUE;
         END LOOP;
     END LOOP;
 

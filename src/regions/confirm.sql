@@ -22,14 +22,14 @@ DECLARE
     c          record;
 BEGIN
     SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
-    WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared';
+    WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared' AND owner = p_owner;
     PERFORM helper.lock(
         p_namespace, p_key_scheme, helper.subject_locks(c.actor, p_owner) || helper.name_locks(c.name_key, c.look_key), p_deadline
     );
 
     -- Again, now that nobody else can settle it.
     SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
-    WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared';
+    WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared' AND owner = p_owner;
     IF FOUND THEN
         RETURN helper.reply(helper.answer('applied'), helper.take_name(
             ROW('player', c.actor, p_owner, NULL, NULL, c.hold_account), helper.owner_row(p_namespace, p_owner),

@@ -123,7 +123,8 @@ CREATE FUNCTION helper.naming_refusal(
     p_state    name_registry.owner_state DEFAULT 'current'
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_judged helper.verdict;
+    v_judged  helper.verdict;
+    v_refusal helper.verdict;
 BEGIN
     IF p_rights IS NOT NULL OR p_wanted.form <> 'whole' THEN
         v_judged := helper.judge(p_subject, p_wanted, p_rights);
@@ -131,10 +132,14 @@ BEGIN
             RETURN v_judged;
         END IF;
     END IF;
-    RETURN coalesce(
-        helper.owner_refusal(p_subject, o, p_state),
-        CASE WHEN o.name = p_wanted.name AND NOT helper.needs_tag(p_wanted.form) THEN helper.answer('unchanged') END,
-        helper.cooldown_refusal(o, p_cooldown),
-        v_judged
-    );
+
+    v_refusal := helper.owner_refusal(p_subject, o, p_state);
+    IF v_refusal.outcome IS NOT NULL THEN
+        RETURN v_refusal;
+    ELSIF o.name = p_wanted.name AND NOT helper.needs_tag(p_wanted.form) THEN
+        RETURN helper.answer('unchanged');
+    ELSIF p_cooldown IS NOT NULL THEN
+        RETURN coalesce(helper.cooldown_refusal(o, p_cooldown), v_judged);
+    END IF;
+    RETURN v_judged;
 END $$;

@@ -44,12 +44,11 @@ DECLARE
     v_namespace text COLLATE "C" := p_namespace;
     o           helper.owner;
 BEGIN
-    SELECT namespace, owner, version, changed_at, renamed_at, state, needs_name, name, name_key, look_key, NULL::name_registry.claim_kind[]
-    INTO o FROM name_registry.owners WHERE namespace = v_namespace AND owner = p_owner;
-    IF NOT FOUND THEN
-        o.namespace := p_namespace;
-        o.owner := p_owner;
-    END IF;
+    SELECT version, changed_at, renamed_at, state, needs_name, name, name_key, look_key
+    INTO o.version, o.changed_at, o.renamed_at, o.state, o.needs_name, o.name, o.name_key, o.look_key
+    FROM name_registry.owners WHERE namespace = v_namespace AND owner = p_owner;
+    o.namespace := p_namespace;
+    o.owner := p_owner;
     SELECT ARRAY(SELECT kind FROM name_registry.claims WHERE namespace = v_namespace AND owner = p_owner) INTO o.claim_kinds;
     RETURN o;
 END $$;

@@ -273,3 +273,15 @@ fn a_clock_that_is_set_back_revives_no_reservation_beside_a_prepared_claim() {
     game.execute("UPDATE name_registry.claims SET ends_at = '2200-01-01'");
     assert_eq!(code(game.commit(&game.player(1), &lapsed)), "invalid_token");
 }
+
+#[test]
+fn a_prepared_claim_is_confirmed_only_for_its_own_owner() {
+    let regions = Regions::new();
+    let game = &regions.authority;
+    let mut prepared = regions.prepare(0, &game.newcomer(1), "Arin");
+    prepared.owner = character(2);
+    let admission = regions.admit_on(&mut regions.world_of(&prepared), &prepared).unwrap();
+
+    assert_eq!(code(game.names.confirm(&mut *game.conn(), &admission)), "unknown_prepared_claim");
+    assert_eq!(game.holder("Arin"), None);
+}

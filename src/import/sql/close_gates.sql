@@ -1,5 +1,6 @@
--- Waits for the writers in flight, and has new ones queue until this transaction ends. It is a
--- routine for the reason that `lock_on_worker` gives.
+-- These are routines so that on Citus they run on the namespace's worker, with its queue and its clock.
+
+-- Waits for the writers in flight, and has new ones queue until this transaction ends.
 CREATE FUNCTION routine.close_gates(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -11,5 +12,23 @@ BEGIN
     FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
         UPDATE name_registry.write_gates SET open_to = open_to WHERE namespace = p_namespace AND gate = v_gate;
         PERFORM helper.keep_deadline(p_deadline);
+    END LOOP;
+END $$;
+
+-- Has the gates show the namespace's state, and whether it has an unfinished job. A step that ends a job must
+-- give out no name: a writer that began after `calm_since` counts on having seen all that the job did.
+CREATE FUNCTION routine.mark_gates(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited   boolean := helper.limit_waits(p_deadline);
+    v_open_to    text;
+    v_calm_since timestamptz;
+BEGIN
+    SELECT key_scheme INTO v_open_to FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'open';
+    PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
+    v_calm_since := CASE WHEN NOT FOUND THEN clock_timestamp() END;
+
+    FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
+        UPDATE name_registry.write_gates SET open_to = v_open_to, calm_since = v_calm_since
+        WHERE namespace = p_namespace AND gate = v_gate;
     END LOOP;
 END $$;

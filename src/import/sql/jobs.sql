@@ -49,22 +49,12 @@ BEGIN
     PERFORM helper.keep_deadline(p_deadline);
 END $$;
 
--- Has the gates show the namespace's state, and whether it has an unfinished job. A step that ends a job must
--- give out no name: a writer that began after `calm_since` counts on having seen all that the job did.
 CREATE FUNCTION helper.update_gates(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_open_to    text;
-    v_calm_since timestamptz;
+    v_namespace text COLLATE "C" := p_namespace;
 BEGIN
-    PERFORM helper.exclude_writers(p_namespace, p_deadline);
-    SELECT key_scheme INTO v_open_to FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'open';
-    PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
-    v_calm_since := CASE WHEN NOT FOUND THEN clock_timestamp() END;
-
-    FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
-        UPDATE name_registry.write_gates SET open_to = v_open_to, calm_since = v_calm_since
-        WHERE namespace = p_namespace AND gate = v_gate;
-    END LOOP;
+    PERFORM helper.exclude_writers(v_namespace, p_deadline);
+    PERFORM FROM routine.mark_gates(v_namespace, p_deadline);
 END $$;
 
 CREATE FUNCTION helper.set_state(p_namespace text, p_state name_registry.namespace_state, p_successor text, p_deadline timestamptz)

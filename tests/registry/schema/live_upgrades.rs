@@ -191,3 +191,16 @@ fn a_server_that_needs_nothing_starts_while_another_upgrade_hangs() {
         schema::migrate(&mut *game.conn()).unwrap();
     });
 }
+
+#[test]
+fn a_namespace_that_an_old_call_adds_during_the_upgrade_takes_writes() {
+    let game = old_game(SECOND);
+    let old_server = &mut game.connect();
+    let throttle = "BEGIN; SELECT name_registry.throttle('world-2:character', 'u16/r1/nfkc/fold/sep/look', '1', 'check', 9, '1 s')";
+    old_server.batch_execute(throttle).unwrap();
+    BY_MIGRATE(&mut game.conn());
+    old_server.batch_execute("COMMIT").unwrap();
+
+    game.create_in(&world(2), 1, "Arin");
+    assert_eq!(game.holder_in(&world(2), "Arin"), Some(1));
+}

@@ -131,3 +131,25 @@ fn its_tokens_prepared_claims_and_drawn_tags_go_on() -> Result<()> {
     assert_eq!(tagged.map(|hold| hold.name), Outcome::Replayed("Nova#2674".to_owned()));
     Ok(())
 }
+
+/// Nothing tells which of two bars that are alike is whose copy.
+#[test]
+fn an_erasure_leaves_the_bars_of_other_owners() -> Result<()> {
+    let database = second_with(DUMP);
+    let bar = |world: u8, owner: u8, job: &str| {
+        format!(
+            "INSERT INTO name_registry.claims (namespace, kind, name, name_key, look_key, actor, owner, reason, world, copied_by)
+             VALUES ('world-{world}:character', 'blocked', '욕설', '욕설', '욕설', rpad('{owner}', 129), 'character:{owner}', 'rude', '', {job});"
+        )
+    };
+    let job = "(SELECT job FROM name_registry.imports)";
+    let bars = [bar(1, 1, "NULL"), bar(1, 3, "NULL"), bar(2, 103, job), bar(2, 101, job)];
+    database.connect().batch_execute(&bars.concat())?;
+    let mut game = Game::on(database.migrate(), Vec::new(), Rules::default());
+    game.world = world(2);
+    merge(&game).apply(&mut game.connect(), |_| {})?;
+
+    game.names.erase_owner(&mut *game.conn(), &game.world, &character(101))?;
+    assert_eq!(code(game.rename(103, "욕설")), "taken");
+    Ok(())
+}
