@@ -1,5 +1,20 @@
--- How every write in one namespace begins: it locks, and then looks for an earlier answer to its request.
--- The arguments after the request are those of `lock`.
+-- What a write learns as it begins.
+CREATE TYPE helper.entry AS (
+    -- Set if the write is over: the namespace is closed, or the request has had its answer.
+    verdict        helper.verdict,
+    -- The change that the request made then.
+    change         helper.change,
+    -- No other writer has had the watched locks, and no import the gates, since the caller looked at the name.
+    is_undisturbed boolean
+);
+
+-- How every write begins: it locks, and then looks for an earlier answer to its request, if it has one.
+--
+-- Each row is really updated, so that a REPEATABLE READ rival fails instead of missing this write.
+--
+-- The sweeper leaves a row alone while any call that began before its last use is running. So if a watched row
+-- is not there, nobody has had it since this call began. A reservation leaves its id in its rows, so if its
+-- commit finds the id there, nobody has had them in between.
 CREATE FUNCTION helper.begin_write(
     p_namespace  text,
     p_key_scheme text,
@@ -7,23 +22,72 @@ CREATE FUNCTION helper.begin_write(
     p_locks      bigint[],
     p_deadline   timestamptz,
     p_watched    bigint[] DEFAULT NULL,
+    -- The reservation that the caller is to make, or the one that it is to redeem.
+    p_reserves   uuid DEFAULT NULL,
     p_redeems    uuid DEFAULT NULL
 ) RETURNS helper.entry LANGUAGE plpgsql AS $$
 DECLARE
-    v_entry helper.entry := helper.lock(p_namespace, p_key_scheme, p_locks, p_deadline, p_watched, NULL, p_redeems);
-    v_first helper.change_reply;
+    v_gate         integer := pg_backend_pid() % helper.gate_count();
+    v_is_queued    boolean := true;
+    v_is_open      boolean;
+    v_calm_since   timestamptz;
+    v_is_disturbed boolean;
+    v_first        helper.change_reply;
 BEGIN
-    IF NOT helper.has_room_to_queue(helper.queued_so_far()) THEN
-        PERFORM helper.show_in_flight(p_namespace, p_request.actor, p_deadline);
+    -- A transaction's first write needs no count.
+    IF cardinality(p_locks) > 8 OR pg_current_xact_id_if_assigned() IS NOT NULL THEN
+        v_is_queued := helper.may_queue(cardinality(p_locks));
     END IF;
-    PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_request.actor AND request_id = p_request.id;
-    IF FOUND THEN
-        v_first := helper.replay(p_namespace, p_request, p_deadline);
-        v_entry.verdict := coalesce(v_first.verdict, v_entry.verdict);
-        v_entry.change := v_first.value;
+    IF v_is_queued AND NOT pg_try_advisory_xact_lock_shared(helper.gate_queue_key(p_namespace)) THEN
+        PERFORM helper.wait_in_queue(helper.gate_queue_key(p_namespace), 'shared', p_deadline);
     END IF;
-    RETURN v_entry;
+    SELECT open_to = p_key_scheme, calm_since INTO v_is_open, v_calm_since
+    FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = v_gate FOR SHARE;
+    IF NOT FOUND THEN
+        PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
+        PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = v_gate FOR SHARE;
+    END IF;
+
+    WITH locked AS (
+        INSERT INTO name_registry.write_locks AS l (namespace, target, reservation, calm_since, was_undisturbed)
+        SELECT p_namespace, lock, p_reserves, v_calm_since, p_redeems IS NULL
+        FROM unnest(p_locks) AS lock
+        WHERE CASE
+            WHEN lock IS NULL THEN false
+            WHEN NOT v_is_queued OR pg_try_advisory_xact_lock(helper.queue_key(p_namespace, lock)) THEN helper.keep_deadline(p_deadline)
+            ELSE helper.wait_in_queue(helper.queue_key(p_namespace, lock), 'exclusive', p_deadline)
+        END
+        ON CONFLICT (namespace, target) DO UPDATE
+        SET reservation = excluded.reservation, calm_since = excluded.calm_since,
+            was_undisturbed = (l.reservation = p_redeems AND l.calm_since = excluded.calm_since) IS TRUE
+        RETURNING target, was_undisturbed
+    )
+    SELECT true INTO v_is_disturbed FROM locked WHERE NOT was_undisturbed AND target = ANY (p_watched);
+
+    IF helper.keep_deadline(p_deadline) AND p_request.id IS NOT NULL THEN
+        IF NOT v_is_queued THEN
+            PERFORM helper.show_in_flight(p_namespace, p_request.actor, p_deadline);
+        END IF;
+        PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_request.actor AND request_id = p_request.id;
+        IF FOUND THEN
+            v_first := helper.replay(p_namespace, p_request, p_deadline);
+        END IF;
+    END IF;
+
+    IF v_is_open AND v_is_disturbed IS NULL AND v_calm_since < statement_timestamp() AND v_first IS NULL THEN
+        RETURN ROW(NULL, NULL, true)::helper.entry;
+    END IF;
+    RETURN ROW(
+        coalesce(v_first.verdict, CASE WHEN v_is_open IS NOT TRUE THEN helper.namespace_refusal(p_namespace, p_key_scheme) END),
+        v_first.value, false
+    )::helper.entry;
 END $$;
+
+-- For a write with no request, or one that learns its names only after it has begun. Returns the namespace's refusal.
+CREATE FUNCTION helper.lock(p_namespace text, p_key_scheme text, p_locks bigint[], p_deadline timestamptz)
+RETURNS helper.verdict LANGUAGE sql AS $$
+    SELECT (helper.begin_write(p_namespace, p_key_scheme, NULL, p_locks, p_deadline)).verdict
+$$;
 
 -- A refusal that was found without locks may be the answer only where a write could begin. The long way round
 -- gives a closed namespace its answer, and a standby its error.

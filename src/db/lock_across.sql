@@ -7,7 +7,7 @@ RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    RETURN (helper.lock(p_namespace, p_key_scheme, p_locks, p_deadline)).verdict;
+    RETURN helper.lock(p_namespace, p_key_scheme, p_locks, p_deadline);
 END $$;
 
 CREATE TYPE helper.locks_in AS (namespace text, key_scheme text, locks bigint[]);

@@ -50,10 +50,10 @@ DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v          record;
 BEGIN
-    verdict := (helper.lock(
+    verdict := helper.lock(
         p_namespace, p_key_scheme,
         helper.in_lock_order(ARRAY(SELECT unnest(helper.subject_locks(p_staff, owner)) FROM unnest(p_owners) AS owner)), p_deadline
-    )).verdict;
+    );
     IF verdict.outcome IS NOT NULL THEN
         RETURN NEXT;
         RETURN;

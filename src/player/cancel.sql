@@ -9,8 +9,7 @@ CREATE FUNCTION routine.cancel(
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v_refusal  helper.verdict :=
-        (helper.lock(p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline)).verdict;
+    v_refusal  helper.verdict := helper.lock(p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
 BEGIN
     IF v_refusal.outcome <> 'paused' THEN
         RETURN v_refusal;

@@ -38,7 +38,7 @@ CREATE FUNCTION helper.redeem(
 DECLARE
     v         helper.reservation := helper.reservation_for(p_namespace, p_subject, p_token_hash);
     v_locks   bigint[] := helper.subject_locks(p_subject.actor, p_subject.owner) || helper.name_locks(v.name_key, v.look_key);
-    v_entry   helper.entry := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, v.id);
+    v_entry   helper.entry := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, p_redeems => v.id);
     v_seen    helper.reservation;
     v_wanted  helper.wanted;
     v_rights  helper.right[];

@@ -27,10 +27,9 @@ BEGIN
         RETURN helper.kept(v_look);
     END IF;
 
-    -- With no request to look for, to begin is to lock.
     v_keys := helper.locks_for(p_wanted);
-    v_entry := helper.lock(
-        p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner) || v_keys, p_deadline, v_keys, p_id
+    v_entry := helper.begin_write(
+        p_namespace, p_key_scheme, NULL, helper.subject_locks(p_subject.actor, p_subject.owner) || v_keys, p_deadline, v_keys, p_id
     );
     IF (v_entry.verdict).outcome IS NOT NULL THEN
         RETURN helper.kept(v_entry.verdict);

@@ -14,10 +14,10 @@ pub(super) const FILES: &[File] = files![
     "db/deadline" => Helpers,
     "db/gates" => Helpers,
     "db/locks" => Helpers,
-    "db/lock_across" => OneNamespace,
     "db/durability" => Helpers,
     "db/requests" => Helpers,
     "db/begin_write" => Helpers,
+    "db/lock_across" => OneNamespace,
     "rights/names" => Helpers,
     "rights/owners" => Helpers,
     "rights/finding" => Helpers,
@@ -180,7 +180,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[a9, f5, 84, 5d]".to_owned()),
+            (3, "[01, 2c, 07, 0a]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }
