@@ -4,6 +4,8 @@
 -- Rights ---------------------------------------------------------------------------------------
 
 DO $$
+DECLARE
+    v_now timestamptz := now();
 BEGIN
     ALTER TYPE name_registry.claim_kind RENAME TO claim_kind_of_format_2;
     -- No row of `claims` has the last three. Their rights are rows of `owners` and `import_rows`.
@@ -43,7 +45,7 @@ BEGIN
     UPDATE name_registry.claims
     SET id = coalesce(generation, id),
         actor = CASE WHEN octet_length(actor) BETWEEN 1 AND 128 THEN actor END,
-        since = CASE WHEN kind = 'prepared' THEN least(ends_at, now()) END,
+        since = CASE WHEN kind = 'prepared' THEN least(ends_at, v_now) END,
         is_for_actor_alone = kind = 'former' AND world IS NULL,
         words = CASE WHEN kind = 'reserved' THEN world END,
         hold_account = CASE WHEN kind = 'prepared' THEN placed_by END,
@@ -71,9 +73,10 @@ DO $$
 BEGIN
     UPDATE name_registry.claims AS c SET id = r.id, left_by = r.left_by
     FROM name_registry.hold_records AS r
-    WHERE (r.namespace, r.name_key, r.ends_at, r.kind) = (c.namespace, c.name_key, c.ends_at, c.kind::text)
-      AND c.kind IN ('promised', 'sold', 'unsold') AND c.copied_by IS NULL AND NOT r.is_lift
-      AND r.account IS NOT DISTINCT FROM c.actor;
+    WHERE (r.namespace, r.name_key, r.ends_at) = (c.namespace, c.name_key, c.ends_at)
+      -- Citus refuses a cast between an enum and text here.
+      AND (r.kind, c.kind) IN (('promised', 'promised'), ('sold', 'sold'), ('unsold', 'unsold'))
+      AND c.copied_by IS NULL AND NOT r.is_lift AND r.account IS NOT DISTINCT FROM c.actor;
 
     WITH sales AS MATERIALIZED (
         SELECT id, kind, name_key, ends_at FROM name_registry.hold_records WHERE left_by IS NOT NULL AND NOT is_lift

@@ -10,7 +10,7 @@ BEGIN
     RETURN helper.lock(p_namespace, p_key_scheme, p_locks, p_deadline);
 END $$;
 
-CREATE TYPE helper.locks_in AS (namespace text, key_scheme text, locks bigint[]);
+CREATE TYPE helper.locks_in AS (namespace text COLLATE "C", key_scheme text, locks bigint[]);
 
 -- One step, in the order of the namespaces. Returns the refusal of one that is closed.
 CREATE FUNCTION helper.lock_across(p_locks helper.locks_in[], p_deadline timestamptz)

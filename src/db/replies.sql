@@ -39,14 +39,14 @@ CREATE FUNCTION helper.answer(
 $$;
 
 -- An owner, named from outside its namespace.
-CREATE TYPE helper.peer AS (namespace text, owner text);
+CREATE TYPE helper.peer AS (namespace text COLLATE "C", owner text);
 
 CREATE FUNCTION helper.as_peer(p_namespace text, p_owner text) RETURNS helper.peer LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN p_owner IS NOT NULL THEN ROW(p_namespace, p_owner)::helper.peer END
 $$;
 
 CREATE TYPE helper.change AS (
-    namespace  text,
+    namespace  text COLLATE "C",
     owner      text,
     version    bigint,
     kind       name_registry.change_kind,

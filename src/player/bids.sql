@@ -3,7 +3,7 @@
 CREATE TYPE helper.bid AS (
     -- Its place in the host's list.
     index      integer,
-    namespace  text,
+    namespace  text COLLATE "C",
     key_scheme text,
     subject    helper.subject,
     request    helper.request,

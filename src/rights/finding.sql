@@ -8,7 +8,7 @@ CREATE TYPE helper.right AS (
     via                helper.via,
     -- False for a look-alike.
     is_same_name       boolean,
-    namespace          text,
+    namespace          text COLLATE "C",
     kind               name_registry.claim_kind,
     id                 uuid,
     name               text,

@@ -148,7 +148,7 @@ END $$;
 CREATE TYPE helper.hold_record AS (
     id          uuid,
     recorded_at timestamptz,
-    namespace   text,
+    namespace   text COLLATE "C",
     action      text,
     kind        text,
     name        text,

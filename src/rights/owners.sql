@@ -24,7 +24,7 @@ $$;
 CREATE TYPE helper.party AS (account text, owner text);
 
 CREATE TYPE helper.owner AS (
-    namespace   text,
+    namespace   text COLLATE "C",
     owner       text,
     -- These are null for an owner that does not exist.
     version     bigint,

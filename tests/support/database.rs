@@ -30,14 +30,10 @@ impl TestDatabase {
     }
 
     pub fn on(server_url: &str) -> Self {
-        Self::named(server_url, &scratch_name())
+        Self::create(server_url, &scratch_name(), "template0")
     }
 
-    pub fn named(server_url: &str, name: &str) -> Self {
-        Self::create(server_url, name, "template0")
-    }
-
-    fn create(server_url: &str, name: &str, template: &str) -> Self {
+    pub fn create(server_url: &str, name: &str, template: &str) -> Self {
         connect(server_url)
             .batch_execute(&format!("CREATE DATABASE {name} TEMPLATE {template} ENCODING 'UTF8'"))
             .expect("the role in DATABASE_URL may create databases");
@@ -72,7 +68,7 @@ fn server_url() -> String {
     )
 }
 
-fn scratch_name() -> String {
+pub fn scratch_name() -> String {
     format!("name_registry_scratch_{:016x}", fastrand::u64(..))
 }
 
@@ -97,7 +93,8 @@ pub fn template(label: &str, fill: impl FnOnce(&mut PgConnection)) -> String {
     );
     if !diesel::select(sql::<Bool>(&is_current)).get_result::<bool>(server).unwrap() {
         server.batch_execute(&format!("DROP DATABASE IF EXISTS {name} WITH (FORCE)")).unwrap();
-        let database = std::mem::ManuallyDrop::new(TestDatabase::named(&server_url(), &name));
+        let database =
+            std::mem::ManuallyDrop::new(TestDatabase::create(&server_url(), &name, "template0"));
         fill(&mut database.connect());
         server.batch_execute(&format!("COMMENT ON DATABASE {name} IS '{digest}'")).unwrap();
     }

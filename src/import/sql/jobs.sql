@@ -10,7 +10,7 @@ CREATE TYPE helper.stop AS (
     snag      helper.snag,
     refusal   helper.verdict,
     stage     name_registry.import_stage,
-    namespace text,
+    namespace text COLLATE "C",
     label     text,
     clashes   bigint
 );

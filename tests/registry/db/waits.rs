@@ -218,7 +218,8 @@ fn a_transaction_of_many_calls_takes_a_bounded_share_of_the_lock_table() {
         }
         let tickets = "pg_locks JOIN pg_database ON oid = database \
                        WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database()";
-        assert!((1..=160).contains(&game.count_on_all_nodes(tickets)));
+        let most = game.count_on_each_node(tickets).into_iter().max().unwrap();
+        assert!((1..=160).contains(&most), "{most}");
 
         // The rows alone still keep a rival out.
         let rival = &mut game.connect();
@@ -245,6 +246,8 @@ fn an_advisory_lock_of_the_hosts_on_a_namespace_stops_no_write() {
 /// On a new connection, so that each routine is compiled while the tables are locked.
 #[test]
 fn the_shorter_limit_wins_for_reads_and_writes_behind_a_locked_table() {
+    const ALL_THREE: &str =
+        "LOCK name_registry.claims; LOCK name_registry.owners; LOCK name_registry.changes";
     let short = Duration::from_millis(100);
     let locks = [
         (
@@ -252,8 +255,8 @@ fn the_shorter_limit_wins_for_reads_and_writes_behind_a_locked_table() {
             short,
             "1min",
         ),
-        ("LOCK name_registry.claims, name_registry.owners, name_registry.changes", short, "0"),
-        ("LOCK name_registry.claims, name_registry.owners, name_registry.changes", HOUR, "100ms"),
+        (ALL_THREE, short, "0"),
+        (ALL_THREE, HOUR, "100ms"),
     ];
     for (lock, wait_limit, hosts_limit) in locks {
         let game = game_with_seekers(Rules::default());
@@ -275,7 +278,8 @@ fn the_shorter_limit_wins_for_reads_and_writes_behind_a_locked_table() {
             attempt("audit", |conn| names.audit(conn, here)),
         ];
         rolled_back(&mut game.connect(), |dba| {
-            dba.batch_execute(lock).unwrap();
+            // One at a time, since Citus sends a worker the whole text of a REINDEX.
+            lock.split(';').for_each(|statement| dba.batch_execute(statement).unwrap());
             for (way, call) in &calls {
                 let conn = &mut game.connect();
                 conn.batch_execute(&format!("SET lock_timeout = '{hosts_limit}'")).unwrap();

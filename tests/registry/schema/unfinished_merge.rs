@@ -15,11 +15,17 @@ const LIVE_TOKEN: &str = "o-Sn_2c4Biemuahdw2_YqyU8akQxKmGcGDZAa3B0chk";
 const PREPARED_TOKEN: &str = "L_YLbE8rCeahy5Ec23nTHZrsejZfQGyUsG9MSOzp1_Q";
 
 fn upgraded(upgrade: Upgrade) -> Game {
-    let database = second_with(DUMP);
-    upgrade_whole(&database, upgrade);
+    let (database, workers) = match super::citus::cluster_of_the_second_release(DUMP) {
+        Some((coordinator, workers)) => (coordinator.migrate(), workers),
+        None => {
+            let database = second_with(DUMP);
+            upgrade_whole(&database, upgrade);
+            (database, Vec::new())
+        }
+    };
     let rules = Rules::default().with_rename_hold(HoldLength::Exactly(DAY));
     let tagged = NamePolicy::builder().tags(Tags::drawn(4).or_chosen()).build().unwrap();
-    let mut game = Game::on(database, Vec::new(), rules.clone());
+    let mut game = Game::on(database, workers, rules.clone());
     game.names = game.names.clone().with_class("account", rules.with_policy(tagged)).unwrap();
     game.world = world(2);
     game

@@ -40,12 +40,8 @@ impl Game {
             })
         });
 
-        let (database, workers) = match crate::schema::citus::new_cluster() {
-            Some((coordinator, workers)) => {
-                let coordinator = coordinator.migrate();
-                schema::distribute(&mut coordinator.connect()).unwrap();
-                (coordinator, workers)
-            }
+        let (database, workers) = match crate::schema::citus::distributed_cluster() {
+            Some(cluster) => cluster,
             None if std::env::var_os("UPGRADED").is_some() => {
                 (TestDatabase::copy_of(&UPGRADED), Vec::new())
             }
@@ -234,11 +230,15 @@ impl Game {
     }
 
     /// On Citus, the sum over the coordinator and the workers.
-    pub fn count_on_all_nodes(&self, from: &str) -> i64 {
+    pub fn count_on_each_node(&self, from: &str) -> Vec<i64> {
         let count = |node: &TestDatabase| {
             number(&mut node.connect(), &format!("SELECT count(*) FROM {from}"))
         };
-        self.workers.iter().chain([&self.database]).map(count).sum()
+        self.workers.iter().chain([&self.database]).map(count).collect()
+    }
+
+    pub fn count_on_all_nodes(&self, from: &str) -> i64 {
+        self.count_on_each_node(from).iter().sum()
     }
 
     pub fn wait_for_lock_waiters(&self, waiters: i64) {

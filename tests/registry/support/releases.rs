@@ -112,8 +112,10 @@ pub fn commit(conn: &mut PgConnection, id: i64) -> Result<String> {
 }
 
 /// What 0.1.0's `schema::distribute` does.
-pub fn distribute(conn: &mut PgConnection) {
+pub fn distribute(release: &str, conn: &mut PgConnection) {
     let tables = include_str!("../../../src/schema/sql/distribute_tables.sql");
-    let routines = &FIRST[FIRST.find("CREATE OR REPLACE FUNCTION").unwrap()..];
-    conn.batch_execute(&format!("BEGIN; {tables} {routines}")).unwrap();
+    let routines = &release[release.find("CREATE OR REPLACE FUNCTION").unwrap()..];
+    // The routines of 0.2.0 end by dropping the functions that are listed here.
+    let left_over = "SET LOCAL name_registry.functions_before = '{}';";
+    conn.batch_execute(&format!("BEGIN; {left_over} {tables} {routines}")).unwrap();
 }
