@@ -14,6 +14,8 @@ use crate::players::{self, Designs};
 use crate::world::{NAMES, World};
 use crate::{Result, sample};
 
+type Case<'a> = &'a dyn Fn(&World) -> Designs<'_>;
+
 /// Two sessions of these lengths have the same start, so their difference is that of the calls alone.
 const CALLS: [u32; 2] = [50, 350];
 
@@ -27,7 +29,7 @@ pub fn report() -> Result {
         "SELECT pg_prewarm(oid) FROM pg_class WHERE relkind IN ('r', 'i') AND NOT relisshared",
     )?;
 
-    let cases: [(&str, &dyn Fn(&World) -> Designs<'_>); 7] = [
+    let cases: [(&str, Case<'_>); 7] = [
         ("check", &players::checks),
         ("rush", &players::rush),
         ("twin", &players::twin),

@@ -91,7 +91,7 @@ impl Wanted {
 fn tag_to_draw(rules: &Rules, name: &Name) -> Option<TagToDraw> {
     let tags = rules.policy.tags().filter(|_| name.tag().is_none())?;
     let look_of_digits = rules.policy.adopt("01").ok()?.look_key().to_owned();
-    Some(TagToDraw { digits: tags.digits.into(), look_of_digits })
+    Some(TagToDraw { digits: tags.digits, look_of_digits })
 }
 
 impl From<&Wanted> for Arg {

@@ -252,13 +252,13 @@ impl<'a> Import<'a> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Summary> {
         let job = &*self.job(conn)?;
-        let begin = call!(import_begin(
+        let opening = call!(import_begin(
             namespace = &self.target,
             job = job,
             key_scheme = self.rules.key_scheme(),
             sources = self.source_names(),
         ));
-        let begun: Begun = self.step_for(conn, &begin)?;
+        let begun: Begun = self.step_for(conn, &opening)?;
         match begun.stage {
             Stage::Done => {
                 return self.see_off(conn, job).and_then(|()| self.summary_of(conn, job));

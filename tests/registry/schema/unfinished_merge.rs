@@ -15,13 +15,13 @@ const LIVE_TOKEN: &str = "o-Sn_2c4Biemuahdw2_YqyU8akQxKmGcGDZAa3B0chk";
 const PREPARED_TOKEN: &str = "L_YLbE8rCeahy5Ec23nTHZrsejZfQGyUsG9MSOzp1_Q";
 
 fn upgraded(upgrade: Upgrade) -> Game {
-    let (database, workers) = match super::citus::cluster_of_the_second_release(DUMP) {
-        Some((coordinator, workers)) => (coordinator.migrate(), workers),
-        None => {
-            let database = second_with(DUMP);
-            upgrade_whole(&database, upgrade);
-            (database, Vec::new())
-        }
+    let cluster = super::citus::cluster_of_the_second_release(DUMP);
+    let (database, workers) = if let Some((coordinator, workers)) = cluster {
+        (coordinator.migrate(), workers)
+    } else {
+        let database = second_with(DUMP);
+        upgrade_whole(&database, upgrade);
+        (database, Vec::new())
     };
     let rules = Rules::default().with_rename_hold(HoldLength::Exactly(DAY));
     let tagged = NamePolicy::builder().tags(Tags::drawn(4).or_chosen()).build().unwrap();
@@ -46,7 +46,7 @@ fn the_merge_goes_on_and_every_right_finds_its_owner() -> Result<()> {
         let game = upgraded(upgrade);
         let (names, conn) = (&game.names, &mut game.connect());
         let closed = |names: &[&str]| {
-            Vec::from_iter(names.iter().map(|name| game.check(name).unwrap().code()))
+            names.iter().map(|name| game.check(name).unwrap().code()).collect::<Vec<_>>()
         };
         assert_eq!(closed(&["Last", "Mira", "Rude", "Join"]), ["taken"; 4]);
         assert_eq!(
