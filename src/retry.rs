@@ -1,7 +1,7 @@
 //! Running a host's transaction again after a deadlock or a serialization failure.
 //!
 //! ```
-//! # include!("../tests/support/doctest.rs");
+//! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
 //! # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
 //! use name_registry::retry::{Isolation, Retry};
 //!

@@ -15,7 +15,7 @@ use crate::types::{DEFAULT_WAIT_LIMIT, Error, Field, Outcome, Result};
 /// must have the registry's schema. The mark is kept for as long as the change is.
 ///
 /// ```
-/// # include!("../../tests/support/doctest.rs");
+/// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
 /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
 /// use name_registry::{effect, outbox::Position};
 ///

@@ -5,7 +5,7 @@
 //! batches that can be resumed and repeated.
 //!
 //! ```
-//! # include!("../../tests/support/doctest.rs");
+//! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
 //! # fn main() -> name_registry::Result<()> { doctest(|names, conn, _, account| {
 //! use name_registry::import::{Fate, Import, Row};
 //!

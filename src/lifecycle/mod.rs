@@ -49,7 +49,7 @@ operations! {
     /// lists in force, it takes a second round trip.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let arin = Subject::existing(world, account, &Owner::new("character", 1001)?);
     /// let _ = names.release(conn, &arin, &RequestId::new(1)?)?;

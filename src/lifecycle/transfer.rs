@@ -61,7 +61,7 @@ operations! {
     /// word lists in force in the target, it takes a second round trip.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let arin = Subject::existing(world, account, &Owner::new("character", 1001)?);
     /// let target = Namespace::new("world-2", "character")?;

@@ -21,7 +21,7 @@ operations! {
     /// are still inactive. A hundred owners to a transaction keeps those locks brief.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// # const DAY: std::time::Duration = std::time::Duration::from_secs(24 * 60 * 60);
     /// let arin = names.lookup(conn, world, "Arin")?.expect("Arin is there");

@@ -56,7 +56,7 @@ operations! {
     /// It is a rename for both, so each obeys its cooldown and starts a new one.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// use name_registry::market::{IfLapsed, Sale};
     ///

@@ -10,7 +10,7 @@
 //!   [`read_events`](crate::PgNameRegistry::read_events).
 //!
 //! ```
-//! # include!("../../tests/support/doctest.rs");
+//! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
 //! # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
 //! use name_registry::outbox::{Consumer, ConsumerId, Start};
 //!

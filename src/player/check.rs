@@ -11,7 +11,7 @@ operations! {
     /// and cooldown. It works on a standby.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let arin = Subject::existing(world, account, &Owner::new("character", 1001)?);
     /// assert!(!names.check(conn, world, "ARIN")?.is_available());

@@ -27,7 +27,7 @@ operations! {
     /// outbox never shows one name twice. That step is in its history, and not in the answer.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let guild = Owner::new("guild", 5)?;
     /// let name = Subject::creation(&Namespace::new("world-1", "guild")?, account, &guild);

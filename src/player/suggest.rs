@@ -16,7 +16,7 @@ operations! {
     /// For a name with a tag, they are the name with other tags.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let suggestions = names.suggest(conn, world, "Arin", 3)?;
     /// assert_eq!(suggestions.len(), 3);

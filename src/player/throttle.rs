@@ -40,7 +40,7 @@ operations! {
     /// otherwise refund the attempt.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let limit = RateLimit::new("rename", 1, std::time::Duration::from_secs(60))?;
     /// names.throttle(conn, world, account, &limit)?;

@@ -68,7 +68,7 @@ operations! {
     /// no longer name it. Only the keys of its requests stay, until they are swept.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let character = Owner::new("character", 1001)?;
     /// assert_eq!(names.export_account(conn, account, &[(world, &character)])?.claims[0].name, "Arin");

@@ -20,7 +20,7 @@ operations! {
     /// Placeholders are not offered. An empty prefix lists every name, placeholders too.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let page = names.search(conn, world, "ar", Page::first(20))?;
     /// assert_eq!(page[0].name, "Arin");

@@ -27,7 +27,7 @@ operations! {
     /// An owner's name, cooldown and holds, or an account's holds, in one read. It works on a standby.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let status = names.status(conn, world, &Owner::new("character", 1001)?)?;
     /// assert_eq!(status.current.map(|current| current.name).as_deref(), Some("Arin"));

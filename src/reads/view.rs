@@ -9,7 +9,7 @@ diesel::table! {
     /// Filter on `namespace` and on `owner` or `name_key`, which are indexed.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// use name_registry::schema::{current_names, owner_of};
     ///
     /// diesel::table! { characters (id) { id -> BigInt, level -> Integer } }

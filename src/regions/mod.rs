@@ -16,7 +16,7 @@
 //! exactly one wins: the claim is then confirmed or freed. While a world is down its claims wait.
 //!
 //! ```
-//! # include!("../../tests/support/doctest.rs");
+//! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
 //! # fn main() -> name_registry::Result<()> { doctest(|names, authority, global, account| {
 //! # let database = TestDatabase::migrated();
 //! # let seoul = &mut database.connect();

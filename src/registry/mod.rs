@@ -53,7 +53,7 @@ impl PgNameRegistry {
     /// [`InvalidInput::UnknownClass`], and not a new namespace with other rules.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|_, conn, _, _| {
     /// let names = PgNameRegistry::default().with_class("guild", Rules::default())?.refusing_other_classes();
     /// assert!(names.check(conn, &Namespace::new("world-1", "giuld")?, "Night Watch").is_err());

@@ -16,7 +16,7 @@ pub trait NameRegistry<C: ?Sized> {
     /// Whether a stranger could take the name just now. It works on a standby.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// assert!(names.check(conn, world, "Mira")?.is_available());
     /// assert_eq!(names.check(conn, world, "ARIN")?, Availability::Unavailable(Refusal::Taken));
@@ -43,7 +43,7 @@ pub trait NameRegistry<C: ?Sized> {
     /// updates the host's own rows, after locking them.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let subject = Subject::existing(world, account, &Owner::new("character", 1001)?);
     /// let token = names.reserve(conn, &subject, "아린")?.token;
@@ -80,7 +80,7 @@ pub trait NameRegistry<C: ?Sized> {
     /// name that is held for the actor.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let subject = Subject::creation(world, account, &Owner::new("character", 1002)?);
     /// let refused = names.claim(conn, &subject, "Ａｒｉｎ", &RequestId::new(1)?).unwrap_err();

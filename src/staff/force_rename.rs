@@ -40,7 +40,7 @@ operations! {
     /// [`new_name`](Change::new_name), since it bears none yet.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// use name_registry::staff::ForcedRename;
     ///

@@ -45,7 +45,7 @@ operations! {
     /// prepared claims and lost names are listed only if the filter asks for that kind.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// use name_registry::staff::{Block, HoldFilter};
     ///

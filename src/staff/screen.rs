@@ -34,7 +34,7 @@ operations! {
     /// The words need not be in force. It takes no lock, and works on a standby.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// use name_registry::name::{Match, WordRules};
     ///

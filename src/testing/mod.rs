@@ -14,7 +14,7 @@ operations! {
     /// change a live game.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// let hour = std::time::Duration::from_secs(60 * 60);
     /// conn.begin_test_transaction()?;

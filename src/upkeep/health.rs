@@ -27,7 +27,7 @@ operations! {
     /// the sweeper is. It is cheap enough for every scrape of your metrics, and works on a standby.
     ///
     /// ```
-    /// # include!("../../tests/support/doctest.rs");
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
     /// use name_registry::outbox::{Consumer, ConsumerId, Start};
     ///
