@@ -39,7 +39,7 @@ BEGIN
 
     FOR v IN
         SELECT id, name_key FROM name_registry.claims WHERE namespace = p_namespace AND left_by = p_owner
-        UNION
+        UNION ALL
         SELECT id, name_key FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner
     LOOP
         FOREACH v_namespace IN ARRAY v_all LOOP
