@@ -216,6 +216,8 @@ BEGIN
 
     -- A row to lock for each actor, owner and key that was written to lately, by hash.
     CREATE TABLE name_registry.write_locks (
+        -- It comes first in the key, because a number is much quicker to compare than a text.
+        namespace_hash  bigint NOT NULL,
         target          bigint NOT NULL,
         -- The reservation that the last writer made, if it met no other right to the name, and what its gate said.
         reservation     uuid,
@@ -223,7 +225,7 @@ BEGIN
         -- Whether the last writer found the row as it expected: absent, or as its reservation had left it.
         was_undisturbed boolean NOT NULL,
         namespace       text COLLATE "C" NOT NULL,
-        PRIMARY KEY (namespace, target)
+        PRIMARY KEY (namespace_hash, target, namespace)
     ) WITH (fillfactor = 70);
 
     FOREACH v_table IN ARRAY '{name_registry.write_gates, name_registry.write_locks}'::regclass[] LOOP

@@ -1,14 +1,6 @@
--- What a write learns as it begins.
-CREATE TYPE helper.entry AS (
-    -- Set if the write is over: the namespace is closed, or the request has had its answer.
-    verdict        helper.verdict,
-    -- The change that the request made then.
-    change         helper.change,
-    -- No other writer has had the watched locks, and no import the gates, since the caller looked at the name.
-    is_undisturbed boolean
-);
-
 -- How every write begins: it locks, and then looks for an earlier answer to its request, if it has one.
+-- Returns that answer or the namespace's refusal, either of which ends the write. Otherwise it returns null, or
+-- 'undisturbed' if no other writer has had the watched locks, and no import the gates, since the caller looked.
 --
 -- Each row is really updated, so that a REPEATABLE READ rival fails instead of missing this write.
 --
@@ -25,21 +17,22 @@ CREATE FUNCTION helper.begin_write(
     -- The reservation that the caller is to make, or the one that it is to redeem.
     p_reserves   uuid DEFAULT NULL,
     p_redeems    uuid DEFAULT NULL
-) RETURNS helper.entry LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     v_gate         integer := pg_backend_pid() % helper.gate_count();
-    v_is_queued    boolean := true;
+    v_hash         bigint := helper.namespace_hash(p_namespace);
+    v_is_unqueued  boolean;
     v_is_open      boolean;
     v_calm_since   timestamptz;
     v_is_disturbed boolean;
-    v_first        helper.change_reply;
+    v_first        helper.verdict;
 BEGIN
     -- A transaction's first write needs no count.
     IF cardinality(p_locks) > 8 OR pg_current_xact_id_if_assigned() IS NOT NULL THEN
-        v_is_queued := helper.may_queue(cardinality(p_locks));
+        v_is_unqueued := NOT helper.may_queue(cardinality(p_locks));
     END IF;
-    IF v_is_queued AND NOT pg_try_advisory_xact_lock_shared(helper.gate_queue_key(p_namespace)) THEN
-        PERFORM helper.wait_in_queue(helper.gate_queue_key(p_namespace), 'shared', p_deadline);
+    IF v_is_unqueued IS NOT TRUE AND NOT pg_try_advisory_xact_lock_shared(v_hash) THEN
+        PERFORM helper.wait_in_queue(v_hash, 'shared', p_deadline);
     END IF;
     SELECT open_to = p_key_scheme, calm_since INTO v_is_open, v_calm_since
     FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = v_gate FOR SHARE;
@@ -49,15 +42,15 @@ BEGIN
     END IF;
 
     WITH locked AS (
-        INSERT INTO name_registry.write_locks AS l (namespace, target, reservation, calm_since, was_undisturbed)
-        SELECT p_namespace, lock, p_reserves, v_calm_since, p_redeems IS NULL
+        INSERT INTO name_registry.write_locks AS l (namespace_hash, target, namespace, reservation, calm_since, was_undisturbed)
+        SELECT v_hash, lock, p_namespace, p_reserves, v_calm_since, p_redeems IS NULL
         FROM unnest(p_locks) AS lock
         WHERE CASE
             WHEN lock IS NULL THEN false
-            WHEN NOT v_is_queued OR pg_try_advisory_xact_lock(helper.queue_key(p_namespace, lock)) THEN helper.keep_deadline(p_deadline)
-            ELSE helper.wait_in_queue(helper.queue_key(p_namespace, lock), 'exclusive', p_deadline)
+            WHEN v_is_unqueued OR pg_try_advisory_xact_lock(helper.queue_key(v_hash, lock)) THEN helper.keep_deadline(p_deadline)
+            ELSE helper.wait_in_queue(helper.queue_key(v_hash, lock), 'exclusive', p_deadline)
         END
-        ON CONFLICT (namespace, target) DO UPDATE
+        ON CONFLICT (namespace_hash, target, namespace) DO UPDATE
         SET reservation = excluded.reservation, calm_since = excluded.calm_since,
             was_undisturbed = (l.reservation = p_redeems AND l.calm_since = excluded.calm_since) IS TRUE
         RETURNING target, was_undisturbed
@@ -65,7 +58,7 @@ BEGIN
     SELECT true INTO v_is_disturbed FROM locked WHERE NOT was_undisturbed AND target = ANY (p_watched);
 
     IF helper.keep_deadline(p_deadline) AND p_request.id IS NOT NULL THEN
-        IF NOT v_is_queued THEN
+        IF v_is_unqueued THEN
             PERFORM helper.show_in_flight(p_namespace, p_request.actor, p_deadline);
         END IF;
         PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_request.actor AND request_id = p_request.id;
@@ -74,19 +67,16 @@ BEGIN
         END IF;
     END IF;
 
-    IF v_is_open AND v_is_disturbed IS NULL AND v_calm_since < statement_timestamp() AND v_first IS NULL THEN
-        RETURN ROW(NULL, NULL, true)::helper.entry;
+    IF v_is_open AND v_calm_since < statement_timestamp() AND p_watched IS NOT NULL AND v_is_disturbed IS NULL AND v_first IS NULL THEN
+        RETURN helper.answer('undisturbed');
     END IF;
-    RETURN ROW(
-        coalesce(v_first.verdict, CASE WHEN v_is_open IS NOT TRUE THEN helper.namespace_refusal(p_namespace, p_key_scheme) END),
-        v_first.value, false
-    )::helper.entry;
+    RETURN coalesce(v_first, CASE WHEN v_is_open IS NOT TRUE THEN helper.namespace_refusal(p_namespace, p_key_scheme) END);
 END $$;
 
 -- For a write with no request, or one that learns its names only after it has begun. Returns the namespace's refusal.
 CREATE FUNCTION helper.lock(p_namespace text, p_key_scheme text, p_locks bigint[], p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE sql AS $$
-    SELECT (helper.begin_write(p_namespace, p_key_scheme, NULL, p_locks, p_deadline)).verdict
+    SELECT helper.begin_write(p_namespace, p_key_scheme, NULL, p_locks, p_deadline)
 $$;
 
 -- A refusal that was found without locks may be the answer only where a write could begin. The long way round

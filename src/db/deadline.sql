@@ -1,14 +1,10 @@
 -- Every call has one deadline, after which it waits no more. PostgreSQL has only `lock_timeout`, which counts
 -- for each lock anew. So a routine sets that to the time that is left: when it begins, and after it has waited.
 
--- It is worked out as an argument, because inside a routine the host's own `lock_timeout` is hidden by the
--- routine's. It is called IMMUTABLE so that Citus works it out on the coordinator, where the host's setting
--- is. No cached plan can keep its result, because its arguments are always parameters.
-CREATE FUNCTION helper.deadline(p_limit interval, p_spent interval)
-RETURNS timestamptz LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    RETURN statement_timestamp() + least(p_limit, nullif(current_setting('lock_timeout'), '0')::interval) - p_spent;
-END $$;
+-- It is worked out as an argument, because inside a routine the host's own `lock_timeout` is hidden by the routine's.
+CREATE FUNCTION helper.deadline(p_limit interval, p_spent interval) RETURNS timestamptz LANGUAGE sql STABLE AS $$
+    SELECT statement_timestamp() + least(p_limit, nullif(current_setting('lock_timeout'), '0')::interval) - p_spent
+$$;
 
 -- These three always return true. PL/pgSQL runs a condition or an assignment much faster than a PERFORM.
 CREATE FUNCTION helper.set_lock_timeout(p_deadline timestamptz) RETURNS boolean LANGUAGE plpgsql AS $$

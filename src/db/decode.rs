@@ -7,6 +7,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
+use super::Verdict;
 use crate::types::{Error, Result};
 
 pub(crate) enum Column {
@@ -29,6 +30,12 @@ pub(crate) trait Decode: Sized + Send + 'static {
 
     fn required(value: Option<Self>, what: &str) -> Result<Self> {
         value.ok_or_else(|| Error::UnexpectedReply(format!("a reply without {what}")))
+    }
+
+    /// Adds the columns of a verdict, and then those of a value that comes with it.
+    fn select_with_verdict(list: &mut SelectList) {
+        list.field("verdict", |verdict: &Verdict| verdict);
+        list.field("value", |value: &Self| value);
     }
 
     /// Only for the span.

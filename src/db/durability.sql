@@ -11,12 +11,13 @@ $$;
 -- standby then has every earlier commit too.
 CREATE FUNCTION helper.await_standby_at_commit(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
+    v_hash   bigint := helper.namespace_hash(p_namespace);
     v_target bigint;
 BEGIN
     IF helper.writes_wait_for_a_standby() THEN
         v_target := uuid_hash_extended(gen_random_uuid(), 0);
-        INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) VALUES (p_namespace, v_target, false);
-        DELETE FROM name_registry.write_locks WHERE namespace = p_namespace AND target = v_target;
+        INSERT INTO name_registry.write_locks (namespace_hash, target, namespace, was_undisturbed) VALUES (v_hash, v_target, p_namespace, false);
+        DELETE FROM name_registry.write_locks WHERE namespace_hash = v_hash AND namespace = p_namespace AND target = v_target;
     END IF;
 END $$;
 

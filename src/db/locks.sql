@@ -33,13 +33,13 @@ BEGIN
     RETURN ARRAY(SELECT DISTINCT lock FROM unnest(p_locks) AS lock WHERE lock IS NOT NULL ORDER BY 1);
 END $$;
 
--- The advisory locks. No seed is one that a host would use for a hash of the same text.
-CREATE FUNCTION helper.queue_key(p_namespace text, p_lock bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT hashtextextended(p_namespace COLLATE "C", p_lock)
+-- It is the key of the queue for the namespace's gates. Its seed is none that a host would use for a hash of the same text.
+CREATE FUNCTION helper.namespace_hash(p_namespace text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(p_namespace COLLATE "C", 7953758699073463655)
 $$;
 
-CREATE FUNCTION helper.gate_queue_key(p_namespace text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT helper.queue_key(p_namespace, 7953758699073463655)
+CREATE FUNCTION helper.queue_key(p_namespace_hash bigint, p_lock bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_namespace_hash # p_lock
 $$;
 
 -- Advisory locks live in shared memory, so a transaction queues for about 64, and then goes on without.
@@ -71,30 +71,35 @@ BEGIN
     RETURN helper.set_lock_timeout(p_deadline);
 END $$;
 
--- A request shares one of these where others may not see its place in the queue: it has its places on Citus
--- workers, or has none. Many actors have the same one of the second kind, of which there are only 64.
-CREATE FUNCTION helper.own_sign(p_namespace text, p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT ~helper.queue_key(p_namespace, helper.actor_lock(p_actor))
+CREATE FUNCTION helper.actors_queue(p_namespace text, p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT helper.queue_key(helper.namespace_hash(p_namespace), helper.actor_lock(p_actor))
 $$;
 
-CREATE FUNCTION helper.common_sign(p_namespace text, p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT 7953758699073463656 + (helper.own_sign(p_namespace, p_actor) & 63)
+-- A request shares one of these where others may not see its place in the queue: it has its places on Citus
+-- workers, or has none. Many actors have the same one of the second kind, of which there are only 64.
+CREATE FUNCTION helper.own_sign(p_queue bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT ~p_queue
+$$;
+
+CREATE FUNCTION helper.common_sign(p_queue bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT 7953758699073463656 + (p_queue & 63)
 $$;
 
 CREATE FUNCTION helper.show_in_flight(p_namespace text, p_actor text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_queue bigint := helper.actors_queue(p_namespace, p_actor);
 BEGIN
     PERFORM helper.wait_in_queue(
-        CASE WHEN helper.may_queue(0) THEN helper.own_sign(p_namespace, p_actor) ELSE helper.common_sign(p_namespace, p_actor) END,
-        'shared', p_deadline
+        CASE WHEN helper.may_queue(0) THEN helper.own_sign(v_queue) ELSE helper.common_sign(v_queue) END, 'shared', p_deadline
     );
 END $$;
 
 -- Whether another transaction may have a request of this actor's that is still to commit. It keeps no lock.
 CREATE FUNCTION helper.is_in_flight(p_namespace text, p_actor text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    v_queue  bigint := helper.queue_key(p_namespace, helper.actor_lock(p_actor));
-    v_own    bigint := helper.own_sign(p_namespace, p_actor);
-    v_common bigint := helper.common_sign(p_namespace, p_actor);
+    v_queue  bigint := helper.actors_queue(p_namespace, p_actor);
+    v_own    bigint := helper.own_sign(v_queue);
+    v_common bigint := helper.common_sign(v_queue);
 BEGIN
     -- One expression, so that no cancel can come between taking a lock and giving it back.
     RETURN NOT (

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{Label, labels, parsed, record};
+use super::{Label, SelectList, Verdict, labels, parsed, record};
 use crate::types::{
     Actor, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Hold, HoldAction, HoldRecord,
     Namespace, Owner, Peer, Position, RequestId, Version,
@@ -24,10 +24,25 @@ parsed! {
 
 record! { Peer { namespace, owner } }
 record! { CurrentName { owner, name, needs_name, version } }
-record! { Hold { name, ends_at } }
+
+// These two are among the details of a verdict itself.
+record! {
+    Hold { name, ends_at }
+
+    fn select_with_verdict(list: &mut SelectList) {
+        Verdict::select(list);
+        Self::select(list);
+    }
+}
 record! {
     Change { namespace, owner, version, kind, old_name, new_name, needs_name, actor, reason, peer, changed_at }
+
+    fn select_with_verdict(list: &mut SelectList) {
+        Verdict::select(list);
+        list.field("change", |change: &Self| change);
+    }
 }
+
 record! {
     HoldRecord { id, recorded_at, namespace, action, kind, name, account, owner, ends_at, actor, reason }
 }

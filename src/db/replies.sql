@@ -1,7 +1,9 @@
 -- A refusal is a reply, never a raised error, which would abort the host's transaction.
--- `db/verdict.rs` reads these outcomes.
+-- `db/reply.rs` reads these outcomes.
 CREATE TYPE helper.outcome AS ENUM (
     'applied', 'replayed', 'available',
+    -- This one is for the caller of `begin_write`, and never leaves the database.
+    'undisturbed',
     -- Only the server can finish these: it knows the policy's reason, and has the word lists.
     'invalid', 'unscreened',
 
@@ -11,32 +13,6 @@ CREATE TYPE helper.outcome AS ENUM (
 
     'key_mismatch', 'merged', 'unknown_consumer', 'lease_lost', 'unknown_prepared_claim'
 );
-
--- How a call ends. A helper named `…_refusal` returns one, or null if it has no objection.
-CREATE TYPE helper.verdict AS (
-    outcome           helper.outcome,
-    -- When a hold or a cooldown ends.
-    until             timestamptz,
-    current_version   bigint,
-    merged_into       text,
-    stored_scheme     text,
-    configured_scheme text,
-    unscreened_name   text
-);
-
-CREATE FUNCTION helper.answer(
-    p_outcome           helper.outcome,
-    p_until             timestamptz DEFAULT NULL,
-    p_current_version   bigint DEFAULT NULL,
-    p_merged_into       text DEFAULT NULL,
-    p_stored_scheme     text DEFAULT NULL,
-    p_configured_scheme text DEFAULT NULL,
-    p_unscreened_name   text DEFAULT NULL
-) RETURNS helper.verdict LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(
-        p_outcome, p_until, p_current_version, p_merged_into, p_stored_scheme, p_configured_scheme, p_unscreened_name
-    )::helper.verdict
-$$;
 
 -- An owner, named from outside its namespace.
 CREATE TYPE helper.peer AS (namespace text COLLATE "C", owner text);
@@ -66,10 +42,37 @@ CREATE FUNCTION helper.as_change(c name_registry.changes) RETURNS helper.change 
     )::helper.change
 $$;
 
--- The reply of a write that changes one owner.
-CREATE TYPE helper.change_reply AS (verdict helper.verdict, value helper.change);
+-- How a call ends: an outcome, and the details that belong to it. It is the whole reply of most writes.
+-- A helper named `…_refusal` returns one, or null if it has no objection.
+CREATE TYPE helper.verdict AS (
+    outcome           helper.outcome,
+    -- When the hold or the cooldown that is in the way ends.
+    until             timestamptz,
+    current_version   bigint,
+    merged_into       text,
+    stored_scheme     text,
+    configured_scheme text,
+    unscreened_name   text,
+    -- What the write did: it changed an owner, or it kept a name until a time or for good.
+    change            helper.change,
+    name              text,
+    ends_at           timestamptz
+);
 
-CREATE FUNCTION helper.reply(p_verdict helper.verdict, p_change helper.change DEFAULT NULL)
-RETURNS helper.change_reply LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_verdict, p_change)::helper.change_reply
+CREATE FUNCTION helper.answer(
+    p_outcome           helper.outcome,
+    p_until             timestamptz DEFAULT NULL,
+    p_current_version   bigint DEFAULT NULL,
+    p_merged_into       text DEFAULT NULL,
+    p_stored_scheme     text DEFAULT NULL,
+    p_configured_scheme text DEFAULT NULL,
+    p_unscreened_name   text DEFAULT NULL,
+    p_change            helper.change DEFAULT NULL,
+    p_name              text DEFAULT NULL,
+    p_ends_at           timestamptz DEFAULT NULL
+) RETURNS helper.verdict LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        p_outcome, p_until, p_current_version, p_merged_into, p_stored_scheme, p_configured_scheme, p_unscreened_name,
+        p_change, p_name, p_ends_at
+    )::helper.verdict
 $$;

@@ -122,7 +122,7 @@ impl Verdict {
     }
 }
 
-/// The two columns that most routines return.
+/// What most routines return.
 pub(crate) struct Reply<T> {
     pub(crate) verdict: Option<Verdict>,
     pub(crate) value: Option<T>,
@@ -130,8 +130,7 @@ pub(crate) struct Reply<T> {
 
 impl<T: Decode> Decode for Reply<T> {
     fn select(list: &mut SelectList) {
-        list.field("verdict", |reply: &Self| &reply.verdict);
-        list.field("value", |reply: &Self| &reply.value);
+        T::select_with_verdict(list);
     }
 
     fn read(columns: &mut Columns) -> Result<Option<Self>> {

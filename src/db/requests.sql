@@ -73,7 +73,7 @@ END $$;
 -- The first answer to this request, or null if it has had none. Call it with the actor locked: otherwise
 -- a concurrent duplicate would be told "taken" by its own success.
 CREATE FUNCTION helper.replay(p_namespace text, p_request helper.request, p_deadline timestamptz)
-RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     r        name_registry.requests := helper.record_of(p_namespace, p_request);
     v_change helper.change;
@@ -81,49 +81,43 @@ BEGIN
     IF r.ends_at IS NULL THEN
         RETURN NULL;
     ELSIF r.fingerprint IS NOT NULL AND NOT helper.is_same_request(r, p_request) THEN
-        RETURN helper.reply(helper.answer('request_mismatch'));
+        RETURN helper.answer('request_mismatch');
     ELSIF r.fingerprint IS NOT NULL AND r.version IS NULL THEN
-        RETURN helper.reply(helper.answer('replayed'));
+        RETURN helper.answer('replayed');
     END IF;
 
     v_change := helper.result_of(r);
     -- Both of these answers are errors in Rust. Any other replay commits its locks, and waits then.
     IF coalesce(v_change.old_name, v_change.new_name) IS NULL THEN
         PERFORM helper.await_standby_now(p_deadline);
-        RETURN helper.reply(helper.answer('erased'));
+        RETURN helper.answer('erased');
     ELSIF v_change.kind = 'created' THEN
         PERFORM helper.await_standby_now(p_deadline);
     END IF;
 
     v_change.namespace := p_namespace;
     v_change.owner := r.owner;
-    RETURN helper.reply(helper.answer('replayed'), v_change);
+    RETURN helper.answer('replayed', p_change => v_change);
 END $$;
 
--- Records that the request was carried out, with the owner's change or the claim that it made. Returns 'applied'.
-CREATE FUNCTION helper.remember(
+-- How a write ends. It records the request with what it made, which is a change or a claim that keeps a name.
+CREATE FUNCTION helper.end_write(
     p_namespace text,
     p_request   helper.request,
     p_owner     text,
-    p_version   bigint DEFAULT NULL,
+    p_change    helper.change DEFAULT NULL,
     p_claim     uuid DEFAULT NULL,
-    p_claim_end timestamptz DEFAULT NULL
+    p_name      text DEFAULT NULL,
+    p_ends_at   timestamptz DEFAULT NULL
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_ends_at timestamptz := clock_timestamp() + p_request.lifetime;
+    v_forgotten_at timestamptz := clock_timestamp() + p_request.lifetime;
 BEGIN
     INSERT INTO name_registry.requests (
         namespace, actor, request_id, part, fingerprint, owner, version, generation, moment, ends_at
     ) VALUES (
         p_namespace, p_request.actor, p_request.id, p_request.part, p_request.digest,
-        p_owner, p_version, p_claim, p_claim_end, v_ends_at
+        p_owner, p_change.version, p_claim, p_ends_at, v_forgotten_at
     );
-    RETURN helper.answer('applied');
-END $$;
-
--- How a write that has changed an owner ends.
-CREATE FUNCTION helper.end_write(p_namespace text, p_request helper.request, p_change helper.change)
-RETURNS helper.change_reply LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN helper.reply(helper.remember(p_namespace, p_request, p_change.owner, p_change.version), p_change);
+    RETURN helper.answer('applied', p_change => p_change, p_name => p_name, p_ends_at => p_ends_at);
 END $$;

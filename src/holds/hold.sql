@@ -1,6 +1,6 @@
 -- The first answer to a request that placed a hold or a block. A drawn tag is found by the claim's id.
-CREATE FUNCTION helper.kept_before(p_namespace text, p_request helper.request, p_verdict helper.verdict, p_name text)
-RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.kept_before(p_namespace text, p_request helper.request, p_name text)
+RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     r      name_registry.requests := helper.record_of(p_namespace, p_request);
     v_name text;
@@ -10,7 +10,7 @@ BEGIN
         UNION ALL
         SELECT name FROM name_registry.hold_records WHERE namespace = p_namespace AND id = r.generation
     ) AS placed;
-    RETURN helper.kept(p_verdict, coalesce(v_name, p_name), r.moment);
+    RETURN helper.answer('replayed', p_name => coalesce(v_name, p_name), p_ends_at => r.moment);
 END $$;
 
 -- Promises a name to the request's actor.
@@ -22,7 +22,7 @@ CREATE FUNCTION routine.hold(
     p_length     interval,
     p_quota      integer,
     p_deadline   timestamptz
-) RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_subject  helper.subject := helper.as_subject('player', p_request.actor, NULL);
@@ -33,20 +33,20 @@ DECLARE
     v_id       uuid;
 BEGIN
     IF v_verdict.outcome <> 'available' AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
-        RETURN helper.kept(v_verdict);
+        RETURN v_verdict;
     END IF;
 
-    v_verdict := (helper.begin_write(
+    v_verdict := helper.begin_write(
         p_namespace, p_key_scheme, p_request, helper.subject_locks(v_subject.actor, NULL) || helper.locks_for(p_wanted), p_deadline
-    )).verdict;
+    );
     IF v_verdict.outcome = 'replayed' THEN
-        RETURN helper.kept_before(p_namespace, p_request, v_verdict, p_wanted.name);
+        RETURN helper.kept_before(p_namespace, p_request, p_wanted.name);
     ELSIF v_verdict.outcome IS NULL THEN
         p_wanted := helper.with_drawn_tag(p_namespace, v_subject, p_wanted);
         v_verdict := helper.name_refusal(p_namespace, v_subject, p_wanted);
     END IF;
     IF v_verdict.outcome IS NOT NULL THEN
-        RETURN helper.kept(v_verdict);
+        RETURN v_verdict;
     END IF;
 
     v_now := clock_timestamp();
@@ -57,13 +57,13 @@ BEGIN
     WHERE namespace = p_namespace AND actor = v_subject.actor AND (kind IN ('promised', 'sold', 'unsold') AND ends_at > v_now) IS TRUE;
     -- A buyer cannot stretch a sale this way.
     IF v_sale_end IS NOT NULL THEN
-        RETURN helper.kept(helper.answer('held', v_sale_end));
+        RETURN helper.answer('held', v_sale_end);
     ELSIF v_others >= p_quota THEN
-        RETURN helper.kept(helper.answer('quota_reached'));
+        RETURN helper.answer('quota_reached');
     END IF;
 
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND actor = v_subject.actor AND kind = 'promised' AND (name_key = p_wanted.name_key) IS TRUE;
     v_id := helper.place_hold(p_namespace, v_subject.actor, 'promised', p_wanted, ROW(v_subject.actor, NULL), v_now + p_length);
-    RETURN helper.kept(helper.remember(p_namespace, p_request, NULL, NULL, v_id, v_now + p_length), p_wanted.name, v_now + p_length);
+    RETURN helper.end_write(p_namespace, p_request, NULL, p_claim => v_id, p_name => p_wanted.name, p_ends_at => v_now + p_length);
 END $$;

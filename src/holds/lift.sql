@@ -10,20 +10,18 @@ CREATE FUNCTION routine.lift(
     p_deadline         timestamptz
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    is_limited  boolean := helper.limit_waits(p_deadline);
+    is_limited   boolean := helper.limit_waits(p_deadline);
     v_is_unblock boolean := p_party.account IS NULL AND p_party.owner IS NULL;
     -- The party is locked too, so that it cannot redeem a hold while staff lift it.
-    v_entry     helper.entry := helper.begin_write(
+    v_verdict    helper.verdict := helper.begin_write(
         p_namespace, p_key_scheme, p_request,
         helper.in_lock_order(helper.subject_locks(p_party.account, p_party.owner) || helper.actor_lock(p_request.actor)), p_deadline
     );
-    v_verdict   helper.verdict := coalesce(
-        v_entry.verdict, helper.version_refusal(p_namespace, ROW('staff', NULL, p_party.owner, NULL, p_expected_version, NULL))
-    );
-    v_now       timestamptz := clock_timestamp();
-    v_id        uuid;
-    c           record;
+    v_now        timestamptz := clock_timestamp();
+    v_id         uuid;
+    c            record;
 BEGIN
+    v_verdict := coalesce(v_verdict, helper.version_refusal(p_namespace, ROW('staff', NULL, p_party.owner, NULL, p_expected_version, NULL)));
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;
@@ -57,5 +55,5 @@ BEGIN
     IF NOT FOUND THEN
         RETURN helper.answer('not_held');
     END IF;
-    RETURN helper.remember(p_namespace, p_request, p_party.owner);
+    RETURN helper.end_write(p_namespace, p_request, p_party.owner);
 END $$;

@@ -6,20 +6,20 @@ CREATE FUNCTION routine.release(
     p_hold       helper.hold_rule,
     p_quota      integer,
     p_deadline   timestamptz
-) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v_entry    helper.entry :=
+    v_verdict  helper.verdict :=
         helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
     o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
-    v_verdict  helper.verdict := coalesce(v_entry.verdict, helper.owner_refusal(p_subject, o));
     v_change   helper.change;
 BEGIN
+    v_verdict := coalesce(v_verdict, helper.owner_refusal(p_subject, o));
     IF v_verdict.outcome IS NOT NULL THEN
-        RETURN helper.reply(v_verdict, v_entry.change);
+        RETURN v_verdict;
     END IF;
 
     v_change := helper.write_change(o, 'released', helper.name_of(o), p_subject.actor, p_state => 'released');
     PERFORM helper.leave_holds(p_subject, o, p_hold, p_quota);
-    RETURN helper.end_write(p_namespace, p_request, v_change);
+    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

@@ -7,32 +7,31 @@ CREATE FUNCTION routine.restore(
     p_cooldown   interval,
     p_screening  helper.screening,
     p_deadline   timestamptz
-) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
     v_verdict  helper.verdict := (helper.open_choices(p_namespace, p_subject, o, helper.name_of(o), p_fallback, p_screening)).refusal;
-    v_entry    helper.entry;
     v          helper.choice;
     v_change   helper.change;
 BEGIN
     IF v_verdict.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
-        RETURN helper.reply(coalesce(helper.owner_refusal(p_subject, o, 'released'), v_verdict));
+        RETURN coalesce(helper.owner_refusal(p_subject, o, 'released'), v_verdict);
     END IF;
 
-    v_entry := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    v_verdict := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
     o := helper.owner_row(p_namespace, p_subject.owner);
-    v_verdict := coalesce(v_entry.verdict, helper.owner_refusal(p_subject, o, 'released'));
+    v_verdict := coalesce(v_verdict, helper.owner_refusal(p_subject, o, 'released'));
     IF v_verdict.outcome IS NOT NULL THEN
-        RETURN helper.reply(v_verdict, v_entry.change);
+        RETURN v_verdict;
     END IF;
 
     v := helper.choose(p_namespace, p_key_scheme, p_subject, o, helper.name_of(o), p_fallback, p_cooldown, p_screening, p_deadline);
     IF (v.refusal).outcome IS NOT NULL THEN
-        RETURN helper.reply(v.refusal);
+        RETURN v.refusal;
     END IF;
 
     v_change := helper.write_change(o, 'restored', v.wanted, p_subject.actor, p_is_chosen => v.is_chosen);
     PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', (v.wanted).name_key, NULL), p_subject.actor);
-    RETURN helper.end_write(p_namespace, p_request, v_change);
+    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

@@ -39,7 +39,7 @@ DECLARE
     v_arriving  helper.subject := helper.as_subject('player', p_subject.actor, p_target_owner);
     v_from      helper.owner := helper.owner_row(p_namespace, p_subject.owner);
     v_to        helper.owner;
-    v_first     helper.change_reply;
+    v_first     helper.verdict;
     v           helper.choice;
     v_carried   helper.right[];
     v_departure helper.change;
@@ -62,17 +62,17 @@ BEGIN
         ROW(p_target, p_target_scheme, helper.subject_locks(p_subject.actor, p_target_owner))
     ]::helper.locks_in[], p_deadline);
     v_first := helper.replay(p_namespace, p_request, p_deadline);
-    IF (v_first.verdict).outcome = 'replayed' THEN
-        v_departure := v_first.value;
+    IF v_first.outcome = 'replayed' THEN
+        v_departure := v_first.change;
         v_arrival := helper.change_at((v_departure.peer).namespace, (v_departure.peer).owner, v_departure.version);
-        verdict := CASE WHEN v_arrival.version IS NULL THEN helper.answer('erased') ELSE v_first.verdict END;
+        verdict := CASE WHEN v_arrival.version IS NULL THEN helper.answer('erased') ELSE helper.answer('replayed') END;
         value := CASE WHEN v_arrival.version IS NOT NULL THEN ROW(v_departure, v_arrival)::helper.transferred END;
         RETURN;
     END IF;
 
     v_from := helper.owner_row(p_namespace, p_subject.owner);
     v_to := helper.owner_row(p_target, p_target_owner);
-    verdict := coalesce(v_first.verdict, verdict, helper.transfer_refusal(p_subject, v_from, v_to));
+    verdict := coalesce(v_first, verdict, helper.transfer_refusal(p_subject, v_from, v_to));
     IF verdict.outcome IS NULL THEN
         v := helper.choose(
             p_target, p_target_scheme, v_arriving, v_from, helper.name_on_arrival(p_wanted, v_from), p_fallback,
@@ -97,6 +97,6 @@ BEGIN
 
     PERFORM helper.leave_holds(p_subject, v_from, p_hold, p_quota);
     PERFORM helper.use_up(helper.rights_on_keys(p_target, 'name', (v.wanted).name_key, NULL), p_subject.actor);
-    verdict := (helper.end_write(p_namespace, p_request, v_departure)).verdict;
+    verdict := helper.end_write(p_namespace, p_request, p_subject.owner, v_departure);
     value := ROW(v_departure, v_arrival);
 END $$;

@@ -5,7 +5,7 @@ CREATE FUNCTION helper.reclaim_name(
     p_hold      helper.hold_rule,
     p_stem      helper.wanted,
     p_reason    text
-) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     o         helper.owner := helper.owner_row(p_namespace, p_subject.owner);
     v_refusal helper.verdict;
@@ -14,7 +14,7 @@ BEGIN
     IF o.version > p_subject.expected_version THEN
         v_change := helper.change_at(p_namespace, o.owner, p_subject.expected_version + 1);
         IF v_change.kind = 'displaced' AND v_change.actor = p_subject.actor THEN
-            RETURN helper.reply(helper.answer('replayed'), v_change);
+            RETURN helper.answer('replayed', p_change => v_change);
         END IF;
     END IF;
 
@@ -24,12 +24,12 @@ BEGIN
         CASE WHEN 'reserved' = ANY (o.claim_kinds) THEN helper.busy_refusal(o, NULL) END
     );
     IF v_refusal.outcome IS NOT NULL THEN
-        RETURN helper.reply(v_refusal);
+        RETURN v_refusal;
     END IF;
 
     v_change := helper.write_change(o, 'displaced', helper.with_placeholder(p_namespace, p_stem), p_subject.actor, p_reason);
     PERFORM helper.hold_old_name(o, 'former', p_hold, NULL);
-    RETURN helper.reply(helper.answer('applied'), v_change);
+    RETURN helper.answer('applied', p_change => v_change);
 END $$;
 
 -- Gives each owner a placeholder, and holds its name for it for its own time. Returns the namespace's refusal,
@@ -45,7 +45,7 @@ CREATE FUNCTION routine.reclaim(
     p_stem       helper.wanted,
     p_reason     text,
     p_deadline   timestamptz
-) RETURNS TABLE (verdict helper.verdict, value helper.change_reply) LANGUAGE plpgsql AS $$
+) RETURNS TABLE (verdict helper.verdict, value helper.verdict) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v          record;

@@ -34,11 +34,10 @@ CREATE FUNCTION routine.sell(
     p_heir        helper.party,
     p_heir_length interval,
     p_deadline    timestamptz
-) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_verdict  helper.verdict := helper.first_look(p_namespace, p_subject, p_wanted);
-    v_entry    helper.entry;
     v_seller   helper.owner;
     v_name     helper.wanted;
     v_rights   helper.right[];
@@ -46,17 +45,17 @@ DECLARE
     v_ends_at  timestamptz;
 BEGIN
     IF v_verdict.outcome <> 'available' AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
-        RETURN helper.reply(v_verdict);
+        RETURN v_verdict;
     END IF;
 
-    v_entry := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.in_lock_order(
+    v_verdict := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.in_lock_order(
         helper.subject_locks(p_subject.actor, p_subject.owner)
         || helper.subject_locks(p_buyer.account, p_buyer.owner) || helper.subject_locks(p_heir.account, p_heir.owner)
     ) || helper.locks_for(p_wanted), p_deadline);
-    IF (v_entry.verdict).outcome IS NOT NULL THEN
-        RETURN helper.reply(v_entry.verdict, v_entry.change);
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN v_verdict;
     ELSIF p_sold.form = 'invalid' THEN
-        RETURN helper.reply(helper.answer('invalid'));
+        RETURN helper.answer('invalid');
     END IF;
 
     v_seller := helper.owner_row(p_namespace, p_subject.owner);
@@ -71,7 +70,7 @@ BEGIN
         (SELECT helper.answer('taken') FROM unnest(v_rights) WHERE kind = 'current' AND owner = v_seller.owner LIMIT 1)
     );
     IF v_verdict.outcome IS NOT NULL THEN
-        RETURN helper.reply(v_verdict);
+        RETURN v_verdict;
     END IF;
 
     v_change := helper.take_name(p_subject, v_seller, p_wanted, v_rights, NULL);
@@ -82,5 +81,5 @@ BEGIN
             p_namespace, p_subject.actor, 'unsold', v_name, p_heir, v_ends_at + p_heir_length, p_left_by => v_seller.owner
         );
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, v_change);
+    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

@@ -62,7 +62,7 @@ BEGIN
     RETURN p_bids;
 END $$;
 
-CREATE TYPE helper.bid_reply AS (index integer, verdict helper.verdict, value helper.change);
+CREATE TYPE helper.bid_reply AS (index integer, verdict helper.verdict);
 
 -- The refusal of the first bid that has one.
 CREATE FUNCTION helper.first_refusal(p_bids helper.bid[]) RETURNS helper.bid_reply LANGUAGE plpgsql AS $$
@@ -92,7 +92,7 @@ BEGIN
             )
         END;
         IF v_refusal.outcome IS NOT NULL THEN
-            RETURN ROW(b.index, v_refusal, NULL)::helper.bid_reply;
+            RETURN ROW(b.index, v_refusal)::helper.bid_reply;
         END IF;
     END LOOP;
     RETURN NULL;

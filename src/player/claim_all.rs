@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::naming_result;
 use crate::db::{
-    Arg, Fingerprint, HoldRule, Op, Reply, Role, Verdict, Wanted, call, composite, cooldown,
-    record, subject_arg,
+    Arg, Decode, Fingerprint, HoldRule, Op, Reply, Role, Verdict, Wanted, call, composite,
+    cooldown, record, subject_arg,
 };
 use crate::registry::{Rulebook, operations};
 use crate::types::{
@@ -95,7 +95,8 @@ fn claim_all(
     Ok(call.rows(move |replies: Vec<BidReply>| {
         let mut outcome = Outcome::Applied(());
         let mut changes = Vec::new();
-        for BidReply { index, verdict, value } in replies {
+        for BidReply { index, verdict: Reply { verdict, value } } in replies {
+            let verdict = Verdict::required(verdict, "a verdict")?;
             outcome = match index.and_then(|index| Some((index, readers.get(index)?))) {
                 // A bid that keeps its name makes no change.
                 Some(_)
@@ -121,15 +122,14 @@ fn claim_all(
 /// The answer to one bid or, with no index, a refusal of the whole request.
 struct BidReply {
     index: Option<usize>,
-    verdict: Verdict,
-    value: Option<Change>,
+    verdict: Reply<Change>,
 }
 
 record! {
-    BidReply { index, verdict, value }
+    BidReply { index, verdict }
 
     fn is_replay(&self) -> bool {
-        matches!(self.verdict, Verdict::Replayed)
+        self.verdict.is_replay()
     }
 }
 

@@ -3,7 +3,7 @@ CREATE FUNCTION helper.replay_bids(p_bids helper.bid[], p_deadline timestamptz)
 RETURNS helper.bid_reply[] LANGUAGE plpgsql AS $$
 DECLARE
     v_replies helper.bid_reply[] := '{}';
-    v_first   helper.change_reply;
+    v_first   helper.verdict;
     v_these   text[];
     v_those   text[];
     b         helper.bid;
@@ -21,20 +21,20 @@ BEGIN
 
     FOREACH b IN ARRAY p_bids LOOP
         v_first := helper.replay(b.namespace, b.request, p_deadline);
-        IF (v_first.verdict).outcome = 'request_mismatch' THEN
+        IF v_first.outcome = 'request_mismatch' THEN
             -- Several of its namespaces may have been merged since.
             b.request.digest := helper.digest_with(b.request, v_these, v_those);
             v_first := helper.replay(b.namespace, b.request, p_deadline);
         END IF;
-        IF (v_first.verdict).outcome <> 'replayed' THEN
-            RETURN ARRAY[ROW(NULL, v_first.verdict, NULL)::helper.bid_reply];
-        ELSIF (v_first.verdict).outcome = 'replayed' THEN
-            v_replies := v_replies || ROW(b.index, v_first.verdict, v_first.value)::helper.bid_reply;
+        IF v_first.outcome <> 'replayed' THEN
+            RETURN ARRAY[ROW(NULL, v_first)::helper.bid_reply];
+        ELSIF v_first.outcome = 'replayed' THEN
+            v_replies := v_replies || ROW(b.index, v_first)::helper.bid_reply;
         END IF;
     END LOOP;
     IF cardinality(v_replies) BETWEEN 1 AND cardinality(p_bids) - 1 THEN
         -- Applied long ago: a class with a shorter request lifetime has lost its record.
-        RETURN ARRAY[ROW(NULL, helper.answer('erased'), NULL)::helper.bid_reply];
+        RETURN ARRAY[ROW(NULL, helper.answer('erased'))::helper.bid_reply];
     END IF;
     RETURN v_replies;
 END $$;
@@ -49,7 +49,6 @@ DECLARE
     v_is_early boolean := v_refused.index IS NOT NULL;
     v_closure  helper.verdict;
     v_replies  helper.bid_reply[];
-    v_change   helper.change;
     b          helper.bid;
 BEGIN
     FOREACH b IN ARRAY p_bids LOOP
@@ -69,7 +68,7 @@ BEGIN
         RETURN QUERY SELECT * FROM unnest(v_replies);
         RETURN;
     ELSIF v_closure.outcome IS NOT NULL THEN
-        RETURN NEXT ROW(NULL, v_closure, NULL)::helper.bid_reply;
+        RETURN NEXT ROW(NULL, v_closure)::helper.bid_reply;
         RETURN;
     END IF;
 
@@ -84,10 +83,8 @@ BEGIN
     END IF;
 
     FOREACH b IN ARRAY p_bids LOOP
-        v_change := CASE WHEN NOT b.is_kept THEN helper.grant_bid(p_bids, b) END;
-        RETURN NEXT ROW(
-            b.index, helper.remember(b.namespace, b.request, (b.subject).owner, v_change.version),
-            CASE WHEN NOT b.is_kept THEN v_change END
-        )::helper.bid_reply;
+        RETURN NEXT ROW(b.index, helper.end_write(
+            b.namespace, b.request, (b.subject).owner, CASE WHEN NOT b.is_kept THEN helper.grant_bid(p_bids, b) END
+        ))::helper.bid_reply;
     END LOOP;
 END $$;

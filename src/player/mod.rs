@@ -5,20 +5,19 @@ mod claim_all;
 mod suggest;
 mod throttle;
 
-use chrono::{DateTime, Utc};
 use diesel::connection::LoadConnection;
 use diesel::pg::Pg;
 
 pub use self::throttle::RateLimit;
 use crate::db::{
-    Fingerprint, HoldRule, Op, Reply, Role, Wanted, blocking, call, cooldown, record, subject_arg,
+    Decode, Fingerprint, HoldRule, Op, Reply, Role, Wanted, blocking, call, cooldown, subject_arg,
 };
 use crate::name::Screen;
 use crate::reads;
 use crate::registry::{NameRegistry, PgNameRegistry, async_operations, traced};
 use crate::types::{
-    Availability, Change, CurrentName, Error, Namespace, Outcome, RequestId, Reservation, Result,
-    Rules, Subject, Token, random,
+    Availability, Change, CurrentName, Error, Hold, Namespace, Outcome, RequestId, Reservation,
+    Result, Rules, Subject, Token, random,
 };
 
 /// [`operations!`](crate::registry::operations) for the methods of the trait, which has their docs.
@@ -91,17 +90,10 @@ fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reservatio
         lifetime = rules.reservation_lifetime,
         words = words.digest(),
     ));
-    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Reserved>| {
+    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Hold>| {
         let reserved = reply.with_name_error(wanted.into_error()).into_outcome()?.into_inner();
-        Ok(Reservation::new(token, reserved.name, reserved.ends_at))
+        Ok(Reservation::new(token, reserved.name, Decode::required(reserved.ends_at, "an end")?))
     }))
-}
-
-record! {
-    struct Reserved {
-        name: String,
-        ends_at: DateTime<Utc>,
-    }
 }
 
 fn commit(

@@ -15,14 +15,8 @@ BEGIN
     RETURN v;
 END $$;
 
--- As in `entry`, the first two are set if the write is over.
-CREATE TYPE helper.redemption AS (
-    verdict helper.verdict,
-    change  helper.change,
-    owner   helper.owner,
-    wanted  helper.wanted,
-    rights  helper.right[]
-);
+-- The verdict is set if the write is over.
+CREATE TYPE helper.redemption AS (verdict helper.verdict, owner helper.owner, wanted helper.wanted, rights helper.right[]);
 
 -- Begins the write that uses a token, and checks everything again that can have changed since the reservation.
 CREATE FUNCTION helper.redeem(
@@ -38,16 +32,16 @@ CREATE FUNCTION helper.redeem(
 DECLARE
     v         helper.reservation := helper.reservation_for(p_namespace, p_subject, p_token_hash);
     v_locks   bigint[] := helper.subject_locks(p_subject.actor, p_subject.owner) || helper.name_locks(v.name_key, v.look_key);
-    v_entry   helper.entry := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, p_redeems => v.id);
+    v_entry   helper.verdict := helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, v_locks, p_redeems => v.id);
     v_seen    helper.reservation;
     v_wanted  helper.wanted;
     v_rights  helper.right[];
     v_refusal helper.verdict;
     o         helper.owner;
 BEGIN
-    IF (v_entry.verdict).outcome IS NOT NULL THEN
-        RETURN ROW(v_entry.verdict, v_entry.change, NULL, NULL, NULL)::helper.redemption;
-    ELSIF NOT v_entry.is_undisturbed THEN
+    IF v_entry.outcome <> 'undisturbed' THEN
+        RETURN ROW(v_entry, NULL, NULL, NULL)::helper.redemption;
+    ELSIF v_entry.outcome IS NULL THEN
         v_seen := v;
         v := helper.reservation_for(p_namespace, p_subject, p_token_hash);
         -- The transaction that made the reservation has committed only while this one waited.
@@ -67,6 +61,6 @@ BEGIN
     o := helper.owner_row(p_namespace, p_subject.owner);
     v_wanted := helper.as_wanted(v.name, v.name_key, v.look_key);
     RETURN ROW(
-        coalesce(v_refusal, helper.naming_refusal(p_subject, o, v_wanted, v_rights, p_cooldown)), NULL, o, v_wanted, v_rights
+        coalesce(v_refusal, helper.naming_refusal(p_subject, o, v_wanted, v_rights, p_cooldown)), o, v_wanted, v_rights
     )::helper.redemption;
 END $$;

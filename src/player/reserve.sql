@@ -9,31 +9,32 @@ CREATE FUNCTION routine.reserve(
     p_lifetime   interval,
     p_words      text,
     p_deadline   timestamptz
-) RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v_look     helper.verdict := helper.first_look(p_namespace, p_subject, p_wanted);
+    v_verdict  helper.verdict := helper.first_look(p_namespace, p_subject, p_wanted);
     v_keys     bigint[];
-    v_entry    helper.entry;
     v_rights   helper.right[];
-    v_refusal  helper.verdict;
     o          helper.owner;
     v_now      timestamptz;
     v_ends_at  timestamptz;
     v_old      record;
     v_hashes   bytea[];
 BEGIN
-    IF v_look.outcome <> 'available' AND (helper.takes_writes(p_namespace, p_key_scheme) OR v_look.outcome = 'invalid') THEN
-        RETURN helper.kept(v_look);
+    IF v_verdict.outcome <> 'available' THEN
+        IF helper.takes_writes(p_namespace, p_key_scheme) OR v_verdict.outcome = 'invalid' THEN
+            RETURN v_verdict;
+        END IF;
     END IF;
 
     v_keys := helper.locks_for(p_wanted);
-    v_entry := helper.begin_write(
-        p_namespace, p_key_scheme, NULL, helper.subject_locks(p_subject.actor, p_subject.owner) || v_keys, p_deadline, v_keys, p_id
+    v_verdict := helper.begin_write(
+        p_namespace, p_key_scheme, NULL, helper.subject_locks(p_subject.actor, p_subject.owner) || v_keys, p_deadline,
+        p_watched => CASE WHEN v_verdict.outcome = 'available' THEN v_keys END, p_reserves => p_id
     );
-    IF (v_entry.verdict).outcome IS NOT NULL THEN
-        RETURN helper.kept(v_entry.verdict);
-    ELSIF (v_look.outcome = 'available' AND v_entry.is_undisturbed) IS NOT TRUE THEN
+    IF v_verdict.outcome <> 'undisturbed' THEN
+        RETURN v_verdict;
+    ELSIF v_verdict.outcome IS NULL THEN
         p_wanted := helper.with_drawn_tag(p_namespace, p_subject, p_wanted);
         v_rights := helper.rights_on(p_namespace, p_wanted);
         -- The id in the lock rows would tell the commit that there are no other rights to judge.
@@ -41,12 +42,12 @@ BEGIN
     END IF;
 
     o := helper.owner_row(p_namespace, p_subject.owner);
-    v_refusal := coalesce(
-        helper.naming_refusal(p_subject, o, p_wanted, v_rights, p_cooldown),
-        CASE WHEN 'reserved' = ANY (o.claim_kinds) THEN helper.busy_refusal(o, p_subject.actor) END
-    );
-    IF v_refusal.outcome IS NOT NULL THEN
-        RETURN helper.kept(v_refusal);
+    v_verdict := helper.naming_refusal(p_subject, o, p_wanted, v_rights, p_cooldown);
+    IF v_verdict.outcome IS NULL AND 'reserved' = ANY (o.claim_kinds) THEN
+        v_verdict := helper.busy_refusal(o, p_subject.actor);
+    END IF;
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN v_verdict;
     END IF;
 
     -- Only now that the new name is won does the actor give up its old reservation.
@@ -72,5 +73,5 @@ BEGIN
         p_namespace, p_id, 'reserved', p_wanted.name, p_wanted.name_key, p_wanted.look_key,
         p_subject.actor, p_subject.owner, p_subject.new_kind, p_token_hash || v_hashes, v_now, v_ends_at, p_words
     );
-    RETURN helper.kept(helper.answer('applied'), p_wanted.name, v_ends_at);
+    RETURN helper.answer('applied', p_name => p_wanted.name, p_ends_at => v_ends_at);
 END $$;

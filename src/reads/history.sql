@@ -51,14 +51,17 @@ CREATE FUNCTION routine.name_history(
     p_owner      text,
     p_limit      integer,
     p_deadline   timestamptz
-) RETURNS SETOF helper.change_reply LANGUAGE plpgsql STABLE AS $$
+) RETURNS SETOF helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_stored   text;
+    v_change   helper.change;
 BEGIN
     SELECT key_scheme INTO v_stored FROM name_registry.namespaces WHERE namespace = p_namespace;
     IF v_stored <> p_key_scheme THEN
-        RETURN NEXT helper.reply(helper.answer('key_mismatch', p_stored_scheme => v_stored, p_configured_scheme => p_key_scheme));
+        RETURN NEXT helper.answer('key_mismatch', p_stored_scheme => v_stored, p_configured_scheme => p_key_scheme);
     END IF;
-    RETURN QUERY SELECT NULL::helper.verdict, c FROM helper.changes_of_name(p_namespace, p_name_key, p_before, p_owner, p_limit) AS c;
+    FOR v_change IN SELECT * FROM helper.changes_of_name(p_namespace, p_name_key, p_before, p_owner, p_limit) LOOP
+        RETURN NEXT helper.answer(NULL, p_change => v_change);
+    END LOOP;
 END $$;

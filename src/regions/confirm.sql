@@ -15,7 +15,7 @@ CREATE FUNCTION routine.confirm(
     p_generation uuid,
     p_hold       helper.hold_rule,
     p_deadline   timestamptz
-) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_change   helper.change;
@@ -31,7 +31,7 @@ BEGIN
     SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
     WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared' AND owner = p_owner;
     IF FOUND THEN
-        RETURN helper.reply(helper.answer('applied'), helper.take_name(
+        RETURN helper.answer('applied', p_change => helper.take_name(
             ROW('player', c.actor, p_owner, NULL, NULL, c.hold_account), helper.owner_row(p_namespace, p_owner),
             helper.as_wanted(c.name, c.name_key, c.look_key), helper.rights_on_keys(p_namespace, 'name', c.name_key, NULL),
             p_hold, p_generation
@@ -40,8 +40,8 @@ BEGIN
 
     v_change := helper.confirmed_change(p_namespace, p_owner, p_generation);
     RETURN CASE
-        WHEN v_change.version IS NULL THEN helper.reply(helper.answer('unknown_prepared_claim'))
-        WHEN v_change.new_name IS NULL THEN helper.reply(helper.answer('erased'))
-        ELSE helper.reply(helper.answer('replayed'), v_change)
+        WHEN v_change.version IS NULL THEN helper.answer('unknown_prepared_claim')
+        WHEN v_change.new_name IS NULL THEN helper.answer('erased')
+        ELSE helper.answer('replayed', p_change => v_change)
     END;
 END $$;

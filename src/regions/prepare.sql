@@ -63,7 +63,7 @@ BEGIN
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND owner = p_subject.owner AND (kind = 'reserved' AND new_kind IS NULL) IS TRUE;
     RETURN ROW(
-        helper.remember(p_namespace, p_request, p_subject.owner, NULL, v_generation, v_due_at),
+        helper.end_write(p_namespace, p_request, p_subject.owner, p_claim => v_generation, p_ends_at => v_due_at),
         ROW(p_namespace, p_subject.owner, (v.wanted).name, p_world, v_due_at, v_generation)
     )::helper.prepared_reply;
 END $$;

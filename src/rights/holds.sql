@@ -165,12 +165,3 @@ CREATE FUNCTION helper.as_hold_record(r name_registry.hold_records) RETURNS help
         r.name, r.account, r.owner, r.ends_at, r.actor, r.reason
     )::helper.hold_record
 $$;
-
--- The reply of a call that keeps a name for a time, or for good.
-CREATE TYPE helper.kept_name AS (name text, ends_at timestamptz);
-CREATE TYPE helper.kept_reply AS (verdict helper.verdict, value helper.kept_name);
-
-CREATE FUNCTION helper.kept(p_verdict helper.verdict, p_name text DEFAULT NULL, p_ends_at timestamptz DEFAULT NULL)
-RETURNS helper.kept_reply LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_verdict, ROW(p_name, p_ends_at)::helper.kept_name)::helper.kept_reply
-$$;

@@ -53,7 +53,7 @@ fn fill_in(template: &str) -> String {
         |file: &'static File| file.routines().chain(file.names_after("CREATE FUNCTION helper."));
     let types = |file: &'static File| file.names_after("CREATE TYPE helper.");
     let delegated = FILES.iter().filter(|file| file.kind == Kind::OneNamespace);
-    template
+    with_prefix(template)
         .replace("{revision}", &REVISION.to_string())
         .replace("{oldest_served}", &OLDEST_SERVED.to_string())
         .replace("{functions}", &array_of(FILES.iter().flat_map(functions)))

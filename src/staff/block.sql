@@ -16,26 +16,26 @@ CREATE FUNCTION routine.block(
     p_length     interval,
     p_reason     text,
     p_deadline   timestamptz
-) RETURNS helper.kept_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_verdict  helper.verdict := helper.block_refusal(p_namespace, p_wanted);
     v_ends_at  timestamptz;
 BEGIN
     IF v_verdict.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
-        RETURN helper.kept(v_verdict);
+        RETURN v_verdict;
     END IF;
 
-    v_verdict := (helper.begin_write(
+    v_verdict := helper.begin_write(
         p_namespace, p_key_scheme, p_request, helper.subject_locks(p_request.actor, NULL) || helper.locks_for(p_wanted), p_deadline
-    )).verdict;
+    );
     v_verdict := coalesce(v_verdict, helper.block_refusal(p_namespace, p_wanted));
     IF v_verdict.outcome = 'replayed' THEN
-        RETURN helper.kept_before(p_namespace, p_request, v_verdict, p_wanted.name);
+        RETURN helper.kept_before(p_namespace, p_request, p_wanted.name);
     ELSIF v_verdict.outcome IS NOT NULL THEN
-        RETURN helper.kept(v_verdict);
+        RETURN v_verdict;
     END IF;
 
     v_ends_at := helper.place_block(p_namespace, p_request.actor, p_wanted, clock_timestamp() + p_length, p_reason);
-    RETURN helper.kept(helper.remember(p_namespace, p_request, NULL, p_claim_end => v_ends_at), p_wanted.name, v_ends_at);
+    RETURN helper.end_write(p_namespace, p_request, NULL, p_name => p_wanted.name, p_ends_at => v_ends_at);
 END $$;

@@ -21,23 +21,22 @@ CREATE FUNCTION routine.force_rename(
     p_block_old  boolean,
     p_has_tags   boolean,
     p_deadline   timestamptz
-) RETURNS helper.change_reply LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_verdict  helper.verdict := helper.first_look(p_namespace, p_subject, p_wanted);
-    v_entry    helper.entry;
     v_rights   helper.right[];
     v_change   helper.change;
     v_old      helper.wanted;
     o          helper.owner;
 BEGIN
     IF v_verdict.outcome <> 'available' AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
-        RETURN helper.reply(v_verdict);
+        RETURN v_verdict;
     END IF;
 
-    v_entry := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
-    IF (v_entry.verdict).outcome IS NOT NULL THEN
-        RETURN helper.reply(v_entry.verdict, v_entry.change);
+    v_verdict := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN v_verdict;
     END IF;
 
     o := helper.owner_row(p_namespace, p_subject.owner);
@@ -51,7 +50,7 @@ BEGIN
         p_subject, o, p_wanted, v_rights, NULL, CASE WHEN o.state = 'released' THEN o.state ELSE 'current' END
     );
     IF v_verdict.outcome IS NOT NULL THEN
-        RETURN helper.reply(v_verdict);
+        RETURN v_verdict;
     END IF;
 
     v_change := helper.write_change(o, 'forced', p_wanted, p_subject.actor, p_reason, p_state => o.state);
@@ -78,5 +77,5 @@ BEGIN
     IF p_block_old AND NOT o.needs_name AND coalesce(helper.bearer(p_namespace, v_old.name_key), o.owner) = o.owner THEN
         PERFORM helper.place_block(p_namespace, p_subject.actor, v_old, NULL, p_reason, p_left_by => o.owner);
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, v_change);
+    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

@@ -43,6 +43,7 @@ CREATE FUNCTION routine.sweep(
 DECLARE
     is_limited   boolean := helper.limit_waits(p_deadline);
     v_now        timestamptz := clock_timestamp();
+    v_hash       bigint := helper.namespace_hash(p_namespace);
     v_age        integer := helper.oldest_snapshot_age();
     v_kept_since timestamptz := v_now - p_retention;
     v_dropped    bigint;
@@ -84,7 +85,7 @@ BEGIN
     IF p_from.locks IS NOT NULL THEN
         SELECT array_agg(place), CASE WHEN count(*) = p_limit THEN max(target) END INTO v_rows, cursors.locks FROM (
             SELECT ctid AS place, target FROM name_registry.write_locks
-            WHERE namespace = p_namespace AND target >= p_from.locks AND age(xmin) > v_age
+            WHERE namespace_hash = v_hash AND namespace = p_namespace AND target >= p_from.locks AND age(xmin) > v_age
             ORDER BY target LIMIT p_limit FOR UPDATE SKIP LOCKED
         ) AS lapsed;
         swept.locks := helper.delete_rows('write_locks', p_namespace, v_rows);

@@ -5,7 +5,7 @@ CREATE FUNCTION routine.close_gates(p_namespace text, p_deadline timestamptz) RE
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    PERFORM helper.wait_in_queue(helper.gate_queue_key(p_namespace), 'exclusive', p_deadline);
+    PERFORM helper.wait_in_queue(helper.namespace_hash(p_namespace), 'exclusive', p_deadline);
 
     -- Really updated, so that a writer whose snapshot is older fails instead of missing what this
     -- transaction does.

@@ -36,7 +36,8 @@ fn fill(game: &Game, rows: u32) {
          INSERT INTO name_registry.admissions SELECT {world}, key::uuid, true {each};
          INSERT INTO name_registry.import_rows (namespace, job, position, rank, origin, fate, owner)
              SELECT {world}, 'other', n, 0, 'row', 'keep', id {each};
-         INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) SELECT {world}, n, true {each};"
+         INSERT INTO name_registry.write_locks (namespace_hash, namespace, target, was_undisturbed)
+             SELECT name_registry.r3_namespace_hash({world}), {world}, n, true {each};"
     ));
 }
 

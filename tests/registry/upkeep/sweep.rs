@@ -73,7 +73,8 @@ fn game_with_lapsed_rows(cluster: &Cluster, rows: i64) -> Game {
     let each = format!("FROM generate_series(1, {rows}) AS n");
     game.execute(&format!(
         "DELETE FROM name_registry.write_locks;
-         INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) SELECT {here}, 2 * n, true {each};
+         INSERT INTO name_registry.write_locks (namespace_hash, namespace, target, was_undisturbed)
+             SELECT name_registry.r3_namespace_hash({here}), {here}, 2 * n, true {each};
          INSERT INTO name_registry.rates SELECT {here}, n, 'check', {past} {each};
          INSERT INTO name_registry.requests (namespace, actor, request_id, part, ends_at)
              SELECT {here}, n, '', 0, {past} {each};
@@ -91,7 +92,8 @@ fn a_sweep_reads_each_row_a_few_times_while_an_old_snapshot_is_open() {
     let dump = &mut game.connect();
     dump.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT").unwrap();
     game.execute(
-        "INSERT INTO name_registry.write_locks (namespace, target, was_undisturbed) SELECT namespace, target + 1, true FROM name_registry.write_locks",
+        "INSERT INTO name_registry.write_locks (namespace_hash, namespace, target, was_undisturbed)
+         SELECT namespace_hash, namespace, target + 1, true FROM name_registry.write_locks",
     );
 
     let conn = &mut game.conn();
