@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use name_registry::staff::ForcedRename;
 use name_registry::{
-    Actor, HoldLength, IfTaken, NameRegistry, Namespace, Owner, Page, PgNameRegistry, RequestId,
-    Result, Rules, Subject, Transfer,
+    Actor, HoldLength, IfTaken, Namespace, Owner, Page, PgNameRegistry, RequestId, Result, Rules,
+    Subject, Transfer,
 };
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

@@ -11,8 +11,8 @@ use name_registry::market::{IfLapsed, Sale};
 use name_registry::name::{Match, Tags, WordRules};
 use name_registry::staff::{Block, ForcedRename, HoldAction, HoldFilter, Lift};
 use name_registry::{
-    Actor, Availability, Change, ClaimKind, HoldLength, NamePolicy, NameRegistry, Namespace, Owner,
-    Page, Party, PgNameRegistry, RequestId, Rules, Subject,
+    Actor, Availability, Change, ClaimKind, HoldLength, NamePolicy, Namespace, Owner, Page, Party,
+    PgNameRegistry, RequestId, Rules, Subject,
 };
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

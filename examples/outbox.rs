@@ -15,8 +15,7 @@ use diesel::prelude::*;
 use name_registry::outbox::{Consumer, ConsumerId, Event, Start};
 use name_registry::schema::{self, Notifications};
 use name_registry::{
-    Actor, Error, NameRegistry, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject,
-    effect,
+    Actor, Error, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject, effect,
 };
 
 use self::cache::NameCache;

@@ -8,8 +8,7 @@ use std::sync::Barrier;
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 use name_registry::{
-    Actor, Error, NameRegistry, Namespace, Owner, PgNameRegistry, Refusal, RequestId, Result,
-    Subject,
+    Actor, Error, Namespace, Owner, PgNameRegistry, Refusal, RequestId, Result, Subject,
 };
 
 use self::database::TestDatabase;

@@ -9,9 +9,7 @@ use std::time::Duration;
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 use name_registry::regions::{Admission, Prepared, World, WorldId};
-use name_registry::{
-    Actor, NameRegistry, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject,
-};
+use name_registry::{Actor, Namespace, Owner, PgNameRegistry, RequestId, Result, Subject};
 
 use self::database::TestDatabase;
 

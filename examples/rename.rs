@@ -11,8 +11,7 @@ use diesel::prelude::*;
 use diesel::r2d2::{ConnectionManager, Pool};
 use name_registry::retry::Retry;
 use name_registry::{
-    Actor, Error, NameRegistry, Namespace, Outcome, Owner, PgNameRegistry, RequestId, Subject,
-    Token,
+    Actor, Error, Namespace, Outcome, Owner, PgNameRegistry, RequestId, Subject, Token,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -66,12 +65,12 @@ impl Game {
             // A refusal or a repeated request is an `Err`, which rolls the new row back.
             let change = self.names.claim(conn, &subject, name, request_id)?.into_inner();
             diesel::update(characters::table.find(id))
-                .set(characters::name.eq(change.new_name.unwrap_or_default()))
+                .set(characters::name.eq(change.name()))
                 .execute(conn)?;
             Ok(id)
         });
         match created {
-            Err(Error::AlreadyCreated(first)) => Ok(first.owner.id().parse()?),
+            Err(Error::AlreadyCreated(first)) => Ok(first.owner.id_as()?),
             other => Ok(other?),
         }
     }
@@ -104,7 +103,7 @@ impl Game {
 
             let outcome = self.names.commit(conn, &subject, &token, request_id)?;
             if let Outcome::Applied(change) = &outcome {
-                let name = characters::name.eq(change.new_name.as_deref().unwrap_or_default());
+                let name = characters::name.eq(change.name());
                 diesel::update(character)
                     .set((name, characters::tickets.eq(characters::tickets - 1)))
                     .execute(conn)?;

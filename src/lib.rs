@@ -4,7 +4,7 @@
 //!
 //! ```
 //! use diesel::prelude::*;
-//! use name_registry::{NameRegistry, Outcome, PgNameRegistry, RequestId, Subject, Token};
+//! use name_registry::{Outcome, PgNameRegistry, RequestId, Subject, Token};
 //!
 //! /// Called with the token that `names.reserve(conn, subject, "검은기사")` gave the client.
 //! fn buy_rename(
@@ -17,7 +17,7 @@
 //!     conn.transaction(|conn| {
 //!         // Lock your own character row here.
 //!         if let Outcome::Applied(change) = names.commit(conn, subject, token, request_id)? {
-//!             // Spend the ticket and store `change.new_name` here. A retry is `Replayed` instead.
+//!             // Spend the ticket and store `change.name()` here. A retry is `Replayed` instead.
 //!         }
 //!         Ok(())
 //!     })
@@ -26,8 +26,9 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | Use diesel, diesel-async, sqlx or tokio-postgres | [`driver`] |
 //! | Install the tables | [`schema::migrate`] |
-//! | Check, reserve, commit and look up names | [`NameRegistry`], [`Subject`] |
+//! | Check, reserve, commit and look up names | [`PgNameRegistry`], [`Subject`] |
 //! | Tell a player why not | [`Refusal`], [`messages`], [`Error`] |
 //! | Choose which names are valid, and set holds and cooldowns | [`NamePolicy`], [`Rules`] |
 //! | Delete, restore, transfer, search, sweep and monitor | [`PgNameRegistry`] |
@@ -38,9 +39,12 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `async` | `AsyncNameRegistry` and `AsyncPgNameRegistry`, for `diesel-async` on tokio |
-//! | `import` | The `import` module: existing tables, world merges and new key options |
-//! | `serde` | Rules from a configuration file, and serialisation of what crosses the wire |
+//! | `diesel`, the default | The methods of `PgNameRegistry`, for diesel's blocking connections |
+//! | `async`, `sqlx`, `tokio-postgres`, `deadpool-postgres` | `AsyncPgNameRegistry`, for that driver. `async` is diesel-async. |
+//! | `import` | The `import` module: existing tables, world merges and new key options. It needs diesel and libpq. |
+//! | `serde` | Rules to and from a file, and serialisation of what crosses the wire |
+//!
+//! With no driver, the crate is the module [`name`], which builds for WebAssembly too.
 //!
 //! Each call opens a `tracing` span named `name_registry`, with the fields `operation`, `namespace`
 //! and `outcome`, and never a name or a token. The outcome is `ok`, `replayed`, or the code of an error
@@ -50,52 +54,79 @@
 #![deny(missing_docs)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-// Each group of modules builds on those before it.
-pub mod name;
-mod revision;
-mod types;
-
-mod db;
-mod registry;
-pub mod retry;
-
 #[cfg(feature = "serde")]
 mod config;
+pub mod name;
+
+// Each group of modules builds on those before it.
+#[cfg(feature = "__database")]
+mod revision;
+#[cfg(feature = "__database")]
+mod types;
+
+#[cfg(feature = "__database")]
+mod db;
+#[cfg(feature = "__database")]
+pub mod driver;
+#[cfg(feature = "__database")]
+mod registry;
+#[cfg(feature = "__database")]
+pub mod retry;
+
+#[cfg(feature = "__database")]
 pub mod effect;
+#[cfg(feature = "__database")]
 mod holds;
 #[cfg(feature = "import")]
 pub mod import;
+#[cfg(feature = "__database")]
 mod lifecycle;
+#[cfg(feature = "__database")]
 pub mod market;
+#[cfg(feature = "__database")]
 pub mod messages;
+#[cfg(feature = "__database")]
 pub mod outbox;
+#[cfg(feature = "__database")]
 mod player;
+#[cfg(feature = "__database")]
 pub mod privacy;
+#[cfg(feature = "__database")]
 mod reads;
+#[cfg(feature = "__database")]
 pub mod regions;
+#[cfg(feature = "__database")]
 pub mod staff;
+#[cfg(feature = "__database")]
 mod testing;
+#[cfg(feature = "__database")]
 mod upkeep;
 
+#[cfg(feature = "__database")]
 pub mod schema;
 
-pub use lifecycle::{IfTaken, Transfer, Transferred};
-pub use name::{Name, NameError, NamePolicy};
-pub use player::RateLimit;
-pub use reads::Status;
-#[cfg(feature = "async")]
-pub use registry::{AsyncNameRegistry, AsyncPgNameRegistry};
-pub use registry::{NameRegistry, PgNameRegistry};
-pub use types::{
-    Actor, Availability, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Field, Hold,
-    HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner, Page,
-    Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
+pub use self::name::{Name, NameError, NamePolicy};
+#[cfg(feature = "__database")]
+pub use self::{
+    lifecycle::{IfTaken, Transfer, Transferred},
+    player::{NameRegistry, RateLimit},
+    reads::Status,
+    registry::PgNameRegistry,
+    types::{
+        Actor, Availability, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Field, Hold,
+        HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner,
+        Page, Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
+    },
+    upkeep::{Health, Swept},
 };
-pub use upkeep::{Health, Swept};
+#[cfg(feature = "__async")]
+pub use self::{player::AsyncNameRegistry, registry::AsyncPgNameRegistry};
 
-/// Compiles the code in the manual. `scripts/check-quick-start` runs the README's and that of the tests.
+/// Compiles the code in the manual. `scripts/check-outside-crates` runs the README's and that of the tests.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../docs/drivers.md")]
+    struct Drivers;
     #[doc = include_str!("../docs/recipes.md")]
     struct Recipes;
     #[doc = include_str!("../docs/live-game.md")]

@@ -17,20 +17,18 @@
 
 use std::time::Duration;
 
-use diesel::Connection;
-use diesel::pg::Pg;
-use diesel::result::Error as DieselError;
-
-use crate::db::{Nesting, blocking};
+use crate::db::{Driver, Nesting};
+use crate::driver::is_conflict;
+use crate::registry::both_ways;
 pub use crate::types::Isolation;
-use crate::types::{Error, Result, is_conflict, random};
+use crate::types::{DriverError, Error, Result, random};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 /// An error that can tell whether its transaction lost to a concurrent one.
 ///
-/// Implement it for the host's error type by asking the [`Error`] or diesel error inside.
+/// Implement it for the host's error type by asking the [`Error`] or the driver's error inside.
 pub trait MaybeConflict {
     /// Whether it is a deadlock or a serialization failure.
     fn is_conflict(&self) -> bool;
@@ -42,9 +40,10 @@ impl MaybeConflict for Error {
     }
 }
 
-impl MaybeConflict for DieselError {
+/// The error of diesel, sqlx or tokio-postgres.
+impl<E: DriverError> MaybeConflict for E {
     fn is_conflict(&self) -> bool {
-        is_conflict(self)
+        self.lost_to_a_rival()
     }
 }
 
@@ -61,10 +60,7 @@ impl MaybeConflict for Box<dyn std::error::Error + Send + Sync> {
 }
 
 fn is_caused_by_conflict(error: &(dyn std::error::Error + 'static)) -> bool {
-    std::iter::successors(Some(error), |cause| cause.source()).any(|cause| {
-        cause.downcast_ref().is_some_and(Error::is_conflict)
-            || cause.downcast_ref().is_some_and(is_conflict)
-    })
+    std::iter::successors(Some(error), |cause| cause.source()).any(is_conflict)
 }
 
 /// How to run a transaction: by default at the connection's isolation level, up to 8 times.
@@ -97,70 +93,66 @@ impl Retry {
         self
     }
 
-    /// Runs `work` in a transaction, and again if that loses to a concurrent one. `work` must have
-    /// no effect outside the database.
-    ///
-    /// Inside an outer transaction it runs once, in a savepoint: only starting the outer one again
-    /// can help.
-    ///
-    /// # Errors
-    ///
-    /// The last attempt's error.
-    pub fn transaction<C, T, E>(
-        self,
-        conn: &mut C,
-        mut work: impl FnMut(&mut C) -> Result<T, E>,
-    ) -> Result<T, E>
-    where
-        C: Connection<Backend = Pg>,
-        E: From<DieselError> + MaybeConflict,
-    {
-        let nesting = blocking::nesting(conn)?;
-        let (mut pauses, opening) = (self.pauses(nesting), self.opening(nesting));
-        loop {
-            let result = conn.transaction(|conn| {
-                if let Some(statement) = &opening {
-                    conn.batch_execute(statement)?;
-                }
-                work(conn)
-            });
-            match pauses.next() {
-                Some(longest) if result.as_ref().is_err_and(E::is_conflict) => {
-                    std::thread::sleep(jitter(longest));
-                }
-                _ => return result,
-            }
+    both_ways! {
+        /// Runs `work` in a transaction, and again if that loses to a concurrent one. `work` must have
+        /// no effect outside the database. An async `work` is cloned for each attempt, so let it borrow
+        /// what it needs.
+        ///
+        /// Inside an outer transaction it runs once, in a savepoint: only starting the outer one again
+        /// can help.
+        ///
+        /// If the future of an async one is dropped, as by a timeout, its transaction is rolled back. On
+        /// diesel-async, so is any outer one, and the connection then answers
+        /// [`ConnectionLost`](Error::ConnectionLost) until its pool replaces it.
+        ///
+        /// # Errors
+        ///
+        /// The last attempt's error.
+        blocking: pub fn transaction<C, T, E>(
+            self,
+            conn: &mut C,
+            work: impl FnMut(&mut C) -> Result<T, E>,
+        ) -> Result<T, E>
+        where
+            C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>,
+            E: From<diesel::result::Error> + MaybeConflict,
+        {
+            let work = std::cell::RefCell::new(work);
+            crate::db::block_on(self.run(conn, async |conn: &mut C| work.borrow_mut()(conn)))
+        }
+        async: pub async fn transaction_async<C, D, T, E>(
+            self,
+            conn: &mut C,
+            work: impl AsyncFnOnce(&mut C::Transaction<'_>) -> Result<T, E> + Clone,
+        ) -> Result<T, E>
+        where
+            C: crate::driver::AsyncConnection<D>,
+            E: From<C::Error> + MaybeConflict,
+        {
+            self.run(conn, work).await
         }
     }
 
-    /// [`transaction`](Self::transaction) for a `diesel-async` connection on tokio. Each attempt
-    /// runs a clone of `work`, so let it borrow what it needs.
-    ///
-    /// # Errors
-    ///
-    /// The last attempt's error.
-    #[cfg(feature = "async")]
-    pub async fn transaction_async<C, T, E>(
+    async fn run<C: Driver<D>, D, T, E: From<C::Error> + MaybeConflict>(
         self,
         conn: &mut C,
-        work: impl AsyncFnOnce(&mut C) -> Result<T, E> + Clone,
-    ) -> Result<T, E>
-    where
-        C: diesel_async::AsyncConnection<Backend = Pg>,
-        E: From<DieselError> + MaybeConflict,
-    {
-        use crate::db::asynchronous;
-
-        let nesting = asynchronous::nesting(conn)?;
-        let (mut pauses, opening) = (self.pauses(nesting), self.opening(nesting));
+        work: impl AsyncFnOnce(&mut C::Transaction<'_>) -> Result<T, E> + Clone,
+    ) -> Result<T, E> {
+        let nesting = conn.nesting()?;
+        let mut pauses = self.pauses(nesting);
         loop {
-            let result = asynchronous::transaction(conn, opening.as_deref(), work.clone()).await;
-            match pauses.next() {
-                Some(longest) if result.as_ref().is_err_and(E::is_conflict) => {
-                    tokio::time::sleep(jitter(longest)).await;
+            let (opening, work) = (self.opening(nesting), work.clone());
+            let attempt = conn.transact(async move |conn| {
+                if let Some(statement) = opening {
+                    conn.send_script(&statement).await?;
                 }
-                _ => return result,
-            }
+                work(conn).await
+            });
+            let longest = match (attempt.await, pauses.next()) {
+                (Err(error), Some(longest)) if error.is_conflict() => longest,
+                (result, _) => return result,
+            };
+            conn.pause_for(random::between(Duration::ZERO, longest).unwrap_or(longest)).await;
         }
     }
 
@@ -182,23 +174,20 @@ impl Retry {
     }
 }
 
-fn jitter(longest: Duration) -> Duration {
-    random::between(Duration::ZERO, longest).unwrap_or(longest)
-}
-
 /// For work that players queue behind, and that therefore gives way soon when it must wait. Each
 /// attempt gets its number, from 1. The players that queued behind one get through before the next.
-pub(crate) fn giving_way<T>(mut attempt: impl FnMut(u32) -> Result<T>) -> Result<T> {
+pub(crate) async fn giving_way<C: Driver<D>, D, T>(
+    conn: &mut C,
+    attempt: impl AsyncFnOnce(&mut C, u32) -> Result<T> + Clone,
+) -> Result<T> {
     const ATTEMPTS: u32 = 8;
 
     for number in 1..ATTEMPTS {
-        match attempt(number) {
-            Err(Error::LockTimeout(_) | Error::Conflict(_)) => {
-                let (shortest, longest) = (Duration::from_millis(500), Duration::from_secs(1));
-                std::thread::sleep(random::between(shortest, longest)?);
-            }
+        match attempt.clone()(conn, number).await {
+            Err(Error::LockTimeout(_) | Error::Conflict(_)) => {}
             result => return result,
         }
+        conn.pause_for(random::between(Duration::from_millis(500), Duration::from_secs(1))?).await;
     }
-    attempt(ATTEMPTS)
+    attempt(conn, ATTEMPTS).await
 }

@@ -6,7 +6,6 @@ use diesel::connection::SimpleConnection as _;
 use diesel::dsl::sql;
 use diesel::prelude::*;
 use diesel::sql_types::Integer;
-use name_registry::NameRegistry as _;
 
 use crate::cluster::Cluster;
 use crate::measure::Work;

@@ -6,8 +6,8 @@ use diesel::prelude::*;
 use name_registry::import::{Import, Row};
 use name_registry::name::{Match, Tags, WordRules};
 use name_registry::{
-    Actor, Error, HoldLength, MAX_LIST_LENGTH, NamePolicy, NameRegistry as _, Namespace, Owner,
-    Page, PgNameRegistry, Rules, Subject,
+    Actor, Error, HoldLength, MAX_LIST_LENGTH, NamePolicy, Namespace, Owner, Page, PgNameRegistry,
+    Rules, Subject,
 };
 
 use crate::measure::{Contender, Work, alternate, print_row};

@@ -9,6 +9,7 @@ mod database;
 mod sample;
 
 mod baselines;
+mod drivers;
 mod instructions;
 mod live_ops;
 mod measure;
@@ -37,8 +38,8 @@ const ROUND_TRIP: Duration = Duration::from_millis(1);
 
 const PLAYERS_CASES: [&str; 8] =
     ["check", "rush", "twin", "hot", "local", "remote", "remote_single", "create"];
-const OTHER_CASES: [&str; 7] =
-    ["multixacts", "tags", "upkeep", "notifications", "search", "jobs", "size"];
+const OTHER_CASES: [&str; 8] =
+    ["drivers", "multixacts", "tags", "upkeep", "notifications", "search", "jobs", "size"];
 /// These run only when they are named.
 const SLOW_CASES: [&str; 3] = ["instructions", "scale", "upgrade"];
 
@@ -110,6 +111,9 @@ fn run_players_cases(cluster: &Cluster, is_asked: impl Fn(&str) -> bool) -> Resu
 }
 
 fn run_other_cases(cluster: &Cluster, is_asked: impl Fn(&str) -> bool) -> Result {
+    if is_asked("drivers") {
+        drivers::report(&World::new(cluster, NAMES)?);
+    }
     if is_asked("multixacts") {
         let world = &World::new(cluster, NAMES)?;
         [8, 32, 128]

@@ -14,6 +14,9 @@ const TURNS: u32 = 7;
 /// One operation by the client with this number.
 pub type Work<'a> = &'a (dyn Fn(&mut PgConnection, u64) + Sync);
 
+/// One operation on a connection that it owns.
+pub type Client<'a> = Box<dyn FnMut() + Send + 'a>;
+
 pub struct Contender<'a> {
     pub url: &'a str,
     pub work: Work<'a>,
@@ -34,16 +37,27 @@ pub fn alternate_all<'a>(
     clients: u64,
     contenders: impl Iterator<Item = Contender<'a>>,
 ) -> Vec<Figures> {
-    let lanes = contenders.map(|contender| {
-        let mut connections: Vec<_> = (0..clients).map(|_| connect(contender.url)).collect();
-        turn(&mut connections, contender.work, WARM_UP);
-        (contender, connections, Vec::new(), Vec::new())
+    let lanes = contenders.map(|Contender { url, work }| {
+        let client = |number| -> Client<'a> {
+            let mut conn = connect(url);
+            Box::new(move || work(&mut conn, number))
+        };
+        (0..clients).map(client).collect()
+    });
+    alternate_clients(lanes.collect())
+}
+
+/// Each lane has the clients of one contender.
+pub fn alternate_clients(lanes: Vec<Vec<Client<'_>>>) -> Vec<Figures> {
+    let lanes = lanes.into_iter().map(|mut clients| {
+        turn(&mut clients, WARM_UP);
+        (clients, Vec::new(), Vec::new())
     });
     let mut lanes: Vec<_> = lanes.collect();
     for _ in 0..TURNS {
-        for (contender, connections, rates, latencies) in &mut lanes {
+        for (clients, rates, latencies) in &mut lanes {
             let start = Instant::now();
-            let times = turn(connections, contender.work, TURN);
+            let times = turn(clients, TURN);
             rates.push(
                 f64::from(u32::try_from(times.len()).expect("a turn is short"))
                     / start.elapsed().as_secs_f64(),
@@ -52,7 +66,7 @@ pub fn alternate_all<'a>(
         }
     }
 
-    let figures = lanes.into_iter().map(|(_, _, mut rates, mut latencies)| {
+    let figures = lanes.into_iter().map(|(_, mut rates, mut latencies)| {
         rates.sort_by(f64::total_cmp);
         latencies.sort_unstable();
         let percentile = |percent| latencies[latencies.len() * percent / 100];
@@ -61,11 +75,12 @@ pub fn alternate_all<'a>(
     figures.collect()
 }
 
-fn turn(connections: &mut [PgConnection], work: Work<'_>, length: Duration) -> Vec<Duration> {
-    let start = &Barrier::new(connections.len());
+fn turn(clients: &mut [Client<'_>], length: Duration) -> Vec<Duration> {
+    let start = &Barrier::new(clients.len());
     std::thread::scope(|scope| {
-        let running: Vec<_> = (connections.iter_mut().zip(0..))
-            .map(|(conn, client)| {
+        let running: Vec<_> = clients
+            .iter_mut()
+            .map(|work| {
                 scope.spawn(move || {
                     start.wait();
                     let end = Instant::now() + length;
@@ -73,7 +88,7 @@ fn turn(connections: &mut [PgConnection], work: Work<'_>, length: Duration) -> V
                     while let before = Instant::now()
                         && before < end
                     {
-                        work(conn, client);
+                        work();
                         times.push(before.elapsed());
                     }
                     times

@@ -8,7 +8,7 @@ use diesel::dsl::sql;
 use diesel::prelude::*;
 use diesel::sql_types::Integer;
 use name_registry::schema::{Notifications, set_notifications};
-use name_registry::{Error, NameRegistry as _, outbox};
+use name_registry::{Error, outbox};
 
 use crate::cluster::Cluster;
 use crate::measure::{Contender, Work, alternate, print_row};

@@ -2,7 +2,7 @@
 
 use diesel::PgConnection;
 use diesel::connection::SimpleConnection as _;
-use name_registry::{Error, NameRegistry as _, Refusal};
+use name_registry::{Error, Refusal};
 
 use crate::baselines::{self, Routines, Textbook, floor, floor_of_a_claim};
 use crate::measure::{Contender, Figures, alternate_all, print_row};

@@ -4,7 +4,7 @@ use diesel::connection::SimpleConnection as _;
 use diesel::dsl::sql;
 use diesel::prelude::*;
 use diesel::sql_types::BigInt;
-use name_registry::{Actor, NameRegistry, Namespace, Owner, PgNameRegistry, Result, Subject};
+use name_registry::{Actor, Namespace, Owner, PgNameRegistry, Result, Subject};
 
 use crate::cluster::Cluster;
 use crate::database::TestDatabase;

@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 use name_registry::import::{Import, Row};
-use name_registry::{
-    Actor, Error, Name, NameRegistry, Namespace, Owner, PgNameRegistry, RequestId, Subject,
-};
+use name_registry::{Actor, Error, Name, Namespace, Owner, PgNameRegistry, RequestId, Subject};
 
 use crate::cluster::Cluster;
 use crate::database::TestDatabase;

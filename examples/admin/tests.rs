@@ -4,7 +4,7 @@ mod database;
 use clap::Parser as _;
 use diesel::connection::SimpleConnection as _;
 use name_registry::staff::HoldFilter;
-use name_registry::{NameRegistry as _, Page, PgNameRegistry};
+use name_registry::{Page, PgNameRegistry};
 
 use self::database::TestDatabase;
 use crate::{Arguments, Result, output, run};

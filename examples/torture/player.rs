@@ -9,8 +9,8 @@ use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::current_names;
 use name_registry::staff::{Block, ForcedRename};
 use name_registry::{
-    Actor, Change, Error, HoldLength, IfTaken, NameRegistry, Namespace, Outcome, Owner, Party,
-    RequestId, Result, Subject, Transfer,
+    Actor, Change, Error, HoldLength, IfTaken, Namespace, Outcome, Owner, Party, RequestId, Result,
+    Subject, Transfer,
 };
 
 use crate::game::{self, Database, Game, WAIT_LIMIT, any_name, characters, id_at_home, record};

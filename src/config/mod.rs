@@ -1,13 +1,20 @@
-//! Reading rules from a file, in any format that serde reads. `docs/configuration.md` lists the fields.
+//! Reading and writing rules, in any format of serde's that describes itself.
+//! `docs/configuration.md` lists the fields.
 //!
 //! Each type is built through its public builder, so the limits are written only there.
 
 mod policy;
+#[cfg(feature = "__database")]
 mod rules;
+#[cfg(feature = "__database")]
+mod time;
 mod words;
+mod write;
 
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
+
+pub use self::write::WithWords;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -50,10 +57,11 @@ macro_rules! deserialize_from {
 }
 
 deserialize_from! {
-    /// A table of `classes`, each with its [`Rules`](crate::Rules). If it lists any, other classes are
-    /// refused, unless `other_classes` has rules for them.
+    /// A table of `classes`, each with its [`Rules`](crate::Rules). Other classes are refused,
+    /// unless `other_classes` has rules for them.
+    #[cfg(feature = "__database")]
     crate::PgNameRegistry => rules::RegistrySettings,
-    #[cfg(feature = "async")]
+    #[cfg(feature = "__async")]
     crate::AsyncPgNameRegistry => rules::RegistrySettings,
     /// Each field is named as its `with_` method is, and what is left out has its default.
     ///
@@ -61,9 +69,11 @@ deserialize_from! {
     /// let rules: name_registry::Rules = serde_json::from_str(r#"{ "cooldown": "30d" }"#)?;
     /// # Ok::<(), serde_json::Error>(())
     /// ```
+    #[cfg(feature = "__database")]
     crate::Rules => rules::RulesSettings,
     /// A duration such as `"14d"`, or a table with `from` and `to`.
-    crate::HoldLength => rules::HoldSettings,
+    #[cfg(feature = "__database")]
+    crate::HoldLength => time::HoldSettings,
     /// Each field is named as its method of the builder is, and what is left out comes from `preset`.
     crate::NamePolicy => policy::PolicySettings,
     /// A list can name a file, which is then read. So deserialise only what you trust.

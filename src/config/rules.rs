@@ -1,15 +1,16 @@
 //! A registry, its classes and their rules.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use serde::{Deserialize, Deserializer};
-use serde_untagged::UntaggedEnumVisitor;
+use serde::ser::SerializeMap as _;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::policy::PolicySettings;
+use super::time::{HoldSettings, Long, Short, written};
+use super::write::{Words, Written};
 use super::{Built, Result, Settings};
-use crate::registry::PgNameRegistry;
-use crate::types::{HoldLength, Rules};
+use crate::registry::{PgNameRegistry, Rulebook};
+use crate::types::Rules;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `classes`")]
@@ -25,7 +26,10 @@ impl Settings for RegistrySettings {
     fn build(self) -> Result<PgNameRegistry> {
         let mut registry = match self.other_classes {
             Some(Built(rules)) => PgNameRegistry::new(rules)?,
-            None if self.classes.is_empty() => PgNameRegistry::default(),
+            // An empty file, as after a failed mount, must not turn every rule off.
+            None if self.classes.is_empty() => {
+                return Err("the rules are empty: add a table for a class under `classes`, or `other_classes`".into());
+            }
             None => PgNameRegistry::default().refusing_other_classes(),
         };
         for (class, Built(rules)) in self.classes {
@@ -37,8 +41,37 @@ impl Settings for RegistrySettings {
     }
 }
 
+fn write_registry<S: Serializer>(
+    rulebook: &Rulebook,
+    words: Words,
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    let classes: BTreeMap<_, _> =
+        rulebook.named.iter().map(|(class, rules)| (class, Written(rules, words))).collect();
+    let mut table = serializer.serialize_map(None)?;
+    table.serialize_entry("classes", &classes)?;
+    if !rulebook.refuses_others {
+        table.serialize_entry("other_classes", &Written(&rulebook.others, words))?;
+    }
+    table.end()
+}
+
+impl Serialize for Written<'_, PgNameRegistry> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        write_registry(&self.0.rulebook, self.1, serializer)
+    }
+}
+
+#[cfg(feature = "__async")]
+impl Serialize for Written<'_, crate::AsyncPgNameRegistry> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        write_registry(&self.0.rulebook, self.1, serializer)
+    }
+}
+
+/// Each line has a field of the file, the method that sets it, and what is written for it, if anything.
 macro_rules! rules_settings {
-    ($($field:ident: $type:ty, $pattern:pat => $with:ident($value:expr);)*) => {
+    (|$rules:ident, $words:ident| $($field:ident: $type:ty, $pattern:pat => $with:ident($value:expr), $written:expr;)*) => {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields, expecting = "a table of rules")]
         pub(super) struct RulesSettings {
@@ -57,77 +90,31 @@ macro_rules! rules_settings {
                 Ok(rules)
             }
         }
+
+        impl Serialize for Written<'_, Rules> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                let Self($rules, $words) = *self;
+                let mut table = serializer.serialize_map(None)?;
+                $(if let Some(value) = $written {
+                    table.serialize_entry(stringify!($field), &value)?;
+                })*
+                table.end()
+            }
+        }
     };
 }
 
 rules_settings! {
-    policy: Built<PolicySettings>, Built(policy) => with_policy(policy);
-    cooldown: Time, Time(time) => with_cooldown(time);
-    rename_hold: Built<HoldSettings>, Built(length) => with_rename_hold(length);
-    release_hold: Built<HoldSettings>, Built(length) => with_release_hold(length);
-    release_hold_quota: usize, quota => with_release_hold_quota(quota);
-    hold_quota: usize, quota => with_hold_quota(quota);
-    reservation_lifetime: Time, Time(time) => with_reservation_lifetime(time);
-    request_lifetime: Time, Time(time) => with_request_lifetime(time);
-    retention: Time, Time(time) => with_retention(time);
-    wait_limit: Time, Time(time) => with_wait_limit(time);
-    placeholder_prefix: String, prefix => with_placeholder_prefix(prefix);
-}
-
-struct Time(Duration);
-
-impl Time {
-    fn parse<E: serde::de::Error>(text: &str) -> std::result::Result<Duration, E> {
-        // humantime panics on a sum that is just past the longest `Duration`, and never on one term.
-        let terms =
-            text.as_bytes().chunk_by(|a, b| !a.is_ascii_alphabetic() || b.is_ascii_alphabetic());
-        let mut lengths =
-            terms.flat_map(|term| humantime::parse_duration(&String::from_utf8_lossy(term)));
-        if lengths.any(|length| length.as_secs() > u32::MAX.into()) {
-            return Err(E::custom(format!("{text:?} is longer than a hundred years")));
-        }
-        humantime::parse_duration(text).map_err(|error| {
-            E::custom(format!("{text:?} is not a duration such as \"30d\": {error}"))
-        })
-    }
-}
-
-impl<'de> Deserialize<'de> for Time {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        UntaggedEnumVisitor::new()
-            .expecting("a duration with its unit, such as \"30d\"")
-            .string(|text| Self::parse(text).map(Self))
-            .deserialize(deserializer)
-    }
-}
-
-pub(super) struct HoldSettings(HoldLength);
-
-impl<'de> Deserialize<'de> for HoldSettings {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Window {
-            from: Time,
-            to: Time,
-        }
-
-        UntaggedEnumVisitor::new()
-            .expecting("a duration such as \"14d\", or a table with `from` and `to`")
-            .string(|text| Time::parse(text).map(HoldLength::Exactly))
-            .map(|table| {
-                table.deserialize().map(|Window { from, to }| HoldLength::Between(from.0, to.0))
-            })
-            .deserialize(deserializer)
-            .map(Self)
-    }
-}
-
-impl Settings for HoldSettings {
-    type Value = HoldLength;
-
-    fn build(self) -> Result<HoldLength> {
-        self.0.check()?;
-        Ok(self.0)
-    }
+    |rules, words|
+    policy: Built<PolicySettings>, Built(it) => with_policy(it), Some(Written(&rules.policy, words));
+    cooldown: Long, Long(it) => with_cooldown(it), rules.cooldown.map(written);
+    rename_hold: Built<HoldSettings>, Built(it) => with_rename_hold(it), rules.rename_hold;
+    release_hold: Built<HoldSettings>, Built(it) => with_release_hold(it), rules.release_hold;
+    release_hold_quota: usize, it => with_release_hold_quota(it), Some(rules.release_hold_quota);
+    hold_quota: usize, it => with_hold_quota(it), Some(rules.hold_quota);
+    reservation_lifetime: Short, Short(it) => with_reservation_lifetime(it), Some(written(rules.reservation_lifetime));
+    request_lifetime: Long, Long(it) => with_request_lifetime(it), Some(written(rules.request_lifetime));
+    retention: Long, Long(it) => with_retention(it), rules.retention.map(written);
+    wait_limit: Short, Short(it) => with_wait_limit(it), Some(written(rules.wait_limit));
+    placeholder_prefix: String, it => with_placeholder_prefix(it), Some(&rules.placeholder_prefix);
 }

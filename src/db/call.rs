@@ -5,8 +5,8 @@ use std::time::Duration;
 use chrono::{DateTime, NaiveDate, Utc};
 use uuid::Uuid;
 
-use super::statement::Length;
-use super::{Columns, Decode, Op, Reply, SelectList, Statement, Value, Verdict};
+use super::decode::read_rows;
+use super::{Columns, Decode, Length, Op, Reply, Statement, Value, Verdict};
 use crate::revision::PREFIX;
 use crate::types::{Actor, Namespace, Owner, Result, TokenHash};
 
@@ -93,14 +93,14 @@ impl Call {
         })
     }
 
-    fn ask<R: Decode, T>(
+    /// For a routine that returns any number of rows, which can lead to another call.
+    pub(crate) fn ask<R: Decode, T>(
         self,
         next: impl FnOnce(Vec<R>) -> Result<Op<T>> + Send + 'static,
     ) -> Op<T> {
         let wait_limit = self.wait_limit;
         Op::ask(self.statement::<R>(), wait_limit, |rows: Vec<Columns>| {
-            let rows = rows.into_iter().filter_map(|mut row| R::read(&mut row).transpose());
-            let rows = rows.collect::<Result<Vec<R>>>()?;
+            let rows = read_rows::<R>(rows)?;
             let is_replay = rows.first().is_some_and(R::is_replay);
             Ok(match next(rows)? {
                 Op::Ready(value, _) if is_replay => Op::Ready(value, "replayed"),
@@ -111,9 +111,8 @@ impl Call {
 
     /// Citus sends a call to a worker only in this form, with nothing else in the statement.
     fn statement<R: Decode>(self) -> Statement {
-        let mut statement = Statement::default();
-        statement.push("SELECT ").push(&SelectList::of::<R>());
-        statement.push(" FROM ").push(PREFIX).push(self.routine.name).push("(");
+        let mut statement = Statement::selecting::<R>();
+        statement.push(PREFIX).push(self.routine.name).push("(");
         for (name, arg) in self.routine.args {
             arg.write(statement.push("p_").push(name).push(" => "), Place::Alone);
             statement.push(", ");

@@ -8,9 +8,10 @@ use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
 use super::Verdict;
-use crate::types::{Error, Result};
+use crate::types::{Cause, Error, Result};
 
-pub(crate) enum Column {
+/// A value of a reply, which is not null.
+pub enum Column {
     Text(String),
     Bool(bool),
     BigInt(i64),
@@ -18,8 +19,30 @@ pub(crate) enum Column {
     Uuid(Uuid),
 }
 
+pub(crate) enum ColumnType {
+    Text,
+    Bool,
+    BigInt,
+    Time,
+    Uuid,
+}
+
+impl ColumnType {
+    /// The ids of built-in types are the same in every PostgreSQL.
+    pub(crate) fn of(oid: u32) -> Result<Self, Cause> {
+        Ok(match oid {
+            16 => Self::Bool,
+            20 => Self::BigInt,
+            25 => Self::Text,
+            1184 => Self::Time,
+            2950 => Self::Uuid,
+            other => return Err(format!("a column of type {other}").into()),
+        })
+    }
+}
+
 /// What is still to be read of one row.
-pub(crate) type Columns = std::vec::IntoIter<Option<Column>>;
+pub type Columns = std::vec::IntoIter<Option<Column>>;
 
 pub(crate) trait Decode: Sized + Send + 'static {
     /// Adds the columns that hold a value of this type.
@@ -44,6 +67,11 @@ pub(crate) trait Decode: Sized + Send + 'static {
     }
 }
 
+/// Reads each row that has more than nulls.
+pub(super) fn read_rows<R: Decode>(rows: Vec<Columns>) -> Result<Vec<R>> {
+    rows.into_iter().filter_map(|mut row| R::read(&mut row).transpose()).collect()
+}
+
 /// The columns so far, and the fields that lead to the value whose columns come next.
 pub(crate) struct SelectList {
     sql: String,
@@ -51,15 +79,15 @@ pub(crate) struct SelectList {
 }
 
 impl SelectList {
-    /// For a routine that is called `reply` in the statement.
+    /// `SELECT …`, for a routine or a query that is called `reply` in the statement.
     pub(super) fn of<R: Decode>() -> String {
-        let mut list = Self { sql: String::with_capacity(1024), path: Vec::new() };
+        let mut list = Self { sql: String::with_capacity(1536), path: Vec::new() };
         R::select(&mut list);
         list.sql
     }
 
     fn column(&mut self, before: &str, after: &str) {
-        self.sql.extend([if self.sql.is_empty() { "" } else { ", " }, before]);
+        self.sql.extend([if self.sql.is_empty() { "SELECT " } else { ", " }, before]);
         self.sql.extend(self.path.iter().map(|_| '('));
         self.sql.push_str("reply");
         self.sql.extend(self.path.iter().flat_map(|name| [").\"", name, "\""]));

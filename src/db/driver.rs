@@ -1,91 +1,89 @@
-//! Statements and rows as diesel sends and reads them.
+//! All that the registry asks of a database driver.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use diesel::QueryResult;
-use diesel::data_types::PgInterval;
-use diesel::deserialize::{self, FromSql, QueryableByName};
-use diesel::expression::expression_types::Untyped;
-use diesel::pg::{Pg, PgValue};
-use diesel::query_builder::{AstPass, Query, QueryFragment, QueryId};
-use diesel::row::{Field as _, NamedRow};
-use diesel::serialize::{self, Output, ToSql};
-use diesel::sql_types::{
-    Array, BigInt, Binary, Bool, Integer, Interval, Nullable, Text, Timestamptz, Uuid,
-};
+use super::{Columns, Statement};
+use crate::types::DriverError;
 
-use super::statement::Length;
-use super::{Column, Columns, Statement, Value};
+/// A connection of the driver `D`. That marker lets one driver's blanket impl stand beside another's.
+///
+/// Everything above a driver is async and is written once. A blocking driver's futures are ready at once,
+/// and `block_on` takes their results.
+pub trait Driver<D>: Send {
+    /// The driver's own error.
+    type Error: DriverError;
 
-/// Unlike `sql_query`, diesel prepares it once for each connection.
-pub(super) struct DieselQuery(pub(super) Arc<Statement>);
+    /// What the driver calls this connection inside a transaction.
+    type Transaction<'a>: Driver<D, Error = Self::Error>;
 
-impl Query for DieselQuery {
-    type SqlType = Untyped;
-}
+    /// The transactions that the driver knows to be open.
+    fn nesting(&mut self) -> Result<Nesting, Self::Error>;
 
-impl diesel::query_dsl::RunQueryDslSupport for DieselQuery {}
+    /// Runs one statement, in one round trip once the connection has prepared it.
+    fn send_statement(
+        &mut self,
+        statement: &Statement,
+    ) -> impl Future<Output = Result<Vec<Columns>, Self::Error>> + Send;
 
-/// No static id: diesel then caches by the SQL text, and one id would make it run the wrong one.
-impl QueryId for DieselQuery {
-    type QueryId = ();
-    const HAS_STATIC_QUERY_ID: bool = false;
-}
+    /// Runs any number of statements that have no values.
+    fn send_script(&mut self, script: &str)
+    -> impl Future<Output = Result<(), Self::Error>> + Send;
 
-impl QueryFragment<Pg> for DieselQuery {
-    fn walk_ast<'b>(&'b self, mut out: AstPass<'_, 'b, Pg>) -> QueryResult<()> {
-        for (sql, value) in self.0.pieces() {
-            out.push_sql(sql);
-            match value {
-                None => {}
-                Some(Value::Text(it)) => out.push_bind_param::<Nullable<Text>, _>(it)?,
-                Some(Value::Texts(it)) => {
-                    out.push_bind_param::<Nullable<Array<Nullable<Text>>>, _>(it)?
-                }
-                Some(Value::Bytes(it)) => out.push_bind_param::<Binary, _>(it)?,
-                Some(Value::ByteStrings(it)) => out.push_bind_param::<Array<Binary>, _>(it)?,
-                Some(Value::Bool(it)) => out.push_bind_param::<Bool, _>(it)?,
-                Some(Value::Integer(it)) => out.push_bind_param::<Nullable<Integer>, _>(it)?,
-                Some(Value::BigInt(it)) => out.push_bind_param::<Nullable<BigInt>, _>(it)?,
-                Some(Value::BigInts(it)) => out.push_bind_param::<Array<BigInt>, _>(it)?,
-                Some(Value::Interval(it)) => out.push_bind_param::<Nullable<Interval>, _>(it)?,
-                Some(Value::Intervals(it)) => out.push_bind_param::<Array<Interval>, _>(it)?,
-                Some(Value::Time(it)) => out.push_bind_param::<Nullable<Timestamptz>, _>(it)?,
-                Some(Value::Uuid(it)) => out.push_bind_param::<Nullable<Uuid>, _>(it)?,
-                #[cfg(feature = "import")]
-                Some(Value::Uuids(it)) => out.push_bind_param::<Array<Uuid>, _>(it)?,
-            }
+    /// Runs `work` in a transaction or a savepoint. If the future is dropped, no later call on the
+    /// connection may see what `work` did as if it were committed.
+    fn transact<T, E: From<Self::Error>>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut Self::Transaction<'_>) -> Result<T, E>,
+    ) -> impl Future<Output = Result<T, E>>;
+
+    /// The server does the waiting, so that the crate needs no runtime's timer.
+    fn pause_for(&mut self, length: Duration) -> impl Future<Output = ()> + Send {
+        async move {
+            // A connection that fails here fails in the next attempt too, which reports it.
+            self.send_script(&format!("SELECT pg_sleep({})", length.as_secs_f64())).await.ok();
         }
-        Ok(())
     }
 }
 
-impl ToSql<Interval, Pg> for Length {
-    /// In microseconds alone, so that a day is 24 hours in every time zone.
-    fn to_sql<'b>(&'b self, out: &mut Output<'b, '_, Pg>) -> serialize::Result {
-        let micros = self.0.as_micros().try_into()?;
-        ToSql::<Interval, Pg>::to_sql(&PgInterval::from_microseconds(micros), &mut out.reborrow())
+/// The transactions that a connection has open. PostgreSQL cannot tell a transaction's first statement
+/// from a lone one, so only the driver knows.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "diesel"), allow(dead_code, reason = "only diesel has test transactions"))]
+pub enum Nesting {
+    /// None.
+    Outside,
+    /// One of the host's.
+    Inside,
+    /// Only that of diesel's `begin_test_transaction`, which is never committed and stands for none.
+    Test,
+    /// One of the host's, inside a test's.
+    InsideTest,
+}
+
+impl Nesting {
+    pub(crate) fn is_in_transaction(self) -> bool {
+        self != Self::Outside
+    }
+
+    /// Whether the host's code would be in a transaction outside a test too.
+    pub(super) fn is_in_hosts_transaction(self) -> bool {
+        matches!(self, Self::Inside | Self::InsideTest)
+    }
+
+    pub(crate) fn is_in_test(self) -> bool {
+        matches!(self, Self::Test | Self::InsideTest)
     }
 }
 
-pub(super) struct DieselRow(pub(super) Columns);
+/// The result of a future that only ever waits for a blocking connection.
+#[cfg(feature = "diesel")]
+pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
+    use std::task::{Context, Poll, Waker};
 
-impl QueryableByName<Pg> for DieselRow {
-    fn build<'a>(row: &impl NamedRow<'a, Pg>) -> deserialize::Result<Self> {
-        let fields = (0..row.field_count()).filter_map(|index| diesel::row::Row::get(row, index));
-        let columns = fields.map(|field| field.value().map(column).transpose());
-        Ok(Self(columns.collect::<Result<Vec<_>, _>>()?.into_iter()))
+    let mut future = std::pin::pin!(future);
+    loop {
+        if let Poll::Ready(result) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
     }
-}
-
-/// The ids of built-in types are the same in every PostgreSQL.
-fn column(value: PgValue<'_>) -> deserialize::Result<Column> {
-    Ok(match value.get_oid().get() {
-        16 => Column::Bool(FromSql::<Bool, Pg>::from_sql(value)?),
-        20 => Column::BigInt(FromSql::<BigInt, Pg>::from_sql(value)?),
-        25 => Column::Text(FromSql::<Text, Pg>::from_sql(value)?),
-        1184 => Column::Time(FromSql::<Timestamptz, Pg>::from_sql(value)?),
-        2950 => Column::Uuid(FromSql::<Uuid, Pg>::from_sql(value)?),
-        other => return Err(format!("a column of type {other}").into()),
-    })
 }

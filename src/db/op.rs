@@ -1,10 +1,10 @@
 //! An operation that is ready to run on any kind of connection.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Columns, Nesting, Statement};
-use crate::types::{Error, Result};
+use super::decode::read_rows;
+use super::{Columns, Decode, Statement};
+use crate::types::Result;
 
 pub(crate) enum Op<T> {
     /// The answer is known, and so is the outcome for the call's span.
@@ -13,7 +13,7 @@ pub(crate) enum Op<T> {
 }
 
 pub(crate) struct Question<T> {
-    pub(super) statement: Arc<Statement>,
+    pub(super) statement: Statement,
     pub(super) wait_limit: Duration,
     pub(super) then: Then<T>,
     pub(super) place: Place,
@@ -23,18 +23,10 @@ pub(crate) struct Question<T> {
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Anywhere,
+    /// Outside the host's transaction.
     Alone,
-    InTest,
-}
-
-impl Place {
-    pub(super) fn check(self, nesting: Nesting) -> Result<()> {
-        match self {
-            Self::Alone if nesting.is_in_hosts_transaction() => Err(Error::InTransaction),
-            Self::InTest if !nesting.is_in_test() => Err(Error::NotInTestTransaction),
-            _ => Ok(()),
-        }
-    }
+    /// In a test transaction it is not asked, and has no rows.
+    OutsideTests,
 }
 
 /// Reads the rows, and gives the answer or the next question.
@@ -50,8 +42,7 @@ impl<T> Op<T> {
         wait_limit: Duration,
         then: impl FnOnce(Vec<Columns>) -> Result<Self> + Send + 'static,
     ) -> Self {
-        let (statement, then) = (Arc::new(statement), Box::new(then));
-        Self::Ask(Question { statement, wait_limit, then, place: Place::Anywhere })
+        Self::Ask(Question { statement, wait_limit, then: Box::new(then), place: Place::Anywhere })
     }
 
     /// For an operation whose answer would be wrong if the host rolled it back.
@@ -59,9 +50,9 @@ impl<T> Op<T> {
         self.only(Place::Alone)
     }
 
-    /// For an operation that must never be committed.
-    pub(crate) fn in_test(self) -> Self {
-        self.only(Place::InTest)
+    /// For a first question that a test transaction makes needless.
+    pub(crate) fn outside_tests(self) -> Self {
+        self.only(Place::OutsideTests)
     }
 
     fn only(mut self, place: Place) -> Self {
@@ -69,6 +60,15 @@ impl<T> Op<T> {
             question.place = place;
         }
         self
+    }
+}
+
+impl<R: Decode> Op<Vec<R>> {
+    /// A plain query, for when the routines may not be installed.
+    pub(crate) fn query(sql: &str) -> Self {
+        let mut statement = Statement::selecting::<R>();
+        statement.push("(").push(sql).push(") AS reply");
+        Self::ask(statement, Duration::ZERO, |rows| read_rows(rows).map(Self::ready))
     }
 }
 

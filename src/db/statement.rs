@@ -1,9 +1,13 @@
 //! What a driver sends: SQL text, and the values that go into it.
 
+use std::fmt::Write as _;
+use std::ops::Range;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
+
+use super::{Decode, SelectList};
 
 #[derive(Clone)]
 pub(crate) enum Value {
@@ -43,21 +47,37 @@ impl Value {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Length(pub(super) Duration);
 
-#[derive(Clone, Default)]
-pub(crate) struct Statement {
+impl Length {
+    /// An interval is sent in these alone, so that a day is 24 hours in every time zone.
+    pub(crate) fn microseconds(self) -> i64 {
+        self.0.as_micros().try_into().unwrap_or(i64::MAX)
+    }
+}
+
+/// Text with the parameters `$1`, `$2` and so on, and their values.
+pub struct Statement {
     text: String,
-    /// Each with the place in the text where its parameter belongs.
-    values: Vec<(usize, Value)>,
+    /// Each with the place of its parameter in the text.
+    values: Vec<(Range<usize>, Value)>,
 }
 
 impl Statement {
+    /// `SELECT … FROM `, with the columns of an `R` in what is to be called `reply`.
+    pub(super) fn selecting<R: Decode>() -> Self {
+        let mut statement = Self { text: SelectList::of::<R>(), values: Vec::with_capacity(24) };
+        statement.push(" FROM ");
+        statement
+    }
+
     pub(super) fn push(&mut self, sql: &str) -> &mut Self {
         self.text.push_str(sql);
         self
     }
 
     pub(super) fn bind(&mut self, value: Value) -> &mut Self {
-        self.values.push((self.text.len(), value));
+        let start = self.text.len();
+        write!(self.text, "${}", self.values.len() + 1).ok();
+        self.values.push((start..self.text.len(), value));
         self
     }
 
@@ -68,11 +88,23 @@ impl Statement {
         }
     }
 
-    /// Each stretch of the text, with the value that follows it.
-    pub(super) fn pieces(&self) -> impl Iterator<Item = (&str, Option<&Value>)> {
-        let ends = self.values.iter().map(|(end, value)| (*end, Some(value)));
-        ends.chain([(self.text.len(), None)]).scan(0, |start, (end, value)| {
-            Some((&self.text[std::mem::replace(start, end)..end], value))
+    #[cfg(any(feature = "sqlx", feature = "tokio-postgres"))]
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    #[cfg(any(feature = "sqlx", feature = "tokio-postgres"))]
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.values.iter().map(|(_, value)| value)
+    }
+
+    /// Each stretch of the text between parameters, with the value that follows it. diesel numbers them itself.
+    #[cfg(feature = "diesel")]
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = (&str, Option<&Value>)> {
+        let end = self.text.len();
+        let places = self.values.iter().map(|(place, value)| (place.clone(), Some(value)));
+        places.chain([(end..end, None)]).scan(0, |start, (place, value)| {
+            Some((&self.text[std::mem::replace(start, place.end)..place.start], value))
         })
     }
 }

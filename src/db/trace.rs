@@ -2,7 +2,7 @@
 
 use tracing::{Span, field};
 
-use crate::types::{Error, Namespace};
+use crate::types::Namespace;
 
 /// Holds no name, token or id of a player.
 pub(crate) struct Trace {
@@ -22,13 +22,7 @@ impl Trace {
         }
     }
 
-    pub(super) fn succeed<T>(&self, outcome: &'static str, value: T) -> T {
+    pub(super) fn record(&self, outcome: &'static str) {
         self.span.record("outcome", outcome);
-        value
-    }
-
-    pub(super) fn fail(&self, error: Error) -> Error {
-        self.span.record("outcome", error.code());
-        error
     }
 }

@@ -6,7 +6,8 @@ use diesel::PgConnection;
 
 use super::{Import, ImportError, Stage};
 use crate::db::{
-    Call, Columns, Decode, Label, Op, Routine, SelectList, Trace, Verdict, blocking, labels, record,
+    Call, Columns, Decode, Driver, Label, Op, Routine, SelectList, Trace, Verdict, block_on,
+    labels, record, run,
 };
 use crate::retry::giving_way;
 use crate::types::{Error, Namespace, Result};
@@ -111,10 +112,10 @@ impl Import<'_> {
         routine: &Routine,
         op: impl Fn(Call) -> Op<T>,
     ) -> Result<T> {
-        if blocking::nesting(conn)?.is_in_transaction() {
+        if conn.nesting()?.is_in_transaction() {
             return Err(Error::InTransaction);
         }
-        giving_way(|attempt| {
+        block_on(giving_way(conn, async |conn, attempt| {
             // Players queue behind a step that waits, and must have time left when it has run.
             let wait_limit = (FIRST_WAIT * attempt).min(self.rules.wait_limit / 2);
             let op = op(routine.clone().within(wait_limit));
@@ -123,7 +124,7 @@ impl Import<'_> {
                 Err(stop @ Error::Import(_)) => Ok(Err(stop)),
                 other => other.map(Ok),
             })?
-        })
+        }))
     }
 
     /// For a routine that only reads.
@@ -144,5 +145,5 @@ pub(super) fn read_committed<T>(
 }
 
 pub(super) fn ask<T>(conn: &mut PgConnection, namespace: &Namespace, op: Op<T>) -> Result<T> {
-    blocking::run(conn, &Trace::new("import", Some(namespace)), Ok(op))
+    block_on(run(conn, Trace::new("import", Some(namespace)), Ok(op)))
 }

@@ -48,6 +48,12 @@ operations! {
     /// Undoes a release, under the old name if that is still free and has no banned word. With word
     /// lists in force, it takes a second round trip.
     ///
+    /// # Errors
+    ///
+    /// [`Taken`](crate::Refusal::Taken) or [`Held`](crate::Refusal::Held) when neither the old name nor the
+    /// fallback is free; [`Invalid`](crate::Refusal::Invalid) for a banned name with no fallback;
+    /// [`Cooldown`](crate::Refusal::Cooldown); [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -61,12 +67,6 @@ operations! {
     /// assert!(change.into_inner().needs_name);
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Taken`](crate::Refusal::Taken) or [`Held`](crate::Refusal::Held) when neither the old name nor the
-    /// fallback is free; [`Invalid`](crate::Refusal::Invalid) for a banned name with no fallback;
-    /// [`Cooldown`](crate::Refusal::Cooldown); [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
     fn restore(
         &self,
         subject: &Subject,

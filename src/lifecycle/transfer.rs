@@ -60,6 +60,11 @@ operations! {
     /// Its cooldown goes with it, and the name that it leaves is held as after a release. With
     /// word lists in force in the target, it takes a second round trip.
     ///
+    /// # Errors
+    ///
+    /// Refused when the name is not free or is banned in the target, when another owner has or had the id
+    /// there, or when the owner is unknown, released, stale or pending.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -68,14 +73,9 @@ operations! {
     /// let transfer = Transfer::to(&target).if_taken(IfTaken::Placeholder);
     ///
     /// let moved = names.transfer(conn, &arin, transfer, &RequestId::new(1)?)?.into_inner();
-    /// assert_eq!(moved.arrival.new_name.as_deref(), Some("Arin"));
+    /// assert_eq!(moved.arrival.name(), "Arin");
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// Refused when the name is not free or is banned in the target, when another owner has or had the id
-    /// there, or when the owner is unknown, released, stale or pending.
     fn transfer(
         &self,
         subject: &Subject,

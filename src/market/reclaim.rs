@@ -20,6 +20,12 @@ operations! {
     /// The registry does not see logins. Lock your own rows of the batch first, and check there that they
     /// are still inactive. A hundred owners to a transaction keeps those locks brief.
     ///
+    /// # Errors
+    ///
+    /// [`Paused`](Refusal::Paused), for the whole batch. [`InvalidInput`] for more than
+    /// [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) owners, one listed twice, or a window that ends before
+    /// it starts.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -32,12 +38,6 @@ operations! {
     /// assert_eq!(names.status(conn, world, &arin.owner)?.lost_name.as_deref(), Some("Arin"));
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Paused`](Refusal::Paused), for the whole batch. [`InvalidInput`] for more than
-    /// [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) owners, one listed twice, or a window that ends before
-    /// it starts.
     fn reclaim(
         &self,
         namespace: &Namespace,

@@ -55,6 +55,14 @@ operations! {
     ///
     /// It is a rename for both, so each obeys its cooldown and starts a new one.
     ///
+    /// # Errors
+    ///
+    /// The refusals of a [`claim`](Self::claim) of the new name. For the sold name:
+    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if a listed word or the
+    /// host's own check refuses it, [`Taken`](crate::Refusal::Taken) if the buyer could never take it, and
+    /// [`Held`](crate::Refusal::Held) while it is blocked or sold to another.
+    /// [`UnknownOwner`](crate::Refusal::UnknownOwner) also when another party is not a current owner.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -69,14 +77,6 @@ operations! {
     /// let _ = names.claim(conn, &newcomer, "Arin", &RequestId::new(2)?)?;
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// The refusals of a [`claim`](crate::NameRegistry::claim) of the new name. For the sold name:
-    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if a listed word or the
-    /// host's own check refuses it, [`Taken`](crate::Refusal::Taken) if the buyer could never take it, and
-    /// [`Held`](crate::Refusal::Held) while it is blocked or sold to another.
-    /// [`UnknownOwner`](crate::Refusal::UnknownOwner) also when another party is not a current owner.
     fn sell(&self, subject: &Subject, sale: Sale<'_>, request_id: &RequestId) -> Outcome<Change> {
         in subject.namespace() => sell(self.rules(subject.namespace()), subject, sale, request_id)
     }

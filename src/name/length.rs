@@ -61,6 +61,21 @@ impl Length {
         self
     }
 
+    /// From the least length to the greatest.
+    pub const fn range(&self) -> RangeInclusive<usize> {
+        self.min..=self.max
+    }
+
+    /// What it counts.
+    pub const fn unit(&self) -> LengthUnit {
+        self.unit
+    }
+
+    /// Whether [`or_one_syllable`](Self::or_one_syllable) was called.
+    pub const fn takes_one_syllable(&self) -> bool {
+        self.one_syllable_is_enough
+    }
+
     #[inline]
     fn measure(&self, tally: Tally) -> usize {
         match self.unit {

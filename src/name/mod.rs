@@ -1,6 +1,7 @@
 //! What a name is: its display form, its keys and the policy that makes them.
 //!
-//! Nothing here needs a database. A [`NamePolicy`] turns what a player typed into a [`Name`], or
+//! Nothing here needs a database, so with `default-features = false` a game's client can use it too.
+//! A [`NamePolicy`] turns what a player typed into a [`Name`], or
 //! into a [`NameError`] that says what to change. Two names conflict when either key is equal.
 //!
 //! ```
@@ -19,6 +20,15 @@
 //! # Ok::<(), name_registry::name::NameError>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "__database"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "only the registry uses readings, keyboards and placeholders"
+    )
+)]
+
 mod builder;
 mod disguise;
 mod error;
@@ -27,6 +37,7 @@ mod hangul;
 pub(crate) mod keyboard;
 mod keyed;
 mod length;
+mod options;
 mod pattern;
 mod plain;
 mod policy;
@@ -48,8 +59,13 @@ pub use scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 pub use script::Script;
 pub use tags::Tags;
 pub use validate::Permission;
+#[cfg(feature = "serde")]
+pub(crate) use words::List;
 pub(crate) use words::Screen;
 pub use words::{Match, WordList, WordListError, WordRules, WordRulesBuilder};
+
+#[cfg(feature = "serde")]
+pub use crate::config::WithWords;
 
 /// The longest input that any policy looks at, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 512;

@@ -11,7 +11,7 @@ use super::keyed::Name;
 use super::length::Length;
 use super::scheme::{KeyScheme, LookAlikes};
 use super::script::Script;
-use super::tags::{self, Tags};
+use super::tags;
 use super::validate::Permission;
 use super::words::{CurrentWords, WordRules, WordSource};
 use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
@@ -149,9 +149,8 @@ impl NamePolicy {
         self.0.words.get()
     }
 
-    #[cfg(feature = "serde")]
-    pub(crate) fn length(&self) -> Length {
-        self.0.options.validation.length
+    pub(super) fn options(&self) -> &NamePolicyBuilder {
+        &self.0.options
     }
 
     /// The plain names that this one could pass for.
@@ -160,10 +159,6 @@ impl NamePolicy {
             Some(part) => Readings::of(&part, self.key_scheme()),
             None => Readings::of(name, self.key_scheme()),
         }
-    }
-
-    pub(crate) fn tags(&self) -> Option<Tags> {
-        self.0.options.tags
     }
 
     /// The name part of a name that has a tag.

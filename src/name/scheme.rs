@@ -4,7 +4,8 @@ use std::fmt;
 
 /// Whether `Bob` and `BOB` are one name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Case {
     /// One name, by full case folding. Turkish `ı` and `İ` count as `i`.
@@ -16,7 +17,8 @@ pub enum Case {
 
 /// Whether `Ｋ` and `K` are one letter in the name key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Normalization {
     /// One letter: width and other compatibility variants are merged.
@@ -28,7 +30,8 @@ pub enum Normalization {
 
 /// Whether `Knight_One` and `KnightOne` are two names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Separators {
     /// Two names.
@@ -40,7 +43,8 @@ pub enum Separators {
 
 /// Which names that look the same conflict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum LookAlikes {
     /// All that Unicode lists as confusable, and a few Korean ones.
@@ -56,10 +60,10 @@ pub enum LookAlikes {
 /// its scheme as the text of [`KeyScheme::as_str`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct KeyScheme {
-    pub(super) normalization: Normalization,
-    pub(super) case: Case,
-    pub(super) separators: Separators,
-    pub(super) look_alikes: LookAlikes,
+    pub(crate) normalization: Normalization,
+    pub(crate) case: Case,
+    pub(crate) separators: Separators,
+    pub(crate) look_alikes: LookAlikes,
 }
 
 /// Expands to nested matches that end in one `concat!` for each combination of options.

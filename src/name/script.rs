@@ -4,13 +4,16 @@ macro_rules! scripts {
     ($($script:ident $code:literal),* $(,)?) => {
         /// A script that a policy can allow: those that Unicode 16 recommends for identifiers.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
         #[non_exhaustive]
         pub enum Script {
             /// Only the letters A to Z and a to z. [`Script::Latin`] includes them.
             Ascii,
             $(#[doc = concat!("ISO 15924 `", $code, "`.")] $script,)*
         }
+
+        const SCRIPTS: &[Script] = &[Script::Ascii, $(Script::$script),*];
 
         #[cfg(test)]
         impl Script {
@@ -70,6 +73,12 @@ impl ScriptSet {
 
     pub(super) const fn contains(self, script: Script) -> bool {
         !self.and(Self::of(script)).is_empty()
+    }
+
+    /// `None` for the set of all scripts.
+    pub(super) fn listed(self) -> Option<Vec<Script>> {
+        (self != Self::ALL)
+            .then(|| SCRIPTS.iter().copied().filter(|it| self.contains(*it)).collect())
     }
 
     /// The ways of writing that a character of these scripts can be part of. A name is well mixed

@@ -42,6 +42,16 @@ impl Tags {
         Self { choice: Permission::Allowed, ..self }
     }
 
+    /// How many digits a tag has.
+    pub const fn digits(&self) -> usize {
+        self.digits
+    }
+
+    /// Whether a player may ask for a particular tag.
+    pub fn can_be_chosen(&self) -> bool {
+        self.choice == Permission::Allowed
+    }
+
     /// The name part of typed text and, if a `#` follows it, the tag in plain digits.
     pub(super) fn split(self, input: &str) -> (&str, Option<Result<String, NameError>>) {
         let Some((part, tag)) = input.rsplit_once([PLACEHOLDER_MARK, '＃', '﹟']) else {

@@ -19,7 +19,7 @@
 //!
 //! while let Some(batch) = names.poll(conn, &chat)? {
 //!     for event in batch.events() {
-//!         assert_eq!(event.change.new_name.as_deref(), Some("Arin"));
+//!         assert_eq!(event.change.name(), "Arin");
 //!     }
 //!     names.acknowledge(conn, &batch)?;
 //! }

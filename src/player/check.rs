@@ -6,10 +6,14 @@ use crate::registry::operations;
 use crate::types::{Availability, Error, Namespace, Result, Rules, Subject};
 
 operations! {
-    /// What [`reserve`](crate::NameRegistry::reserve) would tell this subject just now, without writing
-    /// anything. Unlike [`check`](crate::NameRegistry::check), it knows the subject's own name, holds
+    /// What [`reserve`](Self::reserve) would tell this subject just now, without writing
+    /// anything. Unlike [`check`](Self::check), it knows the subject's own name, holds
     /// and cooldown. It works on a standby.
     ///
+    /// # Errors
+    ///
+    /// None is a refusal: those are [`Availability::Unavailable`].
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -18,10 +22,6 @@ operations! {
     /// assert!(names.check_for(conn, &arin, "ARIN")?.is_available());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// None is a refusal: those are [`Availability::Unavailable`].
     fn check_for(&self, subject: &Subject, name: &str) -> Availability {
         in subject.namespace() => check_for(self.rules(subject.namespace()), subject, name)
     }

@@ -15,7 +15,7 @@ use crate::types::{
 const MAX_CLAIMS_AT_ONCE: usize = 8;
 
 operations! {
-    /// Up to eight [`claim`](crate::NameRegistry::claim)s, all or none, such as a guild's name and
+    /// Up to eight [`claim`](Self::claim)s, all or none, such as a guild's name and
     /// its tag. It locks in a fixed order, so two such calls cannot deadlock. The changes come in
     /// the order of the claims.
     ///
@@ -26,6 +26,12 @@ operations! {
     /// free. An owner whose name an earlier claim takes is first renamed to a placeholder, so that the
     /// outbox never shows one name twice. That step is in its history, and not in the answer.
     ///
+    /// # Errors
+    ///
+    /// [`Refusal::OneOf`] says which claim was refused and why. If any claim is a creation, a
+    /// replay is [`Error::AlreadyCreated`] with the first such change.
+    #[doc(alias = "swap")]
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -43,12 +49,6 @@ operations! {
     /// let _ = names.claim_all(conn, &[(&a, "Mira"), (&b, "Arin")], &RequestId::new(3)?)?;
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Refusal::OneOf`] says which claim was refused and why. If any claim is a creation, a
-    /// replay is [`Error::AlreadyCreated`] with the first such change.
-    #[doc(alias = "swap")]
     fn claim_all(
         &self,
         claims: &[(&Subject, &str)],

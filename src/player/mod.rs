@@ -4,67 +4,122 @@ mod check;
 mod claim_all;
 mod suggest;
 mod throttle;
-
-use diesel::connection::LoadConnection;
-use diesel::pg::Pg;
+mod traits;
 
 pub use self::throttle::RateLimit;
+use self::traits::players_path;
 use crate::db::{
-    Decode, Fingerprint, HoldRule, Op, Reply, Role, Wanted, blocking, call, cooldown, subject_arg,
+    Decode, Fingerprint, HoldRule, Op, Reply, Role, Wanted, call, cooldown, subject_arg,
 };
 use crate::name::Screen;
 use crate::reads;
-use crate::registry::{NameRegistry, PgNameRegistry, async_operations, traced};
 use crate::types::{
     Availability, Change, CurrentName, Error, Hold, Namespace, Outcome, RequestId, Reservation,
     Result, Rules, Subject, Token, random,
 };
 
-/// [`operations!`](crate::registry::operations) for the methods of the trait, which has their docs.
-macro_rules! players_path {
-    ($(
-        fn $name:ident(&$this:ident, $($arg:ident: $type:ty),*) -> $output:ty {
-            in $namespace:expr => $op:expr
-        }
-    )*) => {
-        impl<C: LoadConnection<Backend = Pg>> NameRegistry<C> for PgNameRegistry {$(
-            fn $name(&$this, conn: &mut C, $($arg: $type),*) -> Result<$output> {
-                let (trace, op) = traced!($this, $name, in $namespace => $op);
-                blocking::run(conn, &trace, op)
-            }
-        )*}
-
-        #[cfg(feature = "async")]
-        impl<C: diesel_async::AsyncConnection<Backend = Pg>> crate::AsyncNameRegistry<C> for crate::AsyncPgNameRegistry {$(
-            async fn $name(&$this, conn: &mut C, $($arg: $type),*) -> Result<$output> {
-                // The inherent method.
-                Self::$name($this, conn, $($arg),*).await
-            }
-        )*}
-
-        async_operations! {
-            NameRegistry: $(fn $name(&$this, $($arg: $type),*) -> $output { in $namespace => $op })*
-        }
-    };
-}
-
 players_path! {
+    /// Whether a stranger could take the name just now. It works on a standby.
+    ///
+    /// # Errors
+    ///
+    /// None is a refusal: an invalid or taken name is [`Availability::Unavailable`].
+    example:
+    /// ```
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// assert!(names.check(conn, world, "Mira")?.is_available());
+    /// assert_eq!(names.check(conn, world, "ARIN")?, Availability::Unavailable(Refusal::Taken));
+    /// # Ok(()) }) }
+    /// ```
     fn check(&self, namespace: &Namespace, name: &str) -> Availability {
         in namespace => check::check(self.rules(namespace), namespace, name)
     }
+
+    /// Keeps a name for the subject until a deadline, five minutes by default.
+    ///
+    /// An actor has one reservation in a namespace, and a new one replaces it only if the new one
+    /// succeeds. Reserving the same name again gives another token, and the latest four all work
+    /// until one is used. That keeps the deadline, and so does another spelling or a look-alike.
+    ///
+    /// # Errors
+    ///
+    /// The refusals of [`claim`](Self::claim), and [`OwnerBusy`](crate::Refusal::OwnerBusy).
     fn reserve(&self, subject: &Subject, name: &str) -> Reservation {
         in subject.namespace() => reserve(self.rules(subject.namespace()), subject, name)
     }
+
+    /// Gives the owner the name that the token reserved. Call it inside the transaction that
+    /// updates the host's own rows, after locking them.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidToken`](crate::Refusal::InvalidToken), [`Expired`](crate::Refusal::Expired), and
+    /// the refusals of [`claim`](Self::claim), since blocks, the cooldown and word lists that have
+    /// changed are checked again. Changed lists cost a second round trip. The
+    /// replay of a creation is [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
+    example:
+    /// ```
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// let subject = Subject::existing(world, account, &Owner::new("character", 1001)?);
+    /// let token = names.reserve(conn, &subject, "아린")?.token;
+    ///
+    /// let request_id = RequestId::new("the client's key")?;
+    /// assert!(names.commit(conn, &subject, &token, &request_id)?.is_applied());
+    /// assert!(!names.commit(conn, &subject, &token, &request_id)?.is_applied());
+    /// # Ok(()) }) }
+    /// ```
     fn commit(&self, subject: &Subject, token: &Token, request_id: &RequestId) -> Outcome<Change> {
         in subject.namespace() =>
             commit(self.rules(subject.namespace()), subject, token, request_id)
     }
+
+    /// Gives up a reservation. A token that opens none of the subject's changes nothing and is not
+    /// refused, so cancelling twice is harmless.
+    ///
+    /// # Errors
+    ///
+    /// None is a refusal.
     fn cancel(&self, subject: &Subject, token: &Token) -> () {
         in subject.namespace() => cancel(self.rules(subject.namespace()), subject, token)
     }
+
+    /// Reserves and commits in one step, for a game with no confirmation screen. It also redeems a
+    /// name that is held for the actor.
+    ///
+    /// # Errors
+    ///
+    /// A [`Refusal`](crate::Refusal) when the name is invalid, taken, held or unchanged; when the
+    /// owner is not as the subject says or is in its cooldown; when the request id was used for
+    /// something else; or when the namespace is paused. The replay of a creation is
+    /// [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
+    example:
+    /// ```
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// let subject = Subject::creation(world, account, &Owner::new("character", 1002)?);
+    /// let refused = names.claim(conn, &subject, "Ａｒｉｎ", &RequestId::new(1)?).unwrap_err();
+    /// assert_eq!(refused.refusal(), Some(&Refusal::Taken));
+    ///
+    /// let change = names.claim(conn, &subject, "Mira", &RequestId::new(2)?)?.into_inner();
+    /// assert_eq!(change.name(), "Mira");
+    /// # Ok(()) }) }
+    /// ```
     fn claim(&self, subject: &Subject, name: &str, request_id: &RequestId) -> Outcome<Change> {
         in subject.namespace() => claim(self.rules(subject.namespace()), subject, name, request_id)
     }
+
+    /// Who bears the name, in any case or width. It never returns a reservation, a hold or a mere
+    /// look-alike. It does not validate, so it finds imported names that today's policy refuses.
+    /// It works on a standby.
+    ///
+    /// It also finds a name as another keyboard types it, such as `O’Hara` for `O'Hara`. An exact match
+    /// wins, and of two other spellings it picks neither.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::Refusal::Invalid) only for text that is too long or has NUL.
     fn lookup(&self, namespace: &Namespace, name: &str) -> Option<CurrentName> {
         in namespace => reads::lookup(self.rules(namespace), namespace, name)
     }

@@ -15,6 +15,10 @@ operations! {
     /// the name with a random number after it, shortened where it must be, shortest number first.
     /// For a name with a tag, they are the name with other tags.
     ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::Refusal::Invalid) when the policy refuses the name itself.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -23,10 +27,6 @@ operations! {
     /// assert!(suggestions[0].display().starts_with("Arin"));
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Invalid`](crate::Refusal::Invalid) when the policy refuses the name itself.
     fn suggest(&self, namespace: &Namespace, name: &str, count: usize) -> Vec<Name> {
         in namespace => suggest(self.rules(namespace), namespace, name, count)
     }

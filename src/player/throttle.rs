@@ -39,6 +39,11 @@ operations! {
     /// Counts one attempt by the actor. Call it before the host's transaction, whose rollback would
     /// otherwise refund the attempt.
     ///
+    /// # Errors
+    ///
+    /// [`RateLimited`](crate::Refusal::RateLimited), with how long to wait;
+    /// [`InTransaction`](crate::Error::InTransaction).
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -47,11 +52,6 @@ operations! {
     /// assert_eq!(names.throttle(conn, world, account, &limit).unwrap_err().code(), "rate_limited");
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`RateLimited`](crate::Refusal::RateLimited), with how long to wait;
-    /// [`InTransaction`](crate::Error::InTransaction).
     fn throttle(&self, namespace: &Namespace, actor: &Actor, limit: &RateLimit) -> () {
         in namespace => throttle(self.rules(namespace), namespace, actor, limit)
     }

@@ -67,6 +67,11 @@ operations! {
     /// out of every namespace: its reservations, promises and rate limits go, and other owners' changes
     /// no longer name it. Only the keys of its requests stay, until they are swept.
     ///
+    /// # Errors
+    ///
+    /// [`Pending`](crate::Refusal::Pending) or [`Paused`](crate::Refusal::Paused). Nothing is erased
+    /// then. An unknown owner is no error: the answer lists it.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -77,11 +82,6 @@ operations! {
     /// assert!(names.lookup(conn, world, "Arin")?.is_none());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Pending`](crate::Refusal::Pending) or [`Paused`](crate::Refusal::Paused). Nothing is erased
-    /// then. An unknown owner is no error: the answer lists it.
     fn erase_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Erasure {
         erase_account(&self.rulebook, account, owners)
     }

@@ -26,7 +26,7 @@ operations! {
         in namespace => names_of(self.rules(namespace), namespace, owners, Ok)
     }
 
-    /// [`lookup`](crate::NameRegistry::lookup) for each name, in the same order.
+    /// [`lookup`](Self::lookup) for each name, in the same order.
     ///
     /// # Errors
     ///

@@ -4,6 +4,7 @@ mod current;
 mod history;
 mod search;
 mod status;
+#[cfg(feature = "diesel")]
 pub(crate) mod view;
 
 pub(crate) use self::current::lookup;
@@ -23,7 +24,7 @@ operations! {
     }
 }
 
-fn namespaces(rules: &Rules, page: Page<&Namespace>) -> Result<Op<Vec<Namespace>>> {
+pub(crate) fn namespaces(rules: &Rules, page: Page<&Namespace>) -> Result<Op<Vec<Namespace>>> {
     let after = page.after.map_or("", Namespace::as_str);
     Ok(call!(list_namespaces(after = after, limit = check_limit(page.limit)?))
         .within(rules.wait_limit)

@@ -19,6 +19,10 @@ operations! {
     ///
     /// Placeholders are not offered. An empty prefix lists every name, placeholders too.
     ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::Refusal::Invalid) for a prefix that is too long or has NUL.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -27,10 +31,6 @@ operations! {
     /// assert!(names.search(conn, world, "ar", Page::after(&page[0].name, 20))?.is_empty());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Invalid`](crate::Refusal::Invalid) for a prefix that is too long or has NUL.
     fn search(&self, namespace: &Namespace, prefix: &str, page: Page<&str>) -> Vec<CurrentName> {
         in namespace => search(self.rules(namespace), namespace, prefix, page)
     }

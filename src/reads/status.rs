@@ -26,6 +26,10 @@ pub struct Status {
 operations! {
     /// An owner's name, cooldown and holds, or an account's holds, in one read. It works on a standby.
     ///
+    /// # Errors
+    ///
+    /// [`Merged`](crate::Error::Merged), as from every read of current names.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -35,10 +39,6 @@ operations! {
     /// assert!(names.status(conn, world, account)?.claims.is_empty());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Merged`](crate::Error::Merged), as from every read of current names.
     fn status<'a>(&self, namespace: &Namespace, party: impl Into<Party<'a>>) -> Status {
         in namespace => status(self.rules(namespace), namespace, party.into())
     }

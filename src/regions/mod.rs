@@ -137,7 +137,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// The refusals of [`commit`](crate::NameRegistry::commit). The replay of a claim that has been
+    /// The refusals of [`commit`](Self::commit). The replay of a claim that has been
     /// withdrawn is [`Revoked`](Refusal::Revoked). [`InTransaction`](crate::Error::InTransaction).
     fn prepare(
         &self,

@@ -1,12 +1,10 @@
 //! Settling the claims that a crash left prepared.
 
-use diesel::connection::LoadConnection;
-use diesel::pg::Pg;
 use uuid::Uuid;
 
-use super::{Prepared, Verdict};
-use crate::db::{Op, call};
-use crate::registry::{PgNameRegistry, operations};
+use super::{Prepared, Verdict, confirm, withdraw};
+use crate::db::{Driver, Op, Trace, call, run};
+use crate::registry::{Rulebook, both_ways, operations};
 use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Page, Refusal, Result, Rules, check_limit};
 
 /// What one pass of the reconciler did.
@@ -43,38 +41,8 @@ fn overdue(
     Ok(call.within(rules.wait_limit).rows(Ok))
 }
 
-/// The loop of `reconcile`, with or without `await`.
-macro_rules! reconcile_overdue {
-    ($names:ident, $conn:ident, $namespace:ident, $ask_world:ident $(, $wait:tt)?) => {{
-        let mut report = Reconciled { confirmed: 0, withdrawn: 0, waiting: Vec::new() };
-        let mut last = None;
-        loop {
-            let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
-            let mut claims = $names.overdue($conn, $namespace, page)$(.$wait)??;
-            for prepared in &claims {
-                match $ask_world(prepared.clone())$(.$wait)? {
-                    Ok(Verdict::Admitted(admission)) => match $names.confirm($conn, &admission)$(.$wait)? {
-                        Ok(outcome) => report.confirmed += usize::from(outcome.is_applied()),
-                        // Confirmed by its own request meanwhile, and erased since.
-                        Err(Error::Refused(Refusal::Erased)) => {}
-                        Err(error) => return Err(error),
-                    },
-                    Ok(Verdict::Revoked(revocation)) => {
-                        $names.withdraw($conn, &revocation)$(.$wait)??;
-                        report.withdrawn += 1;
-                    }
-                    Err(error) => report.waiting.push((prepared.clone(), error)),
-                }
-            }
-            if claims.len() < MAX_LIST_LENGTH {
-                return Ok(report);
-            }
-            last = claims.pop();
-        }
-    }};
-}
-
-impl PgNameRegistry {
+both_ways! {
+    methods
     /// At the authority: settles every overdue claim of a namespace. Run it every minute or so, on
     /// any number of servers.
     ///
@@ -84,36 +52,61 @@ impl PgNameRegistry {
     /// # Errors
     ///
     /// Those of the authority's database. The claims before the error stay settled.
-    pub fn reconcile<C, E>(
+    blocking: pub fn reconcile<C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>, E>(
         &self,
         conn: &mut C,
         namespace: &Namespace,
         mut ask_world: impl FnMut(Prepared) -> Result<Verdict, E>,
-    ) -> Result<Reconciled<E>>
-    where
-        C: LoadConnection<Backend = Pg>,
-    {
-        reconcile_overdue!(self, conn, namespace, ask_world)
+    ) -> Result<Reconciled<E>> {
+        let ask_world = |prepared| std::future::ready(ask_world(prepared));
+        crate::db::block_on(reconcile(&self.rulebook, conn, namespace, ask_world))
     }
-}
-
-#[cfg(feature = "async")]
-impl crate::AsyncPgNameRegistry {
-    /// [`reconcile`](PgNameRegistry::reconcile) on a `diesel-async` connection.
-    ///
-    /// # Errors
-    ///
-    /// The same.
-    pub async fn reconcile<C, E, Asking>(
+    async: pub async fn reconcile<C: crate::driver::AsyncConnection<D>, D, E, Asking>(
         &self,
         conn: &mut C,
         namespace: &Namespace,
-        mut ask_world: impl FnMut(Prepared) -> Asking,
+        ask_world: impl FnMut(Prepared) -> Asking,
     ) -> Result<Reconciled<E>>
     where
-        C: diesel_async::AsyncConnection<Backend = Pg>,
         Asking: Future<Output = Result<Verdict, E>>,
     {
-        reconcile_overdue!(self, conn, namespace, ask_world, await)
+        reconcile(&self.rulebook, conn, namespace, ask_world).await
+    }
+}
+
+async fn reconcile<C: Driver<D>, D, E, Asking: Future<Output = Result<Verdict, E>>>(
+    rulebook: &Rulebook,
+    conn: &mut C,
+    namespace: &Namespace,
+    mut ask_world: impl FnMut(Prepared) -> Asking,
+) -> Result<Reconciled<E>> {
+    rulebook.admit([namespace])?;
+    let (rules, trace) = (rulebook.rules(namespace), |step| Trace::new(step, Some(namespace)));
+    let mut report = Reconciled { confirmed: 0, withdrawn: 0, waiting: Vec::new() };
+    let mut last = None;
+    loop {
+        let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
+        let mut claims = run(conn, trace("overdue"), overdue(rules, namespace, page)).await?;
+        for prepared in &claims {
+            match ask_world(prepared.clone()).await {
+                Ok(Verdict::Admitted(admission)) => {
+                    match run(conn, trace("confirm"), confirm(rules, &admission)).await {
+                        Ok(outcome) => report.confirmed += usize::from(outcome.is_applied()),
+                        // Confirmed by its own request meanwhile, and erased since.
+                        Err(Error::Refused(Refusal::Erased)) => {}
+                        Err(error) => return Err(error),
+                    }
+                }
+                Ok(Verdict::Revoked(revocation)) => {
+                    run(conn, trace("withdraw"), Ok(withdraw(rules, &revocation))).await?;
+                    report.withdrawn += 1;
+                }
+                Err(error) => report.waiting.push((prepared.clone(), error)),
+            }
+        }
+        if claims.len() < MAX_LIST_LENGTH {
+            return Ok(report);
+        }
+        last = claims.pop();
     }
 }

@@ -1,22 +1,18 @@
 //! The two registries. Each capability adds its methods to both with `operations!`.
 
 mod operations;
-mod traits;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) use self::operations::{async_operations, operations, traced};
-#[cfg(feature = "async")]
-pub use self::traits::AsyncNameRegistry;
-pub use self::traits::NameRegistry;
+pub(crate) use self::operations::{both_ways, operations, start};
 use crate::types::{Field, InvalidInput, Namespace, Result, Rules};
 
 /// The name registry on PostgreSQL. It holds only rules, so it is cheap to clone and to share.
 ///
-/// The player's path is its [`NameRegistry`](crate::NameRegistry) implementation; everything else
-/// is a method here. Every method takes the host's connection, pooled or not, and joins its
-/// transaction if it has one. Unless it says otherwise, a method is one round trip.
+/// Its methods take a diesel connection, pooled or not, and join its transaction if it has one. Unless it
+/// says otherwise, a method is one round trip. For the [other drivers](crate::driver), turn it into an
+/// `AsyncPgNameRegistry`.
 ///
 /// Any method can fail with a database [`Error`](crate::Error), and with
 /// [`InvalidInput`] for an argument outside its limits. Any write with a
@@ -71,8 +67,8 @@ impl PgNameRegistry {
     }
 }
 
-/// [`PgNameRegistry`] for `diesel-async` connections, with the same methods and guarantees. It
-/// implements [`AsyncNameRegistry`], which you need to import only to be generic over it.
+/// [`PgNameRegistry`] for the [async drivers](crate::driver), with the same methods and guarantees. Its
+/// futures are `Send`.
 ///
 /// A call whose future is dropped takes effect whole or not at all. Send its request id again to
 /// learn which.
@@ -82,13 +78,13 @@ impl PgNameRegistry {
 /// let names = AsyncPgNameRegistry::from(PgNameRegistry::new(Rules::default())?);
 /// # Ok::<(), name_registry::Error>(())
 /// ```
-#[cfg(feature = "async")]
+#[cfg(feature = "__async")]
 #[derive(Debug, Clone, Default)]
 pub struct AsyncPgNameRegistry {
     pub(crate) rulebook: Arc<Rulebook>,
 }
 
-#[cfg(feature = "async")]
+#[cfg(feature = "__async")]
 impl AsyncPgNameRegistry {
     /// The rules that apply in a namespace.
     pub fn rules(&self, namespace: &Namespace) -> &Rules {
@@ -96,7 +92,7 @@ impl AsyncPgNameRegistry {
     }
 }
 
-#[cfg(feature = "async")]
+#[cfg(feature = "__async")]
 impl From<PgNameRegistry> for AsyncPgNameRegistry {
     fn from(registry: PgNameRegistry) -> Self {
         Self { rulebook: registry.rulebook }
@@ -106,10 +102,10 @@ impl From<PgNameRegistry> for AsyncPgNameRegistry {
 /// The rules of every class.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Rulebook {
-    named: HashMap<String, Rules>,
+    pub(crate) named: HashMap<String, Rules>,
     /// Also for a call that concerns no one namespace.
     pub(crate) others: Rules,
-    refuses_others: bool,
+    pub(crate) refuses_others: bool,
 }
 
 impl Rulebook {

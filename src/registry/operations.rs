@@ -1,4 +1,4 @@
-//! Giving an operation, written once, a blocking and an async method.
+//! Giving a call that is written once a blocking and an async form, with the same docs.
 
 /// Declares public methods on both registries, which gain the connection as their first argument.
 ///
@@ -6,59 +6,60 @@
 /// [`Op`](crate::db::Op) or a `Result` of one: a statement and the decoding of its rows.
 macro_rules! operations {
     ($(
-        $(#[$doc:meta])*
-        fn $name:ident$(<$life:lifetime>)?(&$this:ident, $($arg:ident: $type:ty),* $(,)?) -> $output:ty {
+        $(#[$doc:meta])* $(example: $(#[$example:meta])+)?
+        fn $name:ident$(<$life:lifetime>)?(&$this:ident $(, $arg:ident: $type:ty)* $(,)?) -> $output:ty {
             $(in $namespace:expr =>)? $op:expr
         }
     )*) => {
-        impl $crate::PgNameRegistry {$(
-            $(#[$doc])*
-            pub fn $name<$($life,)? C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
+        $crate::registry::both_ways! { methods $(
+            $(#[$doc])* $(example: $(#[$example])+)?
+            blocking: pub fn $name<$($life,)? C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
             where
                 C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>,
             {
-                let (trace, op) = $crate::registry::traced!($this, $name, $(in $namespace =>)? $op);
-                $crate::db::blocking::run(conn, &trace, op)
+                $crate::db::block_on($crate::registry::start!($this, conn, $name, $(in $namespace =>)? $op))
             }
-        )*}
-
-        $crate::registry::async_operations! {
-            PgNameRegistry: $(fn $name$(<$life>)?(&$this, $($arg: $type),*) -> $output { $(in $namespace =>)? $op })*
-        }
-    };
-}
-
-/// The async half of [`operations!`]. Its docs point at the methods of `$blocking`.
-macro_rules! async_operations {
-    ($blocking:ident: $(
-        fn $name:ident$(<$life:lifetime>)?(&$this:ident, $($arg:ident: $type:ty),*) -> $output:ty {
-            $(in $namespace:expr =>)? $op:expr
-        }
-    )*) => {
-        #[cfg(feature = "async")]
-        impl $crate::AsyncPgNameRegistry {$(
-            #[doc = concat!(
-                "[`", stringify!($name), "`](crate::", stringify!($blocking), "::", stringify!($name),
-                ") on a `diesel-async` connection.\n\n# Errors\n\nThe same.",
-            )]
-            pub async fn $name<$($life,)? C>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
+            async: pub async fn $name<$($life,)? C, D>(&$this, conn: &mut C, $($arg: $type),*) -> $crate::Result<$output>
             where
-                C: diesel_async::AsyncConnection<Backend = diesel::pg::Pg>,
+                C: $crate::driver::AsyncConnection<D>,
             {
-                let (trace, op) = $crate::registry::traced!($this, $name, $(in $namespace =>)? $op);
-                $crate::db::asynchronous::run(conn, &trace, op).await
+                $crate::registry::start!($this, conn, $name, $(in $namespace =>)? $op).await
             }
-        )*}
+        )* }
     };
 }
 
-/// The span of a call, and its op unless its class is unknown.
-macro_rules! traced {
-    ($this:ident, $name:ident, $(in $namespace:expr =>)? $op:expr) => {{
+/// The future of one operation, which does not begin if its class is unknown.
+macro_rules! start {
+    ($this:ident, $conn:ident, $name:ident, $(in $namespace:expr =>)? $op:expr) => {{
         let namespace = None$(.or(Some($namespace)))?;
         let admitted = $this.rulebook.admit(namespace).map_err($crate::Error::from);
-        ($crate::db::Trace::new(stringify!($name), namespace), admitted.and_then(|()| $op.into()))
+        let trace = $crate::db::Trace::new(stringify!($name), namespace);
+        $crate::db::run($conn, trace, admitted.and_then(|()| $op.into()))
     }};
 }
 
-pub(crate) use {async_operations, operations, traced};
+/// Puts the same docs on a blocking function and its async twin, and each under its features. Only the
+/// blocking one shows the `example:`, which is written for it. After `methods`, they are the registries'.
+macro_rules! both_ways {
+    (methods $($(#[$doc:meta])* $(example: $(#[$example:meta])+)? blocking: $blocking:item async: $twin:item)*) => {
+        #[cfg(feature = "diesel")]
+        impl $crate::PgNameRegistry {
+            $($(#[$doc])* $(#[doc = ""] #[doc = " # Examples"] #[doc = ""] $(#[$example])+)? $blocking)*
+        }
+
+        #[cfg(feature = "__async")]
+        impl $crate::AsyncPgNameRegistry {
+            $($(#[$doc])* $twin)*
+        }
+    };
+    ($($(#[$doc:meta])* $(example: $(#[$example:meta])+)? blocking: $blocking:item async: $twin:item)*) => {$(
+        #[cfg(feature = "diesel")]
+        $(#[$doc])* $(#[doc = ""] #[doc = " # Examples"] #[doc = ""] $(#[$example])+)? $blocking
+
+        #[cfg(feature = "__async")]
+        $(#[$doc])* $twin
+    )*};
+}
+
+pub(crate) use {both_ways, operations, start};

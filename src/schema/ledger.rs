@@ -1,11 +1,7 @@
 //! The registry's own record of what is installed, and so of what is missing.
 
-use diesel::connection::LoadConnection;
-use diesel::dsl::sql;
-use diesel::pg::Pg;
-use diesel::prelude::*;
-use diesel::sql_types::Bool;
-
+use super::catalogue::exists;
+use crate::db::{Driver, Op, ask, record};
 use crate::revision::REVISION;
 use crate::types::{Result, SetupError};
 
@@ -16,7 +12,6 @@ pub(super) struct Migration {
     /// Its steps that can wait for a lock. They run apart, because diesel's error for a migration does
     /// not show a timeout as such.
     pub(super) before: &'static str,
-    /// For scripts. diesel does not give it out.
     pub(super) sql: &'static str,
 }
 
@@ -41,10 +36,10 @@ pub(super) const MIGRATIONS: &[Migration] = &[
     },
 ];
 
-diesel::table! {
-    name_registry.ledger (entry) {
-        entry -> Text,
-        revision -> Integer,
+record! {
+    struct Row {
+        entry: String,
+        revision: i64,
     }
 }
 
@@ -90,21 +85,21 @@ pub(super) enum Missing {
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    entries: Vec<(String, i32)>,
+    entries: Vec<Row>,
 }
 
 impl Ledger {
     /// Turns this build away if the database no longer serves it.
-    pub(super) fn read<C: LoadConnection<Backend = Pg>>(conn: &mut C) -> Result<Self> {
+    pub(super) async fn read<C: Driver<D>, D>(conn: &mut C) -> Result<Self> {
         // A query, not `to_regclass`, whose cache an advisory lock does not refresh.
-        let exists = sql::<Bool>(
-            "EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'name_registry' AND tablename = 'ledger')",
-        );
-        if !diesel::select(exists).get_result::<bool>(conn)? {
+        let table =
+            "FROM pg_catalog.pg_tables WHERE schemaname = 'name_registry' AND tablename = 'ledger'";
+        if !exists(conn, table).await? {
             return Ok(Self::default());
         }
 
-        let ledger = Self { entries: ledger::table.load(conn)? };
+        let entries = Op::query("SELECT entry, revision::bigint FROM name_registry.ledger");
+        let ledger = Self { entries: ask(conn, entries).await? };
         match ledger.revision(Entry::OldestServed) {
             Some(oldest_served) if oldest_served > REVISION => {
                 Err(SetupError::BuildTooOld { revision: REVISION, oldest_served }.into())
@@ -114,7 +109,7 @@ impl Ledger {
     }
 
     pub(super) fn revision(&self, entry: Entry) -> Option<i32> {
-        self.entries.iter().find(|(name, _)| *name == entry.name()).map(|(_, revision)| *revision)
+        self.entries.iter().find(|row| row.entry == entry.name())?.revision.try_into().ok()
     }
 
     /// The transactions that install what is missing, in order.

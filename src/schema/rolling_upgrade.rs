@@ -15,9 +15,7 @@ use self::database::TestDatabase;
 macro_rules! rename_with {
     ($release:ident) => {
         |conn: &mut PgConnection, player: u32| {
-            use $release::{
-                Actor, NameRegistry as _, Namespace, Owner, PgNameRegistry, RequestId, Subject,
-            };
+            use $release::{Actor, Namespace, Owner, PgNameRegistry, RequestId, Subject};
 
             let (names, world) =
                 (PgNameRegistry::default(), Namespace::new("world", "character").unwrap());

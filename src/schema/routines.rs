@@ -79,6 +79,7 @@ pub(super) const FILES: &[File] = files![
     "upkeep/retention" => Helpers,
     "upkeep/sweep" => OneNamespace,
     "testing/pass_time" => OneNamespace,
+    "testing/test_database" => Anywhere,
     "import/sql/jobs" => Helpers,
     "import/sql/rows" => Helpers,
     "import/sql/close_gates" => OneNamespace,

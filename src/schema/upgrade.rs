@@ -1,20 +1,11 @@
 //! Installing what is missing while the game runs, directly or as a script.
 
-use diesel::connection::LoadConnection;
-use diesel::dsl::sql;
-use diesel::migration::MigrationSource;
-use diesel::pg::Pg;
-use diesel::prelude::*;
-use diesel::sql_types::Text;
-use diesel_migrations::{EmbeddedMigrations, embed_migrations};
-
-use super::ledger::{Entry, Ledger, Missing};
+use super::catalogue::Server;
+use super::ledger::{Entry, Ledger, Migration, Missing};
 use super::script;
-use crate::db::blocking;
+use crate::db::{Driver, Nesting};
 use crate::retry::giving_way;
-use crate::types::{Error, Isolation, Result};
-
-const EMBEDDED: EmbeddedMigrations = embed_migrations!();
+use crate::types::{Cause, Error, Isolation, Result};
 
 const CREATE_LEDGER: &str = include_str!("sql/create_ledger.sql");
 const HAND_OVER: &str = include_str!("sql/hand_over.sql");
@@ -37,11 +28,7 @@ SET LOCAL lock_timeout = '500ms';
 /// One transaction of an upgrade is a list of these, whether it is run or written down.
 enum Step {
     Sql(String),
-    /// diesel runs it by its version, and a script has its text.
-    Migration {
-        version: &'static str,
-        sql: &'static str,
-    },
+    Migration(&'static Migration),
 }
 
 fn steps(missing: &[Missing]) -> Vec<Step> {
@@ -51,7 +38,7 @@ fn steps(missing: &[Missing]) -> Vec<Step> {
             Missing::Ledger => steps.push(Step::Sql(CREATE_LEDGER.to_owned())),
             Missing::Migration(migration) => steps.extend([
                 Step::Sql(end_autovacuum(migration.tables) + migration.before),
-                Step::Migration { version: migration.version, sql: migration.sql },
+                Step::Migration(migration),
                 Step::Sql(Entry::Migration(migration.version).record(0)),
             ]),
             Missing::Routines => steps.push(Step::Sql(script::install_routines())),
@@ -66,23 +53,61 @@ pub(super) fn end_autovacuum(tables: &str) -> String {
     include_str!("sql/end_autovacuum.sql").replace("{tables}", tables)
 }
 
-pub(super) fn run<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<()> {
-    let is_nested = blocking::nesting(conn)?.is_in_transaction();
-    let mut in_transaction = |work: fn(&mut C) -> Result<bool>| {
-        conn.transaction(|conn| {
-            if !is_nested {
-                // A server that waited for the lock must see what the one before it did.
-                conn.batch_execute(Isolation::ReadCommitted.statement())?;
-            }
-            with_short_waits(conn, work)
-        })
-    };
-    while giving_way(|_| in_transaction(install_next))? {}
+/// How a driver runs a migration, if it has a way of its own. The others send its text.
+pub(super) type Harness<C, D> =
+    Option<for<'a> fn(&mut <C as Driver<D>>::Transaction<'a>, &Migration) -> Result<(), Cause>>;
 
-    if let Err(error) = in_transaction(|conn| Ok(conn.batch_execute(CLEAR_UP).map(|()| true)?)) {
+pub(super) async fn run<C: Driver<D>, D>(conn: &mut C, harness: Harness<C, D>) -> Result<()> {
+    Server::read(conn).await?.check()?;
+    let nesting = conn.nesting()?;
+    let attempt = async move |conn: &mut C, _| install_next::<C, D>(conn, nesting, harness).await;
+    while giving_way(conn, attempt).await? {}
+
+    let clearing_up = conn.transact(async |conn| {
+        let short_waits = ShortWaits::begin(conn).await?;
+        conn.send_script(CLEAR_UP).await?;
+        short_waits.end(conn).await
+    });
+    if let Err(error) = clearing_up.await {
         tracing::warn!(%error, "the name registry is up to date, but two unused tables remain");
     }
     Ok(())
+}
+
+/// One transaction. Returns whether another must follow.
+async fn install_next<C: Driver<D>, D>(
+    conn: &mut C,
+    nesting: Nesting,
+    harness: Harness<C, D>,
+) -> Result<bool> {
+    conn.transact(async move |conn| {
+        if !nesting.is_in_transaction() {
+            // A server that waited for the lock must see what the one before it did.
+            conn.send_script(Isolation::ReadCommitted.statement()).await?;
+        }
+        let short_waits = ShortWaits::begin(conn).await?;
+        // A server that needs nothing starts without waiting for another's upgrade.
+        if !Ledger::read(conn).await?.missing().is_empty() {
+            conn.send_script(TAKE_LOCK).await?;
+        }
+
+        let transactions = Ledger::read(conn).await?.missing();
+        for step in transactions.first().map(|missing| steps(missing)).unwrap_or_default() {
+            match (step, harness) {
+                (Step::Sql(sql), _) => conn.send_script(&sql).await?,
+                (Step::Migration(migration), Some(run)) => {
+                    run(conn, migration).map_err(Error::Migration)?
+                }
+                (Step::Migration(migration), None) => conn
+                    .send_script(migration.sql)
+                    .await
+                    .map_err(|error| Error::Migration(error.into()))?,
+            }
+        }
+        short_waits.end(conn).await?;
+        Ok(transactions.len() > 1)
+    })
+    .await
 }
 
 /// What [`run`] would do, in one attempt.
@@ -91,7 +116,7 @@ pub(super) fn as_script(ledger: &Ledger) -> String {
     let transactions = ledger.missing().into_iter().map(|missing| {
         let steps = steps(&missing).into_iter().map(|step| match step {
             Step::Sql(sql) => sql,
-            Step::Migration { sql, .. } => sql.to_owned(),
+            Step::Migration(migration) => migration.sql.to_owned(),
         });
         format!("{begin}{TAKE_LOCK}\n{}COMMIT;\n", steps.collect::<Vec<_>>().join("\n"))
     });
@@ -99,60 +124,19 @@ pub(super) fn as_script(ledger: &Ledger) -> String {
     transactions.chain([clearing_up]).collect::<Vec<_>>().join("\n")
 }
 
-/// Puts the setting back, because it would outlast a savepoint.
-pub(super) fn with_short_waits<C: LoadConnection<Backend = Pg>, T>(
-    conn: &mut C,
-    work: impl FnOnce(&mut C) -> Result<T>,
-) -> Result<T> {
-    let hosts_limit: String =
-        diesel::select(sql::<Text>("current_setting('lock_timeout')")).get_result(conn)?;
-    conn.batch_execute(LIMIT_WAITS)?;
-    let result = work(conn)?;
-    conn.batch_execute(&format!("SET LOCAL lock_timeout = '{hosts_limit}'"))?;
-    Ok(result)
+/// [`LIMIT_WAITS`] for the rest of a transaction. It ends by hand, because it would outlast a savepoint.
+pub(super) struct ShortWaits {
+    hosts_limit: String,
 }
 
-/// Returns whether another transaction must follow.
-fn install_next<C: LoadConnection<Backend = Pg> + 'static>(conn: &mut C) -> Result<bool> {
-    // A server that needs nothing starts without waiting for another's upgrade.
-    if Ledger::read(conn)?.missing().is_empty() {
-        return Ok(false);
+impl ShortWaits {
+    pub(super) async fn begin<C: Driver<D>, D>(conn: &mut C) -> Result<Self> {
+        let hosts_limit = Server::read(conn).await?.lock_timeout;
+        conn.send_script(LIMIT_WAITS).await?;
+        Ok(Self { hosts_limit })
     }
-    conn.batch_execute(TAKE_LOCK)?;
 
-    let transactions = Ledger::read(conn)?.missing();
-    for step in transactions.first().map(|missing| steps(missing)).unwrap_or_default() {
-        match step {
-            Step::Sql(sql) => conn.batch_execute(&sql)?,
-            Step::Migration { version, .. } => run_migration(conn, version)?,
-        }
-    }
-    Ok(transactions.len() > 1)
-}
-
-fn run_migration<C: LoadConnection<Backend = Pg> + 'static>(
-    conn: &mut C,
-    version: &str,
-) -> Result<()> {
-    let migrations = MigrationSource::<Pg>::migrations(&EMBEDDED).map_err(Error::Migration)?;
-    migrations
-        .iter()
-        .filter(|migration| migration.name().version() == version.into())
-        .try_for_each(|migration| migration.run(conn))
-        .map_err(Error::Migration)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::schema::ledger::MIGRATIONS;
-
-    #[test]
-    fn every_embedded_migration_is_there_as_text() {
-        let migrations = MigrationSource::<Pg>::migrations(&EMBEDDED).unwrap();
-        let embedded: Vec<_> =
-            migrations.iter().map(|migration| migration.name().version().to_string()).collect();
-        let texts: Vec<_> = MIGRATIONS.iter().map(|migration| migration.version).collect();
-        assert_eq!(embedded, texts);
+    pub(super) async fn end<C: Driver<D>, D>(self, conn: &mut C) -> Result<()> {
+        Ok(conn.send_script(&format!("SET LOCAL lock_timeout = '{}'", self.hosts_limit)).await?)
     }
 }

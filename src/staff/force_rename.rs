@@ -39,6 +39,11 @@ operations! {
     /// A released owner stays released, and comes back under the new name. Its change has no
     /// [`new_name`](Change::new_name), since it bears none yet.
     ///
+    /// # Errors
+    ///
+    /// Refused when the name is taken, blocked or held after another owner, or when the owner is
+    /// unknown, stale or pending.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -50,11 +55,6 @@ operations! {
     /// assert!(!names.check(conn, world, "Arin")?.is_available());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// Refused when the name is taken, blocked or held after another owner, or when the owner is
-    /// unknown, stale or pending.
     fn force_rename(
         &self,
         subject: &Subject,

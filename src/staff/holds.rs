@@ -44,6 +44,10 @@ operations! {
     /// The holds, blocks and bars that are in force, in the order of their names' keys. Reservations,
     /// prepared claims and lost names are listed only if the filter asks for that kind.
     ///
+    /// # Errors
+    ///
+    /// [`Merged`](crate::Error::Merged), or a page limit out of range.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -56,10 +60,6 @@ operations! {
     /// assert!(names.holds(conn, world, blocks, Page::after(&page[0], 50))?.is_empty());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Merged`](crate::Error::Merged), or a page limit out of range.
     fn holds(&self, namespace: &Namespace, filter: HoldFilter<'_>, page: Page<&Claim>) -> Vec<Claim> {
         in namespace => holds(self.rules(namespace), namespace, filter, page)
     }

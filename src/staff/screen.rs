@@ -33,6 +33,10 @@ operations! {
     /// Looks for banned and reserved words in a page of the current names, whatever else is wrong with them.
     /// The words need not be in force. It takes no lock, and works on a standby.
     ///
+    /// # Errors
+    ///
+    /// [`Merged`](crate::Error::Merged), or a page limit out of range.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -43,10 +47,6 @@ operations! {
     /// assert_eq!((page.flagged[0].word.as_str(), page.next), ("rin", None));
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Merged`](crate::Error::Merged), or a page limit out of range.
     fn screen(&self, namespace: &Namespace, words: &WordRules, page: Page<&Owner>) -> Screened {
         in namespace => screen(self.rules(namespace), namespace, words.clone(), page)
     }

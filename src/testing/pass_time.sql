@@ -11,7 +11,7 @@ BEGIN
     RETURN c;
 END $$;
 
--- Moves every stored time of a namespace back. Rust calls it only in a transaction that never commits.
+-- Moves every stored time of a namespace back. Rust calls it only in a test's database or transaction.
 CREATE FUNCTION routine.pass_time(p_namespace text, p_time interval, p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE

@@ -102,6 +102,12 @@ pub struct Change {
 }
 
 impl Change {
+    /// The owner's name from this change on, as the registry has tidied it. A creation and a rename always
+    /// have one. It is empty where [`new_name`](Self::new_name) is `None`, as after a deletion.
+    pub fn name(&self) -> &str {
+        self.new_name.as_deref().unwrap_or_default()
+    }
+
     /// A change with no names, actor or peer, for a fake [`NameRegistry`](crate::NameRegistry) to
     /// fill in.
     pub fn new(

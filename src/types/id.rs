@@ -97,7 +97,7 @@ macro_rules! single_id {
 }
 pub(crate) use {checked_text, single_id};
 
-use super::{Field, InvalidInput, Result};
+use super::{Field, InvalidInput, Result, random};
 
 checked_text! {
     /// Where a name is unique: a scope, such as a world, and a class, such as characters.
@@ -153,7 +153,7 @@ checked_text! {
     /// ```
     /// # use name_registry::Owner;
     /// let character = Owner::new("character", 1001)?;
-    /// assert_eq!(character.id().parse(), Ok(1001_i64));
+    /// assert_eq!(character.id_as::<i64>()?, 1001);
     /// assert_eq!(character.as_str(), "character:1001");
     /// # Ok::<(), name_registry::InvalidInput>(())
     /// ```
@@ -177,9 +177,18 @@ impl Owner {
         self.0.split_once(':').map_or("", |(kind, _)| kind)
     }
 
-    /// The id as text; `parse` gives the integer or UUID back.
+    /// The id as text.
     pub fn id(&self) -> &str {
         self.0.split_once(':').map_or("", |(_, id)| id)
+    }
+
+    /// The id as the integer or UUID that it was made from.
+    ///
+    /// # Errors
+    ///
+    /// It was made from something else.
+    pub fn id_as<T: FromStr>(&self) -> Result<T, InvalidInput> {
+        self.id().parse().map_err(|_| InvalidInput::OtherType(Field::OwnerId))
     }
 }
 
@@ -199,10 +208,33 @@ single_id! {
     Actor, Actor
 }
 
+impl Actor {
+    /// The id as the integer or UUID that it was made from.
+    ///
+    /// # Errors
+    ///
+    /// It was made from something else.
+    pub fn id_as<T: FromStr>(&self) -> Result<T, InvalidInput> {
+        self.0.parse().map_err(|_| InvalidInput::OtherType(Field::Actor))
+    }
+}
+
 single_id! {
     /// What makes a retry harmless: the client picks one for each thing that it wants done, and
     /// sends the same one again when it has had no answer.
     ///
     /// It need be unique only among one actor's requests in a namespace.
     RequestId, RequestId
+}
+
+impl RequestId {
+    /// A new one, for a protocol that has no request ids. Make it once for each request, before any loop that
+    /// retries. If the client itself asks again, that is a new request, which is refused and not replayed.
+    ///
+    /// # Errors
+    ///
+    /// [`Random`](crate::Error::Random).
+    pub fn random() -> Result<Self> {
+        Ok(Self::new(random::id()?)?)
+    }
 }

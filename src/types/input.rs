@@ -13,7 +13,8 @@ pub const MAX_LIST_LENGTH: usize = 1000;
 
 const MAX_REASON_BYTES: usize = 1024;
 const MIN_DURATION: Duration = Duration::from_millis(1);
-const MAX_DURATION: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
+/// A hundred years, with their leap days.
+const MAX_DURATION: Duration = Duration::from_secs(36_525 * 24 * 60 * 60);
 
 /// An argument that no call could accept. Nothing was sent to the database.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -42,6 +43,9 @@ pub enum InvalidInput {
         "the {0} is missing: a namespace is written as world-1:character, and an owner as character:1001"
     )]
     MissingColon(Field),
+    /// An id is not of the type that [`Owner::id_as`](crate::Owner::id_as) or its like asked for.
+    #[error("the {0} is not of the type that was asked for")]
+    OtherType(Field),
     /// A count or the length of a list is out of range.
     #[error("the {field} must be from 1 to {max}, not {count}")]
     #[non_exhaustive]

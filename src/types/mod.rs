@@ -18,10 +18,10 @@ pub use change::{Change, ChangeKind, Outcome, Peer, Version};
 pub use claim::{
     Availability, Claim, ClaimKind, CurrentName, Hold, HoldAction, HoldRecord, Reservation,
 };
+pub(crate) use error::{Cause, DriverError};
 pub use error::{Error, Result, SetupError};
 #[cfg(feature = "import")]
 pub use error::{ImportError, Stage};
-pub(crate) use error::{is_conflict, is_in_failed_transaction};
 pub use id::{Actor, Id, Namespace, Owner, RequestId};
 pub(crate) use id::{checked_text, single_id};
 pub use input::{Field, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Page};

@@ -38,7 +38,7 @@ pub struct Rules {
     pub(crate) release_hold_quota: usize,
     pub(crate) retention: Option<Duration>,
     pub(crate) wait_limit: Duration,
-    placeholder_prefix: String,
+    pub(crate) placeholder_prefix: String,
 }
 
 impl Default for Rules {

@@ -26,6 +26,10 @@ operations! {
     /// What to alert on: each consumer's lag, the age of the oldest prepared claim, and how far behind
     /// the sweeper is. It is cheap enough for every scrape of your metrics, and works on a standby.
     ///
+    /// # Errors
+    ///
+    /// Only those of the database.
+    example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
     /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
@@ -37,10 +41,6 @@ operations! {
     /// assert!(health.oldest_unswept.is_zero());
     /// # Ok(()) }) }
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// Only those of the database.
     fn health(&self, namespace: &Namespace) -> Health {
         in namespace => health(self.rules(namespace), namespace)
     }

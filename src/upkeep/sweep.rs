@@ -4,11 +4,10 @@ use std::ops::AddAssign;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use diesel::connection::LoadConnection;
-use diesel::pg::Pg;
 
-use crate::db::{Call, Op, Trace, call, composite, record};
-use crate::registry::{PgNameRegistry, operations};
+use crate::db::{Call, Driver, Op, Trace, ask, call, composite, record, run};
+use crate::reads::namespaces;
+use crate::registry::{Rulebook, both_ways, operations};
 use crate::types::{MAX_LIST_LENGTH, Namespace, Page, Result, Rules, check_limit};
 
 /// How many rows a sweep deleted.
@@ -155,28 +154,8 @@ impl Sweeper {
     }
 }
 
-/// The loop of `sweep`, with or without `await`.
-macro_rules! sweep_everything {
-    ($names:ident, $conn:ident, $front_end:ident $(, $wait:tt)?) => {{
-        let mut total = Swept::default();
-        let mut last = None;
-        loop {
-            let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
-            let mut namespaces = $names.namespaces($conn, page)$(.$wait)??;
-            for namespace in &namespaces {
-                let trace = Trace::new("sweep", Some(namespace));
-                let op = Sweeper::new($names.rules(namespace), namespace).run_from(&Cursors::START);
-                total += crate::db::$front_end::run($conn, &trace, op)$(.$wait)??;
-            }
-            if namespaces.len() < MAX_LIST_LENGTH {
-                return Ok(total);
-            }
-            last = namespaces.pop();
-        }
-    }};
-}
-
-impl PgNameRegistry {
+both_ways! {
+    methods
     /// Sweeps every namespace clean, in batches that each commit by themselves. Call it every minute
     /// or so. Each batch goes on where the last one ended, which a loop over
     /// [`sweep_batch`](Self::sweep_batch) cannot do.
@@ -184,22 +163,26 @@ impl PgNameRegistry {
     /// # Errors
     ///
     /// Those of `sweep_batch`. The batches before the error stay done.
-    pub fn sweep<C: LoadConnection<Backend = Pg>>(&self, conn: &mut C) -> Result<Swept> {
-        sweep_everything!(self, conn, blocking)
+    blocking: pub fn sweep<C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>>(&self, conn: &mut C) -> Result<Swept> {
+        crate::db::block_on(sweep(&self.rulebook, conn))
+    }
+    async: pub async fn sweep<C: crate::driver::AsyncConnection<D>, D>(&self, conn: &mut C) -> Result<Swept> {
+        sweep(&self.rulebook, conn).await
     }
 }
 
-#[cfg(feature = "async")]
-impl crate::AsyncPgNameRegistry {
-    /// [`sweep`](PgNameRegistry::sweep) on a `diesel-async` connection.
-    ///
-    /// # Errors
-    ///
-    /// The same.
-    pub async fn sweep<C: diesel_async::AsyncConnection<Backend = Pg>>(
-        &self,
-        conn: &mut C,
-    ) -> Result<Swept> {
-        sweep_everything!(self, conn, asynchronous, await)
+async fn sweep<C: Driver<D>, D>(rulebook: &Rulebook, conn: &mut C) -> Result<Swept> {
+    let (mut total, mut last) = (Swept::default(), None);
+    loop {
+        let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
+        let mut namespaces = ask(conn, namespaces(&rulebook.others, page)?).await?;
+        for namespace in &namespaces {
+            let op = Sweeper::new(rulebook.rules(namespace), namespace).run_from(&Cursors::START);
+            total += run(conn, Trace::new("sweep", Some(namespace)), op).await?;
+        }
+        if namespaces.len() < MAX_LIST_LENGTH {
+            return Ok(total);
+        }
+        last = namespaces.pop();
     }
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod cases;
+mod client;
 mod conformance;
 mod errors;
 mod evasions;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use name_registry::name::{
-    Case, Length, LookAlikes, Normalization, Permission, Script, Separators, Tags,
+    Case, Length, LookAlikes, Normalization, Permission, Script, Separators, Tags, WithWords,
 };
 use serde_json::json;
 
@@ -94,6 +94,7 @@ fn every_field_does_what_its_method_does() {
         .with_wait_limit(Duration::from_millis(250))
         .with_placeholder_prefix("모험가");
     assert_same(&read, &built);
+    assert_same(&from_json(&json!(built)).unwrap(), &built);
     assert_eq!(read.policy().parse("Arin#007").unwrap().tag(), Some("007"));
 }
 
@@ -177,6 +178,75 @@ fn an_unknown_field_or_an_impossible_value_is_an_error_that_names_it() {
 }
 
 #[test]
+fn an_empty_file_of_rules_is_an_error() {
+    for file in ["", "\u{FEFF}", " \r\n", "# Filled in at deployment.", "[classes]"] {
+        let error = toml::from_str::<PgNameRegistry>(file).unwrap_err().to_string();
+        assert!(error.contains("the rules are empty"), "{file:?}: {error}");
+    }
+    assert!(
+        from_json::<AsyncPgNameRegistry>(&json!({})).unwrap_err().contains("the rules are empty")
+    );
+}
+
+#[test]
+fn a_unit_that_could_be_minutes_or_months_is_an_error_that_names_both() {
+    for (rules, spellings) in [
+        (json!({ "retention": "6m" }), r#""6 min" or "6 months""#),
+        (json!({ "cooldown": " 1 m " }), r#""1 min" or "1 months""#),
+        (json!({ "request_lifetime": "1y 6m" }), r#""6 min" or "6 months""#),
+        (json!({ "rename_hold": "3m" }), r#""3 min" or "3 months""#),
+        (json!({ "release_hold": { "from": "1d", "to": "2m15d" } }), r#""2 min" or "2 months""#),
+        (json!({ "reservation_lifetime": "5M" }), r#""5 min" or "5 months""#),
+        (json!({ "wait_limit": "1M" }), r#""1 min" or "1 months""#),
+    ] {
+        let error = from_json::<Rules>(&rules).unwrap_err();
+        assert!(error.contains(spellings), "{error}");
+    }
+
+    let month = Duration::from_secs(2_630_016);
+    for (text, length) in [
+        ("6 min", HOUR / 10),
+        ("6 months", 6 * month),
+        ("6M", 6 * month),
+        ("1h 30m", HOUR * 3 / 2),
+        ("1d30m", DAY + HOUR / 2),
+        ("500ms", HOUR / 7200),
+        ("100 years", 36_525 * DAY),
+    ] {
+        let read = from_json(&json!({ "retention": text })).unwrap();
+        assert_same(&read, &Rules::default().with_retention(length));
+    }
+    assert!(from_json::<Rules>(&json!({ "retention": "100 years 1d" })).is_err());
+}
+
+#[test]
+fn a_registry_is_written_as_the_file_that_reads_it_back() {
+    let names: PgNameRegistry =
+        toml::from_str(include_str!("../../examples/rules/names.toml")).unwrap();
+    let odd = Rules::default().with_cooldown(31 * DAY).with_wait_limit(Duration::from_micros(1500));
+    let (names, guilds) =
+        (names.with_class("odd", odd).unwrap(), Namespace::new("world-1", "guild").unwrap());
+
+    let file = toml::to_string(&names).unwrap();
+    assert!(file.contains(r#"cooldown = "31d""#) && !file.contains("admin"), "{file}");
+    assert_eq!(file, toml::to_string(&AsyncPgNameRegistry::from(names.clone())).unwrap());
+    let without_words: PgNameRegistry = toml::from_str(&file).unwrap();
+    let with_words: PgNameRegistry =
+        toml::from_str(&toml::to_string(&WithWords(&names)).unwrap()).unwrap();
+
+    for namespace in [world(1), guilds, Namespace::new("world-1", "odd").unwrap()] {
+        assert_same(without_words.rules(&namespace), names.rules(&namespace));
+        assert_same(with_words.rules(&namespace), names.rules(&namespace));
+    }
+    let takes_gm = |names: &PgNameRegistry| names.rules(&world(1)).policy().parse("GM Kim").is_ok();
+    assert_eq!([&names, &with_words, &without_words].map(takes_gm), [false, false, true]);
+
+    let takes_others =
+        |names: &PgNameRegistry| serde_json::json!(names).get("other_classes").is_some();
+    assert_eq!([&with_words, &PgNameRegistry::default()].map(takes_others), [false, true]);
+}
+
+#[test]
 fn a_file_that_lists_classes_refuses_others_on_every_way_in() {
     let mut game = Game::new();
     game.create(1, "Arin");
@@ -207,7 +277,7 @@ fn a_file_that_lists_classes_refuses_others_on_every_way_in() {
     }
     assert_eq!((game.dump(), game.holder("Arin")), (before, Some(1)));
 
-    for file in ["", "[classes.character]\n[other_classes]"] {
+    for file in ["[other_classes]", "[classes.character]\n[other_classes]"] {
         assert!(toml::from_str::<PgNameRegistry>(file).unwrap().check(conn, typo, "Mira").is_ok());
     }
     // A class that is no longer listed is still swept.

@@ -12,6 +12,7 @@ mod support;
 
 mod config;
 mod db;
+mod driver;
 mod holds;
 mod import;
 mod lifecycle;
@@ -29,4 +30,4 @@ mod staff;
 mod testing;
 mod upkeep;
 
-use self::support::{catalogue, game, releases, replicated};
+use self::support::{catalogue, game, pgbouncer, releases, replicated};

@@ -57,6 +57,9 @@ pub enum Match {
 pub struct WordRules {
     search: Option<Arc<Search>>,
     warnings: Arc<[WordListError]>,
+    /// The entries as they were given.
+    #[cfg(feature = "serde")]
+    lists: Arc<[(List, Vec<String>)]>,
 }
 
 impl WordRules {
@@ -74,6 +77,12 @@ impl WordRules {
     /// The same on every server that has the same lists. `None` when they refuse nothing.
     pub(crate) fn digest(&self) -> Option<&str> {
         self.search.as_ref().map(|search| search.digest.as_str())
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn entries(&self, wanted: List) -> Vec<&str> {
+        let lists = self.lists.iter().filter(|(list, _)| *list == wanted);
+        lists.flat_map(|(_, entries)| entries).map(String::as_str).collect()
     }
 
     pub(crate) fn check(&self, display: &str, screen: Screen) -> Result<(), NameError> {
@@ -98,8 +107,8 @@ pub(crate) enum Screen {
 }
 
 /// Which list a word is on.
-#[derive(Clone, Copy, Debug)]
-enum List {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum List {
     Banned(Match),
     Reserved(Match),
     Allowed,
@@ -186,6 +195,8 @@ impl WordRulesBuilder {
         Ok(WordRules {
             search: search.refuses_any().then(|| Arc::new(search)),
             warnings: warnings.into(),
+            #[cfg(feature = "serde")]
+            lists: self.lists.into(),
         })
     }
 }

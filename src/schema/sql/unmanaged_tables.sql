@@ -1,13 +1,11 @@
--- The host's tables that Citus does not know. diesel's ledger is never written with a name.
-ARRAY(
-    SELECT c.oid::regclass::text
-    FROM pg_catalog.pg_class AS c
-    JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't'
-      AND n.nspname NOT IN ('pg_catalog', 'information_schema', 'name_registry')
-      AND c.relname <> '__diesel_schema_migrations'
-      AND c.oid NOT IN (SELECT logicalrelid FROM pg_catalog.pg_dist_partition)
-      AND c.oid NOT IN (SELECT objid FROM pg_catalog.pg_depend WHERE deptype = 'e')
-      AND NOT pg_catalog.relation_is_a_known_shard(c.oid)
-    ORDER BY 1
-)
+-- The host's tables that Citus does not know. A driver's ledger of migrations is never written with a name.
+SELECT c.oid::regclass::text AS name
+FROM pg_catalog.pg_class AS c
+JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't'
+  AND n.nspname NOT IN ('pg_catalog', 'information_schema', 'name_registry')
+  AND c.relname NOT IN ('__diesel_schema_migrations', '_sqlx_migrations')
+  AND c.oid NOT IN (SELECT logicalrelid FROM pg_catalog.pg_dist_partition)
+  AND c.oid NOT IN (SELECT objid FROM pg_catalog.pg_depend WHERE deptype = 'e')
+  AND NOT pg_catalog.relation_is_a_known_shard(c.oid)
+ORDER BY 1

@@ -1,101 +1,86 @@
-//! Telling diesel's errors apart, by SQLSTATE and never by their text.
-
-use diesel::pg::sql_state;
-use diesel::result::{DatabaseErrorKind, Error as DieselError, SqlState};
+//! Telling a driver's errors apart, by SQLSTATE and never by their text.
 
 use super::Error;
+
+const CONNECTION_EXCEPTIONS: &str = "08";
+const READ_ONLY: &str = "25006";
+/// PostgreSQL never raises this one by itself.
+const WRONG_ISOLATION_LEVEL: &str = "25004";
+const IN_FAILED_TRANSACTION: &str = "25P02";
+const UNIQUE_VIOLATION: &str = "23505";
+const LOCK_NOT_AVAILABLE: &str = "55P03";
+const QUERY_CANCELED: &str = "57014";
+
+/// A serialization failure, and a deadlock.
+const CONFLICTS: [&str; 2] = ["40001", "40P01"];
+
+/// No such schema, table, function or type.
+const NOT_INSTALLED: [&str; 4] = ["3F000", "42P01", "42883", "42704"];
+
+const SESSION_ENDED: [&str; 7] = [
+    "57P01", // The server is shut down.
+    "57P02", // It has crashed.
+    "57P03", // It takes no connections yet.
+    "53300", // It has too many.
+    "57P05", // `idle_session_timeout`
+    "25P03", // `idle_in_transaction_session_timeout`
+    "25P04", // `transaction_timeout`
+];
+
+/// The error of diesel, sqlx or tokio-postgres.
+pub trait DriverError: std::error::Error + Send + Sync + 'static {
+    /// The code that the server gave.
+    fn sqlstate(&self) -> Option<String>;
+
+    /// The constraint that was violated.
+    fn constraint(&self) -> Option<&str>;
+
+    /// Whether the driver has lost its connection, or could get none.
+    fn has_no_connection(&self) -> bool;
+
+    /// Whether it is a deadlock or a serialization failure.
+    fn lost_to_a_rival(&self) -> bool {
+        self.sqlstate().is_some_and(|code| CONFLICTS.contains(&code.as_str()))
+    }
+
+    /// Whether an earlier statement has aborted the transaction.
+    fn is_in_failed_transaction(&self) -> bool {
+        self.sqlstate().as_deref() == Some(IN_FAILED_TRANSACTION)
+    }
+}
 
 impl Error {
     /// Classifies the failure of one of the registry's own statements, which says more than the
     /// same SQLSTATE does from a host's query.
-    pub(crate) fn from_own_query(error: DieselError) -> Self {
-        match (&error, sqlstate(&error)) {
-            (
-                _,
-                Some(
-                    sql_state::INVALID_SCHEMA_NAME
-                    | sql_state::UNDEFINED_TABLE
-                    | sql_state::UNDEFINED_FUNCTION
-                    | sql_state::UNDEFINED_OBJECT,
-                ),
-            ) => Self::NotMigrated(Some(error)),
-            (_, Some(sql_state::QUERY_CANCELED)) => Self::LockTimeout(error),
-            // The last line of defence. Citus appends a shard's id to the name.
-            (DieselError::DatabaseError(DatabaseErrorKind::UniqueViolation, info), _)
-                if info
-                    .constraint_name()
-                    .is_some_and(|name| name.starts_with("owners_one_per_name")) =>
-            {
-                Self::Conflict(error)
-            }
+    pub(crate) fn from_own_query(error: impl DriverError) -> Self {
+        // The last line of defence. Citus appends a shard's id to the name.
+        let is_about_a_name =
+            error.constraint().is_some_and(|name| name.starts_with("owners_one_per_name"));
+        match error.sqlstate().as_deref() {
+            Some(code) if NOT_INSTALLED.contains(&code) => Self::NotMigrated(Some(error.into())),
+            Some(QUERY_CANCELED) => Self::LockTimeout(error.into()),
+            Some(UNIQUE_VIOLATION) if is_about_a_name => Self::Conflict(error.into()),
             _ => error.into(),
         }
     }
 }
 
-impl From<DieselError> for Error {
-    fn from(error: DieselError) -> Self {
-        match sqlstate(&error) {
-            _ if is_conflict(&error) => Self::Conflict(error),
-            _ if is_lost_connection(&error) => Self::ConnectionLost(error),
-            Some(sql_state::LOCK_NOT_AVAILABLE) => Self::LockTimeout(error),
-            Some(sql_state::READ_ONLY_SQL_TRANSACTION) => Self::ReadOnly(error),
-            // PostgreSQL never raises this one by itself.
-            Some(sql_state::INAPPROPRIATE_ISOLATION_LEVEL_FOR_BRANCH_TRANSACTION) => {
-                Self::WeakerIsolation
+/// From the error of diesel, sqlx or tokio-postgres, so that `?` works on your own queries too.
+impl<E: DriverError> From<E> for Error {
+    fn from(error: E) -> Self {
+        match error.sqlstate().as_deref() {
+            _ if error.lost_to_a_rival() => Self::Conflict(error.into()),
+            _ if error.has_no_connection() => Self::ConnectionLost(error.into()),
+            // PgBouncer's own errors are of the first kind.
+            Some(code)
+                if code.starts_with(CONNECTION_EXCEPTIONS) || SESSION_ENDED.contains(&code) =>
+            {
+                Self::ConnectionLost(error.into())
             }
-            _ => Self::Database(error),
+            Some(LOCK_NOT_AVAILABLE) => Self::LockTimeout(error.into()),
+            Some(READ_ONLY) => Self::ReadOnly(error.into()),
+            Some(WRONG_ISOLATION_LEVEL) => Self::WeakerIsolation,
+            _ => Self::Database(error.into()),
         }
-    }
-}
-
-pub(crate) fn is_conflict(error: &DieselError) -> bool {
-    matches!(
-        sqlstate(error),
-        Some(sql_state::T_R_SERIALIZATION_FAILURE | sql_state::T_R_DEADLOCK_DETECTED)
-    )
-}
-
-pub(crate) fn is_in_failed_transaction(error: &DieselError) -> bool {
-    sqlstate(error) == Some(sql_state::IN_FAILED_SQL_TRANSACTION)
-}
-
-/// The server, a pooler or a Citus coordinator has ended the session, or lost the one behind it.
-const SESSION_ENDED: &[SqlState] = &[
-    sql_state::CONNECTION_EXCEPTION,
-    sql_state::CONNECTION_DOES_NOT_EXIST,
-    sql_state::CONNECTION_FAILURE,
-    sql_state::TRANSACTION_RESOLUTION_UNKNOWN,
-    // PgBouncer gives all its own errors this code.
-    sql_state::PROTOCOL_VIOLATION,
-    sql_state::ADMIN_SHUTDOWN,
-    sql_state::CRASH_SHUTDOWN,
-    sql_state::CANNOT_CONNECT_NOW,
-    sql_state::IDLE_SESSION_TIMEOUT,
-    sql_state::IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
-    sql_state::TRANSACTION_TIMEOUT,
-];
-
-fn is_lost_connection(error: &DieselError) -> bool {
-    use DatabaseErrorKind::{ClosedConnection, UnableToSendCommand, Unknown};
-
-    match error {
-        DieselError::DatabaseError(ClosedConnection, _) | DieselError::BrokenTransactionManager => {
-            true
-        }
-        // Whatever the server says has an SQLSTATE, so without one the driver gave up.
-        DieselError::DatabaseError(UnableToSendCommand | Unknown, info) => {
-            info.sqlstate().is_none_or(|code| SESSION_ENDED.contains(&code))
-        }
-        DieselError::RollbackErrorOnCommit { commit_error, .. } => is_lost_connection(commit_error),
-        _ => false,
-    }
-}
-
-fn sqlstate(error: &DieselError) -> Option<SqlState> {
-    match error {
-        DieselError::DatabaseError(_, info) => info.sqlstate(),
-        DieselError::RollbackErrorOnCommit { commit_error, .. } => sqlstate(commit_error),
-        _ => None,
     }
 }

@@ -5,9 +5,7 @@ mod classify;
 mod import;
 mod setup;
 
-use diesel::result::Error as DieselError;
-
-pub(crate) use self::classify::{is_conflict, is_in_failed_transaction};
+pub use self::classify::DriverError;
 #[cfg(feature = "import")]
 pub use self::import::{ImportError, Stage};
 pub use self::setup::SetupError;
@@ -17,11 +15,16 @@ use crate::name::NameError;
 /// The result of a call to the registry.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 /// Why a call did not succeed.
 ///
 /// [`Refused`](Self::Refused) is for the player; the others are for the host. After a refusal the
 /// transaction is still usable. After any other error, let it roll back: whatever PostgreSQL raised
-/// has aborted it, though an error that diesel raised by itself, such as `NotFound`, has not.
+/// has aborted it, though an error that the driver raised by itself, such as a missing row, has not.
+///
+/// The error of each driver converts into this one with `?`, and comes back out as the
+/// [`source`](std::error::Error::source), which you can downcast to the driver's type.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -60,10 +63,10 @@ pub enum Error {
     #[error(
         "the name registry is not installed or not up to date: run name_registry::schema::migrate"
     )]
-    NotMigrated(#[source] Option<DieselError>),
+    NotMigrated(#[source] Option<Cause>),
     /// A migration of the registry's tables failed.
-    #[error("the name registry could not be migrated: {0}")]
-    Migration(Box<dyn std::error::Error + Send + Sync>),
+    #[error("the name registry could not be migrated: {}", first_cause(&**.0))]
+    Migration(#[source] Cause),
     /// An import cannot go on as it is.
     #[cfg(feature = "import")]
     #[error(transparent)]
@@ -75,8 +78,10 @@ pub enum Error {
     /// `begin_test_transaction` counts only for imports.
     #[error("this call must commit by itself: make it outside any transaction")]
     InTransaction,
-    /// [`pass_time`](crate::PgNameRegistry::pass_time) was called where it could be committed.
-    #[error("this call is only for tests: call begin_test_transaction on the connection first")]
+    /// [`pass_time`](crate::PgNameRegistry::pass_time) was called on a database that may be a live game's.
+    #[error(
+        "this call is only for tests: call mark_test_database first, or diesel's begin_test_transaction"
+    )]
     NotInTestTransaction,
     /// [`Retry::with_isolation`](crate::retry::Retry::with_isolation) was used inside a transaction
     /// at a weaker level, which cannot be raised once it has begun.
@@ -107,25 +112,25 @@ pub enum Error {
     UnknownPreparedClaim,
     /// A write went to a standby or a read-only transaction.
     #[error("the database is read-only: send writes to the primary")]
-    ReadOnly(#[source] DieselError),
+    ReadOnly(#[source] Cause),
     /// A deadlock or a serialization failure. [`retry`](crate::retry) handles these.
     #[error("the transaction lost to a concurrent one: run it again")]
-    Conflict(#[source] DieselError),
+    Conflict(#[source] Cause),
     /// The call reached its [wait limit](crate::Rules::with_wait_limit) or the connection's
     /// `statement_timeout`. It was waiting for another transaction, or for a synchronous standby to
     /// confirm the commit that its answer rests on.
     #[error("timed out waiting for another transaction or a standby: try again")]
-    LockTimeout(#[source] DieselError),
-    /// The connection broke, so it is unknown whether a commit went through. Send the same request
-    /// id again on a new connection.
+    LockTimeout(#[source] Cause),
+    /// The connection broke, so it is unknown whether a commit went through, or none was to be had. Send
+    /// the same request id again on a new connection.
     #[error("the connection to the database was lost: send the request again")]
-    ConnectionLost(#[source] DieselError),
-    /// Any other error from diesel, including those of the host's own queries.
-    #[error(transparent)]
-    Database(DieselError),
+    ConnectionLost(#[source] Cause),
+    /// Any other error from the driver, including those of the host's own queries.
+    #[error("{}", first_cause(&**.0))]
+    Database(#[source] Cause),
     /// The operating system gave no random bytes.
     #[error("no random bytes are available")]
-    Random(#[source] Box<dyn std::error::Error + Send + Sync>),
+    Random(#[source] Cause),
     /// A routine gave an answer that this build does not know.
     #[error("the database answered {0:?}, which this version of name-registry does not expect")]
     UnexpectedReply(String),
@@ -176,6 +181,11 @@ impl Error {
             Self::UnexpectedReply(_) => "unexpected_reply",
         }
     }
+}
+
+/// tokio-postgres itself says only "db error".
+fn first_cause<'a>(error: &'a (dyn std::error::Error + 'static)) -> &'a dyn std::error::Error {
+    std::iter::successors(Some(error), |cause| cause.source()).last().unwrap_or(error)
 }
 
 impl From<NameError> for Error {

@@ -17,6 +17,11 @@ pub enum SetupError {
          the role, or give the standby a replication slot"
     )]
     UnseenStandby,
+    /// [`mark_test_database`](crate::PgNameRegistry::mark_test_database) was called on a database that is in use.
+    #[error(
+        "this database has been written to, so it may be a live game's: give the tests a new one"
+    )]
+    InUse,
     /// [`distribute`](crate::schema::distribute) was called on a database without the Citus extension.
     #[error("this database does not have Citus: run CREATE EXTENSION citus and add its workers")]
     NoCitus,

@@ -1,6 +1,5 @@
-//! Calls on real connections: drivers, pools, locks, waits, retries and failovers.
+//! Calls on real connections: pools, locks, waits, retries and failovers.
 
-mod asynchronous;
 mod durability;
 mod failover;
 mod idempotency;

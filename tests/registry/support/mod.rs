@@ -2,5 +2,6 @@
 
 pub mod catalogue;
 pub mod game;
+pub mod pgbouncer;
 pub mod releases;
 pub mod replicated;

@@ -1,0 +1,40 @@
+//! Reading a policy's options, as a client does to tell a player what it takes.
+
+use super::{Length, NamePolicy, Permission, Script, Tags};
+
+impl NamePolicy {
+    /// How long a name may be.
+    pub fn length(&self) -> Length {
+        self.options().validation.length
+    }
+
+    /// The scripts that it is limited to, or `None` if it takes them all.
+    pub fn scripts(&self) -> Option<Vec<Script>> {
+        self.options().validation.scripts.listed()
+    }
+
+    /// Whether a name may have spaces inside.
+    pub fn spaces(&self) -> Permission {
+        self.options().validation.spaces
+    }
+
+    /// The punctuation that a name may have.
+    pub fn punctuation(&self) -> &[char] {
+        &self.options().validation.punctuation
+    }
+
+    /// Whether a name may have Hangul letters outside a syllable.
+    pub fn loose_jamo(&self) -> Permission {
+        self.options().validation.loose_jamo
+    }
+
+    /// The characters that it takes beside any script.
+    pub fn extra_characters(&self) -> &[char] {
+        &self.options().validation.extra
+    }
+
+    /// The tags that names have, if any.
+    pub fn tags(&self) -> Option<Tags> {
+        self.options().tags
+    }
+}
