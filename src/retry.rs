@@ -17,7 +17,7 @@
 
 use std::time::Duration;
 
-use crate::db::{Driver, Nesting};
+use crate::db::{Driver, Nesting, commit_or_fail};
 use crate::driver::is_conflict;
 use crate::registry::both_ways;
 pub use crate::types::Isolation;
@@ -101,13 +101,14 @@ impl Retry {
         /// Inside an outer transaction it runs once, in a savepoint: only starting the outer one again
         /// can help.
         ///
-        /// If the future of an async one is dropped, as by a timeout, its transaction is rolled back. On
-        /// diesel-async, so is any outer one, and the connection then answers
+        /// If the future of an async one is dropped, as by a timeout, its transaction is rolled back, unless the
+        /// commit was already sent. On diesel-async, so is any outer one, and the connection then answers
         /// [`ConnectionLost`](Error::ConnectionLost) until its pool replaces it.
         ///
         /// # Errors
         ///
-        /// The last attempt's error.
+        /// The last attempt's error. If `work` passes over a failed statement, the transaction cannot commit,
+        /// and that is an error too.
         blocking: pub fn transaction<C, T, E>(
             self,
             conn: &mut C,
@@ -142,7 +143,7 @@ impl Retry {
         let mut pauses = self.pauses(nesting);
         loop {
             let (opening, work) = (self.opening(nesting), work.clone());
-            let attempt = conn.transact(async move |conn| {
+            let attempt = commit_or_fail(conn, async move |conn| {
                 if let Some(statement) = opening {
                     conn.send_script(&statement).await?;
                 }

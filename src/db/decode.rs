@@ -88,9 +88,13 @@ impl SelectList {
 
     fn column(&mut self, before: &str, after: &str) {
         self.sql.extend([if self.sql.is_empty() { "SELECT " } else { ", " }, before]);
-        self.sql.extend(self.path.iter().map(|_| '('));
+        // The second field of a path, and each after it, needs brackets around what comes before it.
+        self.sql.extend(self.path.iter().skip(1).map(|_| '('));
         self.sql.push_str("reply");
-        self.sql.extend(self.path.iter().flat_map(|name| [").\"", name, "\""]));
+        for (depth, field) in self.path.iter().enumerate() {
+            self.sql.push_str(if depth == 0 { "." } else { ")." });
+            self.sql.push_str(field);
+        }
         self.sql.push_str(after);
     }
 

@@ -24,7 +24,12 @@ DECLARE
     v_one   bigint := helper.key_lock(p_name_key);
     v_other bigint := helper.key_lock(p_look_key);
 BEGIN
-    RETURN CASE WHEN v_one = v_other THEN ARRAY[v_one] ELSE ARRAY[least(v_one, v_other), greatest(v_one, v_other)] END;
+    IF v_one = v_other THEN
+        RETURN ARRAY[v_one];
+    ELSIF v_one < v_other THEN
+        RETURN ARRAY[v_one, v_other];
+    END IF;
+    RETURN ARRAY[v_other, v_one];
 END $$;
 
 -- For a step with more than one subject or name.

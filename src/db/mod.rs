@@ -24,7 +24,7 @@ pub(crate) use decode::{
 };
 #[cfg(feature = "diesel")]
 pub(crate) use driver::block_on;
-pub(crate) use driver::{Driver, Nesting};
+pub(crate) use driver::{Driver, Nesting, commit_or_fail};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use op::Op;
 pub(crate) use records::{KeptPositions, Right, claim_label};

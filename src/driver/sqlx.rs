@@ -1,9 +1,11 @@
 //! sqlx, whose connections keep their prepared statements.
 
+use std::task::{Context, Waker};
+
 use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
 use sqlx::postgres::types::PgInterval;
-use sqlx::postgres::{PgArgumentBuffer, PgHasArrayType, PgRow, PgTypeInfo};
+use sqlx::postgres::{PgArgumentBuffer, PgDatabaseError, PgHasArrayType, PgRow, PgTypeInfo};
 use sqlx::{
     AssertSqlSafe, Column as _, Connection as _, Encode, Error, PgConnection, Postgres, Row as _,
     Type,
@@ -52,7 +54,11 @@ impl<C: AsMut<PgConnection> + Send> Driver<Sqlx> for C {
         &mut self,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T, E>,
     ) -> Result<T, E> {
-        let mut transaction = self.as_mut().begin().await?;
+        let mut outer =
+            Outer { is_at_risk: self.as_mut().is_in_transaction(), conn: self.as_mut() };
+        let mut transaction = outer.conn.begin().await?;
+        outer.is_at_risk = false;
+
         let result = work(&mut transaction).await;
         if result.is_ok() {
             transaction.commit().await?;
@@ -61,6 +67,27 @@ impl<C: AsMut<PgConnection> + Send> Driver<Sqlx> for C {
             transaction.rollback().await.ok();
         }
         result
+    }
+}
+
+/// If a savepoint is dropped as it begins, sqlx rolls back the transaction around it too. The host's later
+/// statements would commit one by one, and its own commit would succeed. So an aborted one takes its place.
+struct Outer<'a> {
+    conn: &'a mut PgConnection,
+    is_at_risk: bool,
+}
+
+impl Drop for Outer<'_> {
+    fn drop(&mut self) {
+        const ABORTED: &str = "BEGIN; DO $$ BEGIN RAISE serialization_failure
+            USING MESSAGE = 'the transaction was rolled back, because a savepoint was dropped as it began'; END $$";
+
+        if self.is_at_risk && !self.conn.is_in_transaction() {
+            // One poll queues the statement, and a drop would take it back.
+            let mut beginning = Box::pin(self.conn.begin_with(ABORTED));
+            drop(beginning.as_mut().poll(&mut Context::from_waker(Waker::noop())));
+            std::mem::forget(beginning);
+        }
     }
 }
 
@@ -107,5 +134,10 @@ impl DriverError for Error {
 
     fn has_no_connection(&self) -> bool {
         matches!(self, Self::Io(_) | Self::PoolTimedOut)
+    }
+
+    fn is_from_postgres(&self) -> bool {
+        let error = self.as_database_error().and_then(|error| error.try_downcast_ref());
+        error.and_then(PgDatabaseError::routine).is_some()
     }
 }

@@ -134,6 +134,10 @@ impl DriverError for Error {
         self.as_db_error()?.constraint()
     }
 
+    fn is_from_postgres(&self) -> bool {
+        self.as_db_error().is_some_and(|error| error.routine().is_some())
+    }
+
     fn has_no_connection(&self) -> bool {
         self.is_closed() || self.source().is_some_and(<dyn std::error::Error>::is::<std::io::Error>)
     }

@@ -1,6 +1,6 @@
 //! Work that must happen once for each change, though the outbox may deliver it twice.
 
-use crate::db::{Driver, KeptPositions, Op, Reply, Trace, call, run};
+use crate::db::{Driver, KeptPositions, Op, Reply, Trace, call, commit_or_fail, run};
 use crate::outbox::Event;
 use crate::registry::both_ways;
 use crate::types::{DEFAULT_WAIT_LIMIT, Error, Field, Outcome, Result};
@@ -62,7 +62,7 @@ async fn mark_and_do<C: Driver<D>, D, T, E: From<Error> + From<C::Error>>(
     work: impl AsyncFnOnce(&mut C::Transaction<'_>) -> Result<T, E>,
 ) -> Result<Option<T>, E> {
     let (trace, mark) = (Trace::new("effect", Some(&event.change.namespace)), mark(effect, event));
-    conn.transact(async move |conn| match run(conn, trace, mark).await? {
+    commit_or_fail(conn, async move |conn| match run(conn, trace, mark).await? {
         Outcome::Applied(()) => work(conn).await.map(Some),
         Outcome::Replayed(()) => Ok(None),
     })

@@ -47,6 +47,10 @@ impl Readings {
             return Self::default();
         }
         let text = Text::new(name.display());
+        let turned = text.with_digits_at_the_other_end();
+        if turned.is_none() && text.is_plain(scheme) {
+            return Self::default();
+        }
         let choices = text.choices(scheme);
 
         let (mut keys, mut pattern) = (vec![String::new()], None);
@@ -60,9 +64,7 @@ impl Readings {
         }
         if pattern.is_none() {
             keys.retain(|key| key != name.name_key());
-            keys.extend(
-                text.with_digits_at_the_other_end().map(|other| plain::name_key(&other, scheme)),
-            );
+            keys.extend(turned.map(|other| plain::name_key(&other, scheme)));
         }
         Self { keys, pattern }
     }
@@ -92,6 +94,12 @@ impl Text {
             scripts: scripts.fold(ScriptSet::EMPTY, ScriptSet::or),
             typed,
         }
+    }
+
+    /// Whether each character stands only for itself, as in most names.
+    fn is_plain(&self, scheme: KeyScheme) -> bool {
+        (0..self.typed.len())
+            .all(|at| self.stand_ins(at).next().is_none() && self.group_at(at, scheme).1.is_empty())
     }
 
     /// The name in pieces, each with the keys of all that it can stand for, itself first.
@@ -153,6 +161,10 @@ impl Text {
 
     /// The character as it was typed, and then the letters that it can stand for.
     fn spellings_of(&self, at: usize) -> Vec<String> {
+        [self.typed[at]].into_iter().chain(self.stand_ins(at)).map(String::from).collect()
+    }
+
+    fn stand_ins(&self, at: usize) -> impl Iterator<Item = char> {
         let character = self.characters[at];
         let is_beside = |script| {
             let neighbours = self.around(at, |c| matches!(c, '0' | '1'));
@@ -179,7 +191,7 @@ impl Text {
             _ => None,
         });
         let twin = twin.filter(|&twin| !Properties::of(twin).scripts.and(self.scripts).is_empty());
-        [self.typed[at]].into_iter().chain(letters.chars()).chain(twin).map(String::from).collect()
+        letters.chars().chain(twin)
     }
 
     /// The characters on both sides of the run that this one is in.

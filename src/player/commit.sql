@@ -1,21 +1,59 @@
+-- Checks everything again that can have changed since the reservation, and gives the owner its name. A claim that is
+-- to be prepared for a world stops short of that, with its locks held and the answer 'available'.
 CREATE FUNCTION routine.commit(
-    p_namespace  text,
-    p_key_scheme text,
-    p_subject    helper.subject,
-    p_request    helper.request,
-    p_token_hash bytea,
-    p_cooldown   interval,
-    p_hold       helper.hold_rule,
-    p_screening  helper.screening,
-    p_deadline   timestamptz
+    p_namespace    text,
+    p_key_scheme   text,
+    p_subject      helper.subject,
+    p_request      helper.request,
+    p_token_hash   bytea,
+    p_cooldown     interval,
+    p_hold         helper.hold_rule,
+    p_screening    helper.screening,
+    p_deadline     timestamptz,
+    p_is_preparing boolean DEFAULT false
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v          helper.redemption :=
-        helper.redeem(p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, p_screening, p_deadline);
+    v          helper.reservation := helper.reservation_for(p_namespace, p_subject, p_token_hash);
+    v_locks    bigint[] := helper.subject_locks(p_subject.actor, p_subject.owner) || helper.name_locks(v.name_key, v.look_key);
+    v_verdict  helper.verdict :=
+        helper.begin_write(p_namespace, p_key_scheme, p_request, v_locks, p_deadline, p_watched => v_locks, p_redeems => v.id);
+    v_seen     helper.reservation;
+    v_wanted   helper.wanted;
+    v_rights   helper.right[];
+    o          helper.owner;
 BEGIN
-    IF (v.verdict).outcome IS NOT NULL THEN
-        RETURN v.verdict;
+    IF v_verdict.outcome <> 'undisturbed' THEN
+        RETURN v_verdict;
+    ELSIF v_verdict.outcome IS NULL THEN
+        v_seen := v;
+        v := helper.reservation_for(p_namespace, p_subject, p_token_hash);
+        -- The transaction that made the reservation has committed only while this one waited.
+        IF v.id IS NOT NULL AND v_seen.id IS NULL THEN
+            PERFORM helper.lock(p_namespace, p_key_scheme, helper.name_locks(v.name_key, v.look_key), p_deadline);
+        END IF;
+        v_rights := helper.rights_on(p_namespace, helper.as_wanted(v.name, v.name_key, v.look_key));
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, v.owner, v.wanted, v.rights, p_hold));
+
+    IF v.id IS NULL THEN
+        RETURN helper.answer('invalid_token');
+    ELSIF v.words IS DISTINCT FROM p_screening.words THEN
+        v_verdict := helper.screening_refusal(p_screening, v.name);
+        IF v_verdict.outcome IS NOT NULL THEN
+            RETURN v_verdict;
+        END IF;
+    END IF;
+    IF v.ends_at <= clock_timestamp() THEN
+        RETURN helper.answer('expired');
+    END IF;
+
+    o := helper.owner_row(p_namespace, p_subject.owner);
+    v_wanted := helper.as_wanted(v.name, v.name_key, v.look_key);
+    v_verdict := helper.naming_refusal(p_subject, o, v_wanted, v_rights, p_cooldown);
+    IF v_verdict.outcome IS NOT NULL THEN
+        RETURN v_verdict;
+    ELSIF p_is_preparing THEN
+        RETURN helper.answer('available', p_name => v.name);
+    END IF;
+    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, v_wanted, v_rights, p_hold));
 END $$;

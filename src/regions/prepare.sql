@@ -37,17 +37,20 @@ CREATE FUNCTION routine.prepare(
 ) RETURNS helper.prepared_reply LANGUAGE plpgsql AS $$
 DECLARE
     is_limited   boolean := helper.limit_waits(p_deadline);
-    v            helper.redemption :=
-        helper.redeem(p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, p_screening, p_deadline);
+    v_verdict    helper.verdict := routine.commit(
+        p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, NULL, p_screening, p_deadline, p_is_preparing => true
+    );
     v_now        timestamptz := clock_timestamp();
     v_due_at     timestamptz := v_now + p_grace;
     -- New each time, because a failover can bring back a reservation whose generation a world has revoked.
     v_generation uuid := gen_random_uuid();
 BEGIN
-    IF (v.verdict).outcome = 'replayed' THEN
+    -- What `commit` set has ended with it.
+    PERFORM helper.keep_deadline(p_deadline);
+    IF v_verdict.outcome = 'replayed' THEN
         RETURN helper.prepared_before(p_namespace, p_request, p_world, p_deadline);
-    ELSIF (v.verdict).outcome IS NOT NULL THEN
-        RETURN ROW(v.verdict, NULL)::helper.prepared_reply;
+    ELSIF v_verdict.outcome <> 'available' THEN
+        RETURN ROW(v_verdict, NULL)::helper.prepared_reply;
     END IF;
 
     UPDATE name_registry.claims
@@ -64,6 +67,6 @@ BEGIN
     WHERE namespace = p_namespace AND owner = p_subject.owner AND (kind = 'reserved' AND new_kind IS NULL) IS TRUE;
     RETURN ROW(
         helper.end_write(p_namespace, p_request, p_subject.owner, p_claim => v_generation, p_ends_at => v_due_at),
-        ROW(p_namespace, p_subject.owner, (v.wanted).name, p_world, v_due_at, v_generation)
+        ROW(p_namespace, p_subject.owner, v_verdict.name, p_world, v_due_at, v_generation)
     )::helper.prepared_reply;
 END $$;

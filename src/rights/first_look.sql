@@ -40,7 +40,9 @@ BEGIN
             RETURN helper.answer('taken');
         ELSIF NOT FOUND THEN
             PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND look_key = p_wanted.look_key;
-            IF NOT FOUND AND (p_wanted.readings IS NULL OR cardinality(helper.readings_in_use(p_namespace, p_wanted)) = 0) THEN
+            IF NOT FOUND AND p_wanted.readings IS NULL THEN
+                RETURN helper.answer('available');
+            ELSIF NOT FOUND AND cardinality(helper.readings_in_use(p_namespace, p_wanted)) = 0 THEN
                 RETURN helper.answer('available');
             END IF;
         END IF;

@@ -98,10 +98,12 @@ async fn install_next<C: Driver<D>, D>(
                 (Step::Migration(migration), Some(run)) => {
                     run(conn, migration).map_err(Error::Migration)?
                 }
-                (Step::Migration(migration), None) => conn
-                    .send_script(migration.sql)
-                    .await
-                    .map_err(|error| Error::Migration(error.into()))?,
+                (Step::Migration(migration), None) => {
+                    conn.send_script(migration.sql).await.map_err(|error| match error.into() {
+                        Error::Database(cause) => Error::Migration(cause),
+                        other => other,
+                    })?
+                }
             }
         }
         short_waits.end(conn).await?;

@@ -3,6 +3,8 @@
 use super::Error;
 
 const CONNECTION_EXCEPTIONS: &str = "08";
+/// PgBouncer gives all its own errors this code, and PostgreSQL a query that lacks a value.
+const PROTOCOL_VIOLATION: &str = "08P01";
 const READ_ONLY: &str = "25006";
 /// PostgreSQL never raises this one by itself.
 const WRONG_ISOLATION_LEVEL: &str = "25004";
@@ -38,6 +40,11 @@ pub trait DriverError: std::error::Error + Send + Sync + 'static {
     /// Whether the driver has lost its connection, or could get none.
     fn has_no_connection(&self) -> bool;
 
+    /// Whether it is known to be PostgreSQL's own, and not a pooler's.
+    fn is_from_postgres(&self) -> bool {
+        false
+    }
+
     /// Whether it is a deadlock or a serialization failure.
     fn lost_to_a_rival(&self) -> bool {
         self.sqlstate().is_some_and(|code| CONFLICTS.contains(&code.as_str()))
@@ -71,7 +78,7 @@ impl<E: DriverError> From<E> for Error {
         match error.sqlstate().as_deref() {
             _ if error.lost_to_a_rival() => Self::Conflict(error.into()),
             _ if error.has_no_connection() => Self::ConnectionLost(error.into()),
-            // PgBouncer's own errors are of the first kind.
+            Some(PROTOCOL_VIOLATION) if error.is_from_postgres() => Self::Database(error.into()),
             Some(code)
                 if code.starts_with(CONNECTION_EXCEPTIONS) || SESSION_ENDED.contains(&code) =>
             {

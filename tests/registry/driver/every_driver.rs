@@ -188,6 +188,24 @@ async fn a_retry_runs_again_after_a_conflict_unless_it_is_nested() {
     assert_eq!((game.holder("Mira"), game.holder("Nova")), (None, Some(3)));
 }
 
+#[tokio::test]
+async fn a_transaction_that_passed_over_a_failed_statement_is_no_success() {
+    let game = Game::new();
+    let (names, mut conn) = host(&game).await;
+    let outcome = retried!(Retry::default(), &mut conn, |tx| {
+        let outcome = wait!(names.claim(tx, &game.newcomer(1), "Arin", &request()));
+        execute!(tx, "SELECT 1 / 0").ok();
+        outcome
+    });
+    assert_eq!((code(outcome), game.holder("Arin")), ("database", None));
+
+    let _ = wait!(names.claim(&mut conn, &game.newcomer(1), "Arin", &request())).unwrap();
+    let event = &wait!(names.read_events(&mut conn, &game.world, Position::START, 1)).unwrap()[0];
+    let done =
+        once!(&mut conn, "gift", event, |tx| Ok::<_, Error>(execute!(tx, "SELECT 1 / 0").ok()));
+    assert_eq!(code(done), "database");
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 8)]
 async fn spawned_rivals_have_one_winner_at_every_isolation_level() {
     use Isolation::{ReadCommitted, RepeatableRead, Serializable};

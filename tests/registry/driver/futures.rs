@@ -117,6 +117,46 @@ async fn a_dropped_savepoint_is_not_committed_with_the_transaction_around_it() {
 }
 
 #[tokio::test]
+async fn a_transaction_dropped_at_any_step_is_whole_and_so_is_the_one_around_it() {
+    async fn drop_after<T>(polls: i64, work: impl Future<Output = T>) -> Option<T> {
+        let mut work = std::pin::pin!(work);
+        for _ in 0..polls {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+            if let Some(result) = futures_util::FutureExt::now_or_never(&mut work) {
+                return Some(result);
+            }
+        }
+        None
+    }
+
+    let game = Game::new();
+    for (polls, is_nested) in (1..=8).flat_map(|polls| [(polls, false), (polls, true)]) {
+        let (names, mut conn) = host(&game).await;
+        let [first, second, third] = [0, 1, 2].map(|n| 100 * polls + 10 * i64::from(is_nested) + n);
+        let create = |id| (game.newcomer(id), format!("Player {id}"), request());
+        let ([before, dropped, after], is_there) = ([first, second, third].map(create), |id| game.current(id).is_some());
+        macro_rules! claim {
+            ($conn:expr, $it:expr) => {
+                names.claim($conn, &$it.0, &$it.1, &$it.2).await
+            };
+        }
+
+        if is_nested {
+            let outer = in_transaction!(&mut conn, |tx| {
+                let _ = claim!(tx, before)?;
+                drop_after(polls, Retry::default().transaction_async(tx, async |tx| claim!(tx, dropped))).await;
+                claim!(tx, after)
+            });
+            assert_eq!([is_there(first), is_there(third)], [outer.is_ok(); 2], "after {polls}: {outer:?}");
+        } else {
+            drop_after(polls, Retry::default().transaction_async(&mut conn, async |tx| claim!(tx, dropped))).await;
+            let next = claim!(&mut conn, after);
+            assert_eq!(is_there(third), next.is_ok(), "after {polls}: {next:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_dropped_effect_is_done_again() {
     let game = Game::new();
     game.create(1, "Arin");

@@ -42,6 +42,15 @@ macro_rules! in_transaction {
 async_host!(name_registry::driver::Sqlx);
 
 #[tokio::test]
+async fn a_query_of_the_hosts_that_lacks_a_value_is_no_lost_connection() {
+    let game = Game::new();
+    let error =
+        sqlx::query("SELECT $1::text").execute(&pool(&game.database.url())).await.unwrap_err();
+    assert_eq!(error.as_database_error().unwrap().code().unwrap(), "08P01");
+    assert_eq!(Error::from(error).code(), "database");
+}
+
+#[tokio::test]
 async fn a_pool_with_no_connection_to_give_is_retryable() {
     let game = Game::new();
     let options = PgPoolOptions::new().max_connections(1).acquire_timeout(HOUR / 3600);
