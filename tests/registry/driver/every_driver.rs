@@ -86,7 +86,9 @@ fn assert_from_the_driver<T: std::fmt::Debug>(result: Result<T>, code: &str, is_
 
 #[tokio::test]
 async fn each_failure_has_its_error_and_the_drivers_as_its_source() {
-    let game = Game::with(Rules::default().with_wait_limit(Duration::from_millis(200)));
+    // Never on Citus, whose workers do not learn that a transaction is read-only.
+    let rules = Rules::default().with_wait_limit(Duration::from_millis(200));
+    let game = Game::on(TestDatabase::migrated(), Vec::new(), rules);
     let (names, mut conn) = host(&game).await;
     let (conn, subject) = (&mut conn, &game.newcomer(1));
     game.create(9, "Elder");
@@ -99,7 +101,7 @@ async fn each_failure_has_its_error_and_the_drivers_as_its_source() {
 
     let retry = Retry::default().with_isolation(Isolation::RepeatableRead).with_retries(0);
     let lost = retried!(retry, conn, |tx| {
-        execute!(tx, "SELECT 1")?;
+        assert!(wait!(names.check(tx, &game.world, "B0B"))?.is_available());
         game.create(3, "BOB");
         wait!(names.claim(tx, subject, "B0B", &request()))
     });
