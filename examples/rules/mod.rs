@@ -9,9 +9,5 @@ pub const DEFAULT_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ru
 pub fn read(file: &Path) -> Result<PgNameRegistry, String> {
     let in_file = |error: &dyn std::error::Error| format!("{}: {error}", file.display());
     let text = std::fs::read_to_string(file).map_err(|error| in_file(&error))?;
-    if text.trim().is_empty() {
-        // It would give the default rules, but is more likely a failed copy.
-        return Err(format!("{}: the file is empty", file.display()));
-    }
     toml::from_str(&text).map_err(|error| in_file(&error))
 }
