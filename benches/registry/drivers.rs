@@ -1,5 +1,7 @@
 //! A call through each driver, beside the same statement sent by hand through that driver.
 
+use std::time::Duration;
+
 use diesel::pg::Pg;
 use diesel::query_builder::{AstPass, Query, QueryFragment, QueryId};
 use diesel::sql_types::{Array, Binary, Text};
@@ -16,11 +18,15 @@ use crate::world::{World, request};
 
 const CLIENTS: usize = 8;
 
+/// The two differ by a few percent, so their turns are short enough to share the machine's moods.
+const TURN: Duration = Duration::from_millis(50);
+const TURNS: u32 = 60;
+
 const VERDICT: &str = "outcome::text, until, current_version, merged_into, stored_scheme, configured_scheme, unscreened_name";
 const CHANGE: &str = "(change).namespace, (change).owner, (change).version, (change).kind::text, (change).old_name,
     (change).new_name, (change).needs_name, (change).actor, (change).reason, (change).peer.namespace,
     (change).peer.owner, (change).changed_at";
-const NAME: &str = r#"p_deadline => name_registry.r3_deadline('5 s', '0'), p_namespace => ? COLLATE "C",
+const NAME: &str = r#"p_deadline => name_registry.r3_deadline('5 s'), p_namespace => ? COLLATE "C",
     p_key_scheme => ?, p_wanted => ROW(?, ?, ?, 'whole', NULL, NULL, NULL, NULL)"#;
 const CREATION: &str = "p_cooldown => NULL, p_hold => ROW(NULL, false),
     p_subject => ROW('player', ?, ?, 'character', NULL, NULL), p_request => ROW(?, ?, 0, ?, ?, '7 days')";
@@ -230,7 +236,7 @@ pub fn report(world: &World) {
     for call in [Call::Check, Call::Claim] {
         let case = &Case { world, names: world.names.clone().into(), call, sql: Sql::of(call) };
         let race = |driver: &str, lanes: [Vec<Client<'_>>; 2]| {
-            let [ours, by_hand] = &alternate_clients(lanes.into())[..] else { return };
+            let [ours, by_hand] = &alternate_clients(lanes.into(), TURNS, TURN)[..] else { return };
             let note =
                 format!("{:.2} times the rate by hand", ours.per_second / by_hand.per_second);
             print_row(&format!("{call:?}").to_lowercase(), driver, ours, &note);

@@ -44,20 +44,24 @@ pub fn alternate_all<'a>(
         };
         (0..clients).map(client).collect()
     });
-    alternate_clients(lanes.collect())
+    alternate_clients(lanes.collect(), TURNS, TURN)
 }
 
 /// Each lane has the clients of one contender.
-pub fn alternate_clients(lanes: Vec<Vec<Client<'_>>>) -> Vec<Figures> {
+pub fn alternate_clients(
+    lanes: Vec<Vec<Client<'_>>>,
+    turns: u32,
+    length: Duration,
+) -> Vec<Figures> {
     let lanes = lanes.into_iter().map(|mut clients| {
         turn(&mut clients, WARM_UP);
         (clients, Vec::new(), Vec::new())
     });
     let mut lanes: Vec<_> = lanes.collect();
-    for _ in 0..TURNS {
+    for _ in 0..turns {
         for (clients, rates, latencies) in &mut lanes {
             let start = Instant::now();
-            let times = turn(clients, TURN);
+            let times = turn(clients, length);
             rates.push(
                 f64::from(u32::try_from(times.len()).expect("a turn is short"))
                     / start.elapsed().as_secs_f64(),

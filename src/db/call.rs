@@ -118,8 +118,10 @@ impl Call {
             statement.push(", ");
         }
         statement.push("p_deadline => ").push(PREFIX).push("deadline(");
-        statement.bind(Value::Interval(Some(Length(self.wait_limit)))).push(", ");
-        statement.bind(Value::Interval(Some(Length(Duration::ZERO)))).push(")) AS reply");
+        statement
+            .bind(Value::Interval(Some(Length(self.wait_limit))))
+            .push(")")
+            .push(Statement::END);
         statement
     }
 }

@@ -2,8 +2,8 @@
 -- for each lock anew. So a routine sets that to the time that is left: when it begins, and after it has waited.
 
 -- It is worked out as an argument, because inside a routine the host's own `lock_timeout` is hidden by the routine's.
-CREATE FUNCTION helper.deadline(p_limit interval, p_spent interval) RETURNS timestamptz LANGUAGE sql STABLE AS $$
-    SELECT statement_timestamp() + least(p_limit, nullif(current_setting('lock_timeout'), '0')::interval) - p_spent
+CREATE FUNCTION helper.deadline(p_limit interval) RETURNS timestamptz LANGUAGE sql STABLE AS $$
+    SELECT statement_timestamp() + least(p_limit, nullif(current_setting('lock_timeout'), '0')::interval)
 $$;
 
 -- These three always return true. PL/pgSQL runs a condition or an assignment much faster than a PERFORM.

@@ -67,7 +67,7 @@ impl<R: Decode> Op<Vec<R>> {
     /// A plain query, for when the routines may not be installed.
     pub(crate) fn query(sql: &str) -> Self {
         let mut statement = Statement::selecting::<R>();
-        statement.push("(").push(sql).push(") AS reply");
+        statement.push("(").push(sql).push(Statement::END);
         Self::ask(statement, Duration::ZERO, |rows| read_rows(rows).map(Self::ready))
     }
 }

@@ -1,11 +1,12 @@
 //! The course of one operation, on any driver.
 
-use std::time::Instant;
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
 
 use tracing::Instrument as _;
 
-use super::op::{Place, Question};
-use super::{Columns, Driver, Nesting, Op, Trace};
+use super::op::Place;
+use super::{Columns, Driver, Nesting, Op, Statement, Trace};
 use crate::types::{DriverError as _, Error, Result};
 
 /// Runs an operation, and records in its span how it ended.
@@ -27,7 +28,7 @@ pub(crate) async fn ask<C: Driver<D>, D, T>(conn: &mut C, op: Op<T>) -> Result<T
 async fn answer<C: Driver<D>, D, T>(conn: &mut C, op: Op<T>) -> Result<(T, &'static str)> {
     let mut op = op;
     loop {
-        let mut question = match op {
+        let question = match op {
             Op::Ready(value, outcome) => return Ok((value, outcome)),
             Op::Ask(question) => question,
         };
@@ -35,7 +36,7 @@ async fn answer<C: Driver<D>, D, T>(conn: &mut C, op: Op<T>) -> Result<(T, &'sta
         let rows = match question.place {
             Place::Alone if nesting.is_in_hosts_transaction() => return Err(Error::InTransaction),
             Place::OutsideTests if nesting.is_in_test() => Vec::new(),
-            _ => send(conn, &mut question, nesting).await?,
+            _ => send(conn, &question.statement, question.wait_limit, nesting).await?,
         };
         op = (question.then)(rows)?;
     }
@@ -43,14 +44,15 @@ async fn answer<C: Driver<D>, D, T>(conn: &mut C, op: Op<T>) -> Result<(T, &'sta
 
 /// A lone statement runs at the database's default level, which it cannot change. So it is sent again after
 /// a conflict, and then sees the rival that it lost to, as it would have under READ COMMITTED.
-async fn send<C: Driver<D>, D, T>(
+async fn send<C: Driver<D>, D>(
     conn: &mut C,
-    question: &mut Question<T>,
+    statement: &Statement,
+    wait_limit: Duration,
     nesting: Nesting,
 ) -> Result<Vec<Columns>> {
-    let (first_sent, mut conflict) = (Instant::now(), None);
+    let (first_sent, mut conflict, mut attempt) = (Instant::now(), None, Cow::Borrowed(statement));
     loop {
-        let error = match (conn.send_statement(&question.statement).await, conflict) {
+        let error = match (conn.send_statement(&attempt).await, conflict) {
             (Ok(rows), _) => return Ok(rows),
             // The host began a transaction that its driver does not know of.
             (Err(error), Some(conflict)) if error.is_in_failed_transaction() => {
@@ -60,11 +62,11 @@ async fn send<C: Driver<D>, D, T>(
         };
 
         let spent = first_sent.elapsed();
-        let may_send_again = !nesting.is_in_transaction() && spent < question.wait_limit;
+        let may_send_again = !nesting.is_in_transaction() && spent < wait_limit;
         if !(may_send_again && matches!(error, Error::Conflict(_))) {
             return Err(error);
         }
-        question.statement.set_spent(spent);
+        attempt = Cow::Owned(statement.having_spent(spent));
         conflict = Some(error);
     }
 }

@@ -55,6 +55,7 @@ impl Length {
 }
 
 /// Text with the parameters `$1`, `$2` and so on, and their values.
+#[derive(Clone)]
 pub struct Statement {
     text: String,
     /// Each with the place of its parameter in the text.
@@ -62,6 +63,9 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// It closes the bracket of the routine's arguments, or of the query.
+    pub(super) const END: &str = ") AS reply";
+
     /// `SELECT … FROM `, with the columns of an `R` in what is to be called `reply`.
     pub(super) fn selecting<R: Decode>() -> Self {
         let mut statement = Self { text: SelectList::of::<R>(), values: Vec::with_capacity(24) };
@@ -81,11 +85,12 @@ impl Statement {
         self
     }
 
-    /// The last value of a call is how much of its wait limit earlier attempts have used.
-    pub(super) fn set_spent(&mut self, spent: Duration) {
-        if let Some((_, value)) = self.values.last_mut() {
-            *value = Value::Interval(Some(Length(spent)));
-        }
+    /// The same call, with less time. Its last argument is the deadline.
+    pub(super) fn having_spent(&self, spent: Duration) -> Self {
+        let mut again = self.clone();
+        again.text.truncate(self.text.len() - Self::END.len());
+        again.push(" - ").bind(Value::Interval(Some(Length(spent)))).push(Self::END);
+        again
     }
 
     #[cfg(any(feature = "sqlx", feature = "tokio-postgres"))]

@@ -148,8 +148,9 @@ impl Text {
             [first, second, ..] if self.scripts.contains(Script::Hangul) => {
                 let initial = if matches!(first, '0' | 'o' | 'O') { '\u{110B}' } else { first };
                 let vowel = if matches!(second, '1' | 'l' | 'I') { '\u{1175}' } else { second };
-                let syllable = unicode_normalization::char::compose(initial, vowel)
-                    .filter(|_| initial < '\u{1113}');
+                let syllable = Some(initial)
+                    .filter(|&initial| initial < '\u{1113}')
+                    .and_then(|initial| unicode_normalization::char::compose(initial, vowel));
                 let syllable = syllable.filter(|&c| super::unicode::is_hangul_syllable(c));
                 return syllable
                     .map_or((1, Vec::new()), |syllable| (2, vec![syllable.to_string()]));

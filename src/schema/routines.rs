@@ -181,7 +181,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[60, 45, 21, 71]".to_owned()),
+            (3, "[fa, 4f, 3a, 5a]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

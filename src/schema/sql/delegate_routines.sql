@@ -5,7 +5,7 @@ DO $$
 BEGIN
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
         -- Only then does Citus work it out on the coordinator, where the host's `lock_timeout` is. No cached
-        -- plan can keep its result, because its arguments are always parameters.
+        -- plan can keep its result, because its argument is always a parameter.
         ALTER FUNCTION helper.deadline IMMUTABLE;
         PERFORM pg_catalog.create_distributed_function(
             delegated::oid::regprocedure, 'p_namespace', colocate_with => 'name_registry.namespaces', force_delegation => true
