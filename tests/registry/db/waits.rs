@@ -189,11 +189,13 @@ fn one_limit_covers_all_the_waits_of_a_call() {
 
     rolled_back(&mut game.connect(), |hung| {
         let _ = game.names.claim(hung, &game.newcomer(1), "Arin", &request()).unwrap();
+        // Opened beforehand, so that on a busy machine too all six wait before the first gives up.
+        let connections = [(); 6].map(|()| game.connect());
         scope(|scope| {
-            for click in 1..=6 {
+            for (click, mut conn) in (1..).zip(connections) {
                 let game = &game;
                 scope.spawn(move || {
-                    let (conn, ways) = (&mut game.connect(), ways_to(game, "Arin"));
+                    let (conn, ways) = (&mut conn, ways_to(game, "Arin"));
                     let start = Instant::now();
                     assert_eq!(code(ways[1 + click % 2].1(conn)), "lock_timeout");
                     assert!(
