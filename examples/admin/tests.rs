@@ -87,10 +87,11 @@ fn a_live_game_is_screened_and_its_inactive_names_are_freed() {
 
     let words = tempfile::NamedTempFile::new().unwrap();
     let empty = words.path().to_str().unwrap();
-    for arguments in
-        [["screen", "1:character", "--words", empty], ["--rules", empty, "health", "1:character"]]
-    {
-        assert!(admin(&database, &arguments).unwrap_err().to_string().contains(": the file "));
+    for (arguments, cause) in [
+        (["screen", "1:character", "--words", empty], ": the file "),
+        (["--rules", empty, "health", "1:character"], "the rules are empty"),
+    ] {
+        assert!(admin(&database, &arguments).unwrap_err().to_string().contains(cause));
     }
     std::fs::write(&words, "\u{FEFF}시발\r\n\r\nfaker\r\n").unwrap();
     let screened =
