@@ -44,6 +44,7 @@ held =
        *[secret] That name is not available yet.
     }
 no_free_tag = Too many players have that name. Choose another.
+no_free_placeholder = No temporary name is free. Choose a name instead.
 unchanged = That is already the current name.
 cooldown = The name cannot be changed again until { $until }.
 quota_reached =

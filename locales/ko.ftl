@@ -40,6 +40,7 @@ held =
        *[secret] 아직 사용할 수 없는 이름입니다.
     }
 no_free_tag = 이 이름을 쓰는 사용자가 너무 많습니다. 다른 이름을 입력해 주세요.
+no_free_placeholder = 사용할 수 있는 임시 이름이 없습니다. 이름을 직접 입력해 주세요.
 unchanged = 현재 이름과 같습니다.
 cooldown = { $until } 이후에 이름을 다시 변경할 수 있습니다.
 quota_reached = 이름은 계정당 { $quota }개까지만 선점할 수 있습니다.

@@ -111,6 +111,8 @@ impl Review {
             (summary.look_alikes, "have a look-alike"),
             (summary.policy_breaches, "break the policy"),
             (summary.skipped, "are left out"),
+            (summary.ended_holds, "holds end"),
+            (summary.lacking_placeholders, "can get no placeholder"),
             (summary.id_clashes, "have an id that is in use"),
             (summary.changed_since_plan, "changed after the plan"),
         ] {

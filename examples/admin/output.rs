@@ -54,9 +54,17 @@ pub fn write_report(conn: &mut PgConnection, import: &Import<'_>, path: &Path) -
     let mut page = Page::first(MAX_LIST_LENGTH);
     while let entries @ [.., last] = &import.report(conn, page)?[..] {
         for entry in entries {
-            let origin = match &entry.origin {
-                Origin::Source(peer) => format!("{} {}", peer.namespace, peer.owner),
-                other => format!("{other:?}"),
+            let origin = match (&entry.origin, &entry.hold) {
+                (_, Some(hold)) => {
+                    let (owner, account) =
+                        (or_dash(hold.owner.as_ref()), or_dash(hold.actor.as_ref()));
+                    format!(
+                        "{:?} in {}, owner {owner}, account {account}",
+                        hold.kind, hold.namespace
+                    )
+                }
+                (Origin::Source(peer), _) => format!("{} {}", peer.namespace, peer.owner),
+                (other, _) => format!("{other:?}"),
             };
             let texts = [
                 entry.owner.as_ref().map_or("", |owner| owner.as_str()),

@@ -23,13 +23,14 @@ BEGIN
     INSERT INTO name_registry.scanned_positions SELECT namespace, last_position FROM name_registry.namespaces;
 
     CREATE TABLE name_registry.displacements (
-        namespace text COLLATE "C", owner text COLLATE "C", version bigint, old_name text, old_key text
+        namespace text COLLATE "C", owner text COLLATE "C", version bigint, old_name text, old_key text, had_it_here boolean
     );
     INSERT INTO name_registry.displacements
-    SELECT namespace, owner, version, old_name, old_key FROM name_registry.changes WHERE kind = 'displaced' AND needs_name;
+    SELECT namespace, owner, version, old_name, old_key, kind = 'displaced' FROM name_registry.changes
+    WHERE kind IN ('displaced', 'imported', 'merged') AND needs_name AND old_name <> new_name;
 END $$;
 
 -- Players wait from here on. They come to `claims` both before and after `gates`, `locks` and `requests`, so
--- locking any of those as well would deadlock.
+-- locking any of those first, or against readers, would deadlock.
 LOCK name_registry.claims;
 LOCK name_registry.hold_records, name_registry.imports;

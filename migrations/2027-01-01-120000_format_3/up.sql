@@ -10,8 +10,8 @@ BEGIN
     ALTER TYPE name_registry.claim_kind RENAME TO claim_kind_of_format_2;
     -- No row of `claims` has the last three. Their rights are rows of `owners` and `import_rows`.
     CREATE TYPE name_registry.claim_kind AS ENUM (
-        'reserved', 'prepared', 'former', 'vacated', 'promised', 'sold', 'unsold', 'blocked', 'barred', 'lost',
-        'current', 'released', 'awaited'
+        'reserved', 'prepared', 'former', 'vacated', 'promised', 'proposed', 'granted', 'sold', 'unsold',
+        'blocked', 'barred', 'lost', 'unnamed', 'current', 'released', 'awaited'
     );
 
     DROP INDEX name_registry.claims_by_name;
@@ -25,11 +25,11 @@ BEGIN
     ALTER TABLE name_registry.claims
         -- Null is for no account.
         ALTER actor DROP NOT NULL,
-        -- A lost name has none, since it keeps no look-alike out.
+        -- A right that stands in nobody's way has none.
         ALTER look_key DROP NOT NULL,
         -- A merge's copy keeps the id. Other tables call that of a prepared claim its generation.
         ADD id uuid NOT NULL DEFAULT gen_random_uuid(),
-        -- When it was placed. Null where an earlier format did not record that, and for a name lost elsewhere.
+        -- When it was placed. Null where an earlier format did not record that, and for a name that was never had here.
         ADD since timestamptz,
         -- A former name that 0.1.0 held is for its actor, and its `owner` has no right to it.
         ADD is_for_actor_alone boolean NOT NULL DEFAULT false,
@@ -40,7 +40,11 @@ BEGIN
         -- Of a hold that an owner left: the player whose quota it counts against.
         ADD charged_to text COLLATE "C",
         -- Of a sale, or a block that came with a forced rename: the owner that had the name.
-        ADD left_by text COLLATE "C";
+        ADD left_by text COLLATE "C",
+        -- Of a block: it came with a forced rename, and so is to cost other owners nothing.
+        ADD spares_bearers boolean NOT NULL DEFAULT false,
+        -- Of a lost name: its owner has been transferred since it had the name.
+        ADD is_from_abroad boolean NOT NULL DEFAULT false;
 
     UPDATE name_registry.claims
     SET id = coalesce(generation, id),
@@ -99,7 +103,7 @@ BEGIN
         JOIN name_registry.changes AS c ON (c.namespace, c.owner) = (b.namespace, b.owner)
         WHERE b.kind = 'barred' AND c.kind = 'moved_in'
     )
-    UPDATE name_registry.claims AS c SET left_by = renames.owner
+    UPDATE name_registry.claims AS c SET left_by = renames.owner, spares_bearers = true
     FROM renames
     WHERE c.kind = 'blocked' AND c.copied_by IS NULL
       AND (c.namespace, c.name_key, c.reason) = (renames.namespace, renames.name_key, renames.reason);
@@ -135,6 +139,9 @@ BEGIN
         EXIT WHEN NOT FOUND;
     END LOOP;
 
+    WITH sparing AS MATERIALIZED (SELECT id FROM name_registry.claims WHERE spares_bearers)
+    UPDATE name_registry.claims SET spares_bearers = true WHERE copied_by IS NOT NULL AND id IN (SELECT id FROM sparing);
+
     -- A replayed hold finds the tag that was drawn for it by this id.
     WITH promises AS MATERIALIZED (
         SELECT namespace, actor, ends_at, id FROM name_registry.claims WHERE kind = 'promised' AND strpos(name, '#') > 0
@@ -160,17 +167,18 @@ BEGIN
         SELECT namespace, coalesce(last_position, 0) FROM known LEFT JOIN name_registry.scanned_positions USING (namespace)
     LOOP
         INSERT INTO name_registry.displacements
-        SELECT namespace, owner, version, old_name, old_key FROM (
+        SELECT namespace, owner, version, old_name, old_key, kind = 'displaced' FROM (
             SELECT * FROM name_registry.changes WHERE namespace = v_namespace AND position > v_scanned
             UNION ALL
             SELECT * FROM name_registry.changes WHERE namespace = v_namespace AND position IS NULL AND changed_at >= v_began
         ) AS since_the_scan
-        WHERE kind = 'displaced' AND needs_name;
+        WHERE kind IN ('displaced', 'imported', 'merged') AND needs_name AND old_name <> new_name;
     END LOOP;
 
     WITH displaced AS MATERIALIZED (SELECT DISTINCT * FROM name_registry.displacements WHERE old_key IS NOT NULL)
     INSERT INTO name_registry.claims (namespace, id, kind, name, name_key, owner, since)
-    SELECT o.namespace, gen_random_uuid(), 'lost', displaced.old_name, displaced.old_key, o.owner, o.changed_at
+    SELECT o.namespace, gen_random_uuid(), 'lost', displaced.old_name, displaced.old_key, o.owner,
+           CASE WHEN displaced.had_it_here THEN o.changed_at END
     FROM displaced JOIN name_registry.owners AS o USING (namespace, owner, version);
 
     DROP TABLE name_registry.displacements;
@@ -193,6 +201,8 @@ BEGIN
     -- A reservation is found by its actor.
     CREATE UNIQUE INDEX claims_by_id ON name_registry.claims (id, namespace) WHERE id IS NOT NULL AND kind <> 'reserved';
     CREATE INDEX claims_prepared ON name_registry.claims (namespace, id) WHERE kind = 'prepared';
+    -- An owner's history leads to its other requests.
+    CREATE INDEX requests_without_change ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL AND version IS NULL;
 END $$;
 
 -- Gates, locks and imports -----------------------------------------------------------------------
@@ -228,7 +238,50 @@ BEGIN
         PRIMARY KEY (namespace_hash, target, namespace)
     ) WITH (fillfactor = 70);
 
-    FOREACH v_table IN ARRAY '{name_registry.write_gates, name_registry.write_locks}'::regclass[] LOOP
+    CREATE TYPE name_registry.hold_fate AS ENUM ('keep', 'end');
+    CREATE TYPE name_registry.hold_conflict AS ENUM ('collision', 'closed');
+
+    -- The holds and blocks of a job's target and sources. Those with something to report stay when it is done.
+    CREATE TABLE name_registry.import_holds (
+        -- Among those of the job's `import_rows`. Null unless it is reported.
+        position       bigint,
+        -- Null until the host gives one.
+        rank           bigint,
+        ends_at        timestamptz,
+        id             uuid NOT NULL,
+        kind           name_registry.claim_kind NOT NULL,
+        decision       name_registry.hold_fate,
+        fate           name_registry.hold_fate NOT NULL DEFAULT 'keep',
+        conflict       name_registry.hold_conflict,
+        spares_bearers boolean NOT NULL,
+        has_twin       boolean NOT NULL DEFAULT false,
+        is_late        boolean NOT NULL,
+        namespace      text COLLATE "C" NOT NULL,
+        job            text COLLATE "C" NOT NULL,
+        -- Where the claim is, which can be the target, and its key and its owner there.
+        source         text COLLATE "C" NOT NULL,
+        source_key     text COLLATE "C" NOT NULL,
+        source_owner   text COLLATE "C",
+        account        text COLLATE "C",
+        name           text NOT NULL,
+        -- The rest is as it will be in the target. The owner is looked for only where the hold meets another right.
+        owner          text COLLATE "C",
+        name_key       text COLLATE "C" NOT NULL,
+        look_key       text COLLATE "C" NOT NULL,
+        readings       text[],
+        pattern        text,
+        PRIMARY KEY (id, job, namespace)
+    );
+    CREATE INDEX import_holds_by_name ON name_registry.import_holds (namespace, job, name_key) WHERE name_key IS NOT NULL;
+    CREATE INDEX import_holds_by_look ON name_registry.import_holds (look_key, job, namespace) WHERE look_key IS NOT NULL;
+    CREATE INDEX import_holds_by_source ON name_registry.import_holds (source, job, namespace, source_key) WHERE source_key IS NOT NULL;
+    CREATE INDEX import_holds_reported ON name_registry.import_holds (namespace, job, position) WHERE position IS NOT NULL;
+    CREATE INDEX import_holds_by_account ON name_registry.import_holds (account, namespace) WHERE account IS NOT NULL;
+    CREATE INDEX import_holds_by_owner ON name_registry.import_holds (owner, namespace) WHERE owner IS NOT NULL;
+    CREATE INDEX import_holds_by_source_owner ON name_registry.import_holds (source_owner, namespace) WHERE source_owner IS NOT NULL;
+    ALTER TABLE name_registry.import_holds ALTER namespace SET STATISTICS 0, ALTER job SET STATISTICS 0;
+
+    FOREACH v_table IN ARRAY '{name_registry.write_gates, name_registry.write_locks, name_registry.import_holds}'::regclass[] LOOP
         FOR v IN
             SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role, privilege_type
             FROM pg_catalog.pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))

@@ -5,31 +5,48 @@ use std::time::Duration;
 use super::{Arg, composite};
 use crate::types::{Actor, HoldLength, Owner, Party, Result, Rules, Subject};
 
-/// As whom the judge sees a subject.
+/// As whom the judge sees a subject. Only a forced rename is staff to it, since only that gives a barred name back.
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     Player,
     Staff,
 }
 
+impl Role {
+    fn arg(self) -> Arg {
+        Arg::Label(Some(match self {
+            Self::Player => "player",
+            Self::Staff => "staff",
+        }))
+    }
+}
+
 pub(crate) fn subject_arg(subject: &Subject, role: Role) -> Result<Arg> {
-    let role = match role {
-        Role::Player => "player",
-        Role::Staff => "staff",
-    };
+    subject_as(subject, role, Some(subject.actor()), subject.owner())
+}
+
+/// The subject with another actor or owner in the judge's eyes.
+pub(crate) fn subject_as(
+    subject: &Subject,
+    role: Role,
+    actor: Option<&Actor>,
+    owner: Option<&Owner>,
+) -> Result<Arg> {
     Ok(composite!(subject(
-        Arg::Label(Some(role)),
-        subject.actor(),
-        subject.owner().map(Owner::as_str),
+        role.arg(),
+        actor.map(Actor::as_str),
+        owner.map(Owner::as_str),
         subject.creation_kind(),
         subject.checked_version()?.map(i64::from),
         subject.account().map(Actor::as_str),
+        subject.checked_reason()?,
+        Arg::Label(None),
     )))
 }
 
 /// The cooldown that applies to a name of this subject's choice.
 pub(crate) fn cooldown(rules: &Rules, subject: &Subject) -> Option<Duration> {
-    rules.cooldown.filter(|_| !subject.skips_cooldown())
+    rules.cooldown.filter(|_| !subject.skips_cooldown() && !subject.is_staff())
 }
 
 /// The hold that one write may leave, with its length drawn.

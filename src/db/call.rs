@@ -130,10 +130,10 @@ impl Call {
 pub(crate) enum Arg {
     Value(Value),
     Namespace(String),
-    /// A label of an enum.
+    /// A label of an enum, or a null of any type.
     Label(Option<&'static str>),
-    /// A label of the enum `form`, which can differ within a list.
-    Form(Option<&'static str>),
+    /// An enum and a label of it, which can differ within a list.
+    VaryingLabel(&'static str, Option<&'static str>),
     Composite(&'static str, Vec<Arg>),
     Array(Vec<Arg>),
 }
@@ -158,15 +158,17 @@ impl Arg {
             // compares collations too. A routine's text takes its collation from its arguments.
             Self::Namespace(value) => out.bind(Value::Text(Some(value))).push(r#" COLLATE "C""#),
             // Citus cannot send a parameter that is cast to an enum.
-            Self::Form(label) if place == Place::InList => out
+            Self::VaryingLabel(name, label) if place == Place::InList => out
                 .push(PREFIX)
-                .push("as_form(")
+                .push("as_")
+                .push(name)
+                .push("(")
                 .bind(Value::Text(label.map(str::to_owned)))
                 .push(")"),
-            Self::Label(Some(label)) | Self::Form(Some(label)) => {
+            Self::Label(Some(label)) | Self::VaryingLabel(_, Some(label)) => {
                 out.push("'").push(label).push("'")
             }
-            Self::Label(None) | Self::Form(None) => out.push("NULL"),
+            Self::Label(None) | Self::VaryingLabel(_, None) => out.push("NULL"),
             Self::Composite(name, fields) => {
                 Self::write_all(fields, out.push("ROW("), place).push(")::").push(PREFIX).push(name)
             }

@@ -17,7 +17,7 @@ mod statement;
 mod trace;
 mod wanted;
 
-pub(crate) use arguments::{HoldRule, Role, cooldown, subject_arg};
+pub(crate) use arguments::{HoldRule, Role, cooldown, subject_arg, subject_as};
 pub(crate) use call::{Arg, Call, Routine, call, composite};
 pub(crate) use decode::{
     Column, ColumnType, Columns, Decode, Label, SelectList, labels, parsed, record,
@@ -30,6 +30,7 @@ pub(crate) use op::Op;
 pub(crate) use records::{KeptPositions, Right, claim_label};
 pub(crate) use reply::{Reply, Verdict};
 pub(crate) use run::{ask, run};
+pub(crate) use screening::Screening;
 pub(crate) use statement::{Length, Statement, Value};
 pub(crate) use trace::Trace;
 pub(crate) use wanted::Wanted;

@@ -65,19 +65,23 @@ labels! {
     }
 }
 
-const CLAIM_KINDS: [(&str, ClaimKind); 12] = [
+const CLAIM_KINDS: [(&str, ClaimKind); 16] = [
     ("current", ClaimKind::Current),
     ("reserved", ClaimKind::Reserved),
     ("prepared", ClaimKind::Prepared),
     ("former", ClaimKind::Former),
     ("vacated", ClaimKind::Vacated),
     ("promised", ClaimKind::Promised),
+    ("proposed", ClaimKind::Proposed),
+    ("granted", ClaimKind::Granted),
     ("sold", ClaimKind::Sold),
     ("unsold", ClaimKind::Unsold),
     ("blocked", ClaimKind::Blocked),
     ("barred", ClaimKind::Barred),
     ("lost", ClaimKind::Lost),
+    ("unnamed", ClaimKind::Unnamed),
     ("released", ClaimKind::Released),
+    ("awaited", ClaimKind::Awaited),
 ];
 
 pub(crate) fn claim_label(kind: ClaimKind) -> &'static str {

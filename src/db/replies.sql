@@ -9,7 +9,7 @@ CREATE TYPE helper.outcome AS ENUM (
 
     'taken', 'held', 'unchanged', 'cooldown', 'invalid_token', 'expired', 'owner_busy', 'unknown_owner',
     'owner_exists', 'released', 'not_released', 'stale_version', 'request_mismatch', 'erased', 'quota_reached',
-    'not_borne', 'no_free_tag', 'not_held', 'paused', 'pending', 'revoked',
+    'not_borne', 'no_free_tag', 'no_free_placeholder', 'not_held', 'paused', 'pending', 'revoked',
 
     'key_mismatch', 'merged', 'unknown_consumer', 'lease_lost', 'unknown_prepared_claim'
 );

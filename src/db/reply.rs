@@ -64,6 +64,7 @@ impl VerdictColumns {
             "erased" => Refusal::Erased.into(),
             "not_borne" => Refusal::NotBorne.into(),
             "no_free_tag" => Refusal::NoFreeTag.into(),
+            "no_free_placeholder" => Refusal::NoFreePlaceholder.into(),
             "not_held" => Refusal::NotHeld.into(),
             "paused" => Refusal::Paused.into(),
             "pending" => Refusal::Pending.into(),

@@ -1,38 +1,77 @@
-//! Holding a name that only the database knows against the word lists: that of a reservation, or of
-//! an owner that comes back or moves.
+//! Looking at a name that only the database knows: that of a reservation, of a sale, or of an owner that
+//! comes back or moves.
 
+use super::wanted::{Objection, readings_args};
 use super::{Call, Decode, Op, Reply, Verdict, composite};
-use crate::name::{Screen, WordRules};
-use crate::types::Result;
+use crate::name::NamePolicy;
+use crate::types::{Result, Rules, Subject};
 
-impl Call {
-    /// For a routine that takes `p_screening`. It is called again if it asks about a name.
-    pub(crate) fn screened<R: Decode, T>(
-        self,
-        words: WordRules,
-        screen: Screen,
-        finish: impl FnOnce(Reply<R>) -> Result<T> + Send + 'static,
-    ) -> Op<T> {
-        self.having_screened(None, words, screen, finish)
+/// How the server answers a routine that takes `p_screening`.
+pub(crate) struct Screening {
+    policy: NamePolicy,
+    /// Staff pass the policy, so the server finds nothing.
+    is_waived: bool,
+    needs_readings: bool,
+    name: Option<String>,
+}
+
+impl Screening {
+    /// For a routine that asks only if there are word lists.
+    pub(crate) fn for_words(rules: &Rules, subject: &Subject) -> Self {
+        let (policy, is_waived) = (rules.policy.clone(), subject.is_staff());
+        Self { policy, is_waived, needs_readings: false, name: None }
     }
 
-    fn having_screened<R: Decode, T>(
+    /// For a routine that also asks whether the name is a disguise.
+    pub(crate) fn for_disguises(rules: &Rules, subject: &Subject) -> Self {
+        Self { needs_readings: true, ..Self::for_words(rules, subject) }
+    }
+
+    /// For a sale, whose buyer is a player whoever sells. The routine asks only if the name is spelt otherwise.
+    pub(crate) fn for_sale(rules: &Rules, name: &str) -> Self {
+        let (policy, name) = (rules.policy.clone(), Some(name.to_owned()));
+        Self { policy, is_waived: false, needs_readings: true, name }
+    }
+}
+
+impl Call {
+    /// The routine is called again if it asks about a name.
+    pub(crate) fn screened<R: Decode, T>(
         self,
-        name: Option<&str>,
-        words: WordRules,
-        screen: Screen,
+        screening: Screening,
         finish: impl FnOnce(Reply<R>) -> Result<T> + Send + 'static,
     ) -> Op<T> {
-        let ban = name.and_then(|name| words.check(name, screen).err());
-        let screening = composite!(screening(words.digest(), name, ban.is_some()));
-        // With no word lists, the routine asks about nothing.
-        let again = words.digest().map(|_| self.clone());
-        self.and("screening", screening).then(move |reply: Reply<R>| {
-            match (&reply.verdict, again) {
-                (Some(Verdict::Unscreened(name)), Some(again)) => {
-                    Ok(again.having_screened(Some(name), words, screen, finish))
-                }
-                _ => finish(reply.with_name_error(ban)).map(Op::ready),
+        self.screened_then(screening, |reply| finish(reply).map(Op::ready))
+    }
+
+    /// [`screened`](Self::screened), for a reply that can lead to another call.
+    pub(crate) fn screened_then<R: Decode, T>(
+        self,
+        screening: Screening,
+        next: impl FnOnce(Reply<R>) -> Result<Op<T>> + Send + 'static,
+    ) -> Op<T> {
+        let Screening { policy, is_waived, needs_readings, name: text } = &screening;
+        let words = policy.words();
+        let name = text.as_deref().filter(|_| !is_waived).and_then(|text| policy.adopt(text).ok());
+        let objection = name.as_ref().and_then(|name| Objection::to_meaning(policy, name));
+        let readings = name.filter(|_| *needs_readings).map(|name| policy.readings(&name));
+        let (readings, pattern) = readings_args(readings.as_ref());
+        let seen = composite!(screening(
+            words.digest(),
+            text.as_deref(),
+            Objection::arg(objection.as_ref()),
+            readings,
+            pattern
+        ));
+
+        let again = (*needs_readings || words.digest().is_some()).then(|| self.clone());
+        self.and("screening", seen).then(move |reply: Reply<R>| match (reply.verdict, again) {
+            (Some(Verdict::Unscreened(name)), Some(again)) => {
+                Ok(again.screened_then(Screening { name: Some(name), ..screening }, next))
+            }
+            (verdict, _) => {
+                let reply = Reply { verdict, value: reply.value };
+                next(reply.with_name_error(objection.map(|(_, error)| error)))
             }
         })
     }

@@ -1,22 +1,21 @@
 //! The name that a write asks for, and what the server knows about it that the database does not.
 
 use super::{Arg, Value, composite};
-use crate::name::{Name, NameError, Readings, Screen};
-use crate::types::{Result, Rules, Stem};
+use crate::name::{Name, NameError, NamePolicy, Readings};
+use crate::types::{Result, Rules, Stem, Subject};
 
 pub(crate) enum Wanted {
     Nothing,
-    Valid {
+    Name {
         name: Name,
         /// Only for a name that a player chooses, which must not be a disguise.
         readings: Readings,
         tag_to_draw: Option<TagToDraw>,
+        /// The name is sent all the same. A right to it can excuse this, and its request may have succeeded
+        /// before the policy changed.
+        objection: Option<(Objection, NameError)>,
     },
     Placeholder(Stem),
-    /// Still sent, because the request may have succeeded before the policy changed.
-    Invalid(Name, NameError),
-    /// Invalid, but not for a word or a host's rule. A subject that has a right to this very name may still take it.
-    Retired(Name, NameError),
 }
 
 pub(crate) struct TagToDraw {
@@ -25,64 +24,89 @@ pub(crate) struct TagToDraw {
     look_of_digits: String,
 }
 
+/// How grave the worst is that the policy has against a name.
+#[derive(Clone, Copy)]
+pub(crate) enum Objection {
+    Spelling,
+    Reserved,
+    Banned,
+}
+
+impl Objection {
+    /// That of the word lists or the host's checks.
+    pub(super) fn to_meaning(policy: &NamePolicy, name: &Name) -> Option<(Self, NameError)> {
+        let error = policy.check_meaning(name).err()?;
+        let is_banned = matches!(error, NameError::BannedWord { .. });
+        Some((if is_banned { Self::Banned } else { Self::Reserved }, error))
+    }
+
+    pub(super) fn arg(objection: Option<&(Self, NameError)>) -> Arg {
+        let label = objection.map(|(objection, _)| match objection {
+            Self::Spelling => "spelling",
+            Self::Reserved => "reserved",
+            Self::Banned => "banned",
+        });
+        Arg::VaryingLabel("objection", label)
+    }
+}
+
 impl Wanted {
+    /// A name that a subject has typed.
+    pub(crate) fn of(rules: &Rules, subject: &Subject, input: &str) -> Result<Self> {
+        if subject.is_staff() {
+            return Ok(Self::given(rules, rules.policy.adopt(input)?));
+        }
+        Self::parse(rules, input)
+    }
+
     /// A name that a player has typed.
     pub(crate) fn parse(rules: &Rules, input: &str) -> Result<Self> {
-        match rules.policy.parse(input) {
-            Ok(name) => Ok(Self::chosen(rules, name)),
-            Err(error) => match rules.policy.adopt(input) {
-                Ok(name) => Ok(Self::Invalid(name, error)),
-                Err(_) => Err(error.into()),
-            },
-        }
+        let policy = &rules.policy;
+        let (name, objection) = match policy.parse(input) {
+            Ok(name) => (name, None),
+            Err(error) => {
+                let Ok(name) = policy.adopt(input) else { return Err(error.into()) };
+                let worst =
+                    Objection::to_meaning(policy, &name).map_or(Objection::Spelling, |it| it.0);
+                (name, Some((worst, error)))
+            }
+        };
+        let (readings, tag_to_draw) = (policy.readings(&name), tag_to_draw(rules, &name));
+        Ok(Self::Name { name, readings, tag_to_draw, objection })
     }
 
-    /// For the calls that redeem holds.
-    pub(crate) fn or_retired(self, rules: &Rules) -> Self {
-        let has_no_word =
-            |name: &Name| rules.policy.words().check(name.display(), Screen::New).is_ok();
-        match self {
-            Self::Invalid(_, NameError::HostRule { .. }) => self,
-            Self::Invalid(name, error) if has_no_word(&name) => Self::Retired(name, error),
-            other => other,
-        }
-    }
-
+    /// A name that a player could choose, whatever the policy says of it.
     pub(crate) fn chosen(rules: &Rules, name: Name) -> Self {
-        Self::Valid {
-            readings: rules.policy.readings(&name),
-            tag_to_draw: tag_to_draw(rules, &name),
-            name,
-        }
+        let (readings, tag_to_draw) = (rules.policy.readings(&name), tag_to_draw(rules, &name));
+        Self::Name { name, readings, tag_to_draw, objection: None }
     }
 
     /// A name that staff give.
     pub(crate) fn given(rules: &Rules, name: Name) -> Self {
-        Self::Valid { readings: Readings::default(), tag_to_draw: tag_to_draw(rules, &name), name }
+        let tag_to_draw = tag_to_draw(rules, &name);
+        Self::Name { name, readings: Readings::default(), tag_to_draw, objection: None }
     }
 
     pub(crate) fn exact(name: Name) -> Self {
-        Self::Valid { name, readings: Readings::default(), tag_to_draw: None }
+        Self::Name { name, readings: Readings::default(), tag_to_draw: None, objection: None }
     }
 
     pub(crate) fn name(&self) -> Option<&Name> {
         match self {
             Self::Nothing => None,
-            Self::Valid { name, .. }
-            | Self::Placeholder(Stem { name, .. })
-            | Self::Invalid(name, _)
-            | Self::Retired(name, _) => Some(name),
+            Self::Name { name, .. } | Self::Placeholder(Stem { name, .. }) => Some(name),
         }
     }
 
     /// The name, unless the database is still to add a tag to it.
     pub(crate) fn whole_name(&self) -> Option<&Name> {
-        self.name().filter(|_| !matches!(self, Self::Valid { tag_to_draw: Some(_), .. }))
+        self.name().filter(|_| !matches!(self, Self::Name { tag_to_draw: Some(_), .. }))
     }
 
-    pub(crate) fn into_error(self) -> Option<NameError> {
+    /// The first rule of the policy that it breaks.
+    pub(crate) fn error(&self) -> Option<NameError> {
         match self {
-            Self::Invalid(_, error) | Self::Retired(_, error) => Some(error),
+            Self::Name { objection: Some((_, error)), .. } => Some(error.clone()),
             _ => None,
         }
     }
@@ -94,31 +118,38 @@ fn tag_to_draw(rules: &Rules, name: &Name) -> Option<TagToDraw> {
     Some(TagToDraw { digits: tags.digits, look_of_digits })
 }
 
+/// The keys of the readings, which are null if there is none, and their pattern.
+pub(super) fn readings_args(readings: Option<&Readings>) -> (Value, Option<&str>) {
+    let readings = readings.filter(|it| !it.keys.is_empty());
+    (
+        Value::Texts(readings.map(|it| it.keys.iter().cloned().map(Some).collect())),
+        readings.and_then(|it| it.pattern.as_deref()),
+    )
+}
+
 impl From<&Wanted> for Arg {
     fn from(wanted: &Wanted) -> Self {
-        let (form, readings, to_draw, look_of_digits) = match wanted {
-            Wanted::Nothing => (None, None, None, None),
-            Wanted::Valid { readings, tag_to_draw: None, .. } => {
-                (Some("whole"), Some(readings), None, None)
+        let (form, to_draw, look_of_digits) = match wanted {
+            Wanted::Nothing => (None, None, None),
+            Wanted::Name { tag_to_draw: None, .. } => (Some("whole"), None, None),
+            Wanted::Name { tag_to_draw: Some(tag), .. } => {
+                (Some("untagged"), Some(tag.digits), Some(tag.look_of_digits.as_str()))
             }
-            Wanted::Valid { readings, tag_to_draw: Some(tag), .. } => (
-                Some("untagged"),
-                Some(readings),
-                Some(tag.digits),
-                Some(tag.look_of_digits.as_str()),
-            ),
-            Wanted::Placeholder(stem) => (Some("stem"), None, Some(stem.random_characters), None),
-            Wanted::Invalid(..) => (Some("invalid"), None, None, None),
-            Wanted::Retired(..) => (Some("retired"), None, None, None),
+            Wanted::Placeholder(stem) => (Some("stem"), Some(stem.random_characters), None),
         };
-        let (name, readings) = (wanted.name(), readings.filter(|it| !it.keys.is_empty()));
+        let (readings, objection) = match wanted {
+            Wanted::Name { readings, objection, .. } => (Some(readings), objection.as_ref()),
+            _ => (None, None),
+        };
+        let (name, (readings, pattern)) = (wanted.name(), readings_args(readings));
         composite!(wanted(
             name.map(Name::display),
             name.map(Name::name_key),
             name.map(Name::look_key),
-            Arg::Form(form),
-            Value::Texts(readings.map(|it| it.keys.iter().cloned().map(Some).collect())),
-            readings.and_then(|it| it.pattern.as_deref()),
+            Arg::VaryingLabel("form", form),
+            Objection::arg(objection),
+            readings,
+            pattern,
             Value::Integer(to_draw.and_then(|count| count.try_into().ok())),
             look_of_digits,
         ))

@@ -1,10 +1,12 @@
 //! Ending a hold or a block early.
 
-use crate::db::{Fingerprint, Op, Verdict, call};
+use crate::db::{Arg, Fingerprint, Op, Verdict, call, claim_label};
 use crate::registry::operations;
-use crate::types::{Actor, Field, Namespace, Outcome, Party, RequestId, Result, Rules, Subject};
+use crate::types::{
+    Actor, ClaimKind, Field, Namespace, Outcome, Party, Refusal, RequestId, Result, Rules, Subject,
+};
 
-/// A name to lift a hold or a block from, with who does it and why, for the
+/// A name to lift a hold, a block or a bar from, with who does it and why, for the
 /// [record](crate::PgNameRegistry::hold_history). A bare name converts into one with no reason.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
@@ -12,12 +14,13 @@ pub struct Lift<'a> {
     name: &'a str,
     reason: Option<&'a str>,
     by: Option<&'a Actor>,
+    kind: Option<ClaimKind>,
 }
 
 impl<'a> Lift<'a> {
     /// The reason is at most 1,024 bytes.
     pub fn new(name: &'a str, reason: &'a str) -> Self {
-        Self { name, reason: Some(reason), by: None }
+        Self { name, reason: Some(reason), by: None, kind: None }
     }
 
     /// Names who acts, as when staff [lift an account's hold](crate::PgNameRegistry::lift_hold). It takes
@@ -26,11 +29,18 @@ impl<'a> Lift<'a> {
         self.by = Some(staff);
         self
     }
+
+    /// Lifts only this kind. [`lift_owners_hold`](crate::PgNameRegistry::lift_owners_hold) then ends a
+    /// [bar](ClaimKind::Barred), which it otherwise leaves, or rejects a [proposal](ClaimKind::Proposed).
+    pub fn of_kind(mut self, kind: ClaimKind) -> Self {
+        self.kind = Some(kind);
+        self
+    }
 }
 
 impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Lift<'a> {
     fn from(name: &'a T) -> Self {
-        Self { name: name.as_ref(), reason: None, by: None }
+        Self { name: name.as_ref(), reason: None, by: None, kind: None }
     }
 }
 
@@ -51,7 +61,8 @@ operations! {
         in namespace => lift(self.rules(namespace), namespace, name.into(), Lifted::ForAccount(account), request_id)
     }
 
-    /// Ends a hold that is kept for the subject's owner, on a name that it has left or bought.
+    /// Ends a hold that is kept for the subject's owner, on a name that it has left, bought, proposed or been granted.
+    /// With [`Lift::of_kind`] it can end the owner's bar instead.
     ///
     /// # Errors
     ///
@@ -74,18 +85,24 @@ pub(crate) enum Lifted<'a> {
 pub(crate) fn lift(
     rules: &Rules,
     namespace: &Namespace,
-    Lift { name, reason, by }: Lift<'_>,
+    Lift { name, reason, by, kind }: Lift<'_>,
     which: Lifted<'_>,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<()>>> {
     let name = rules.policy.adopt(name)?;
-    let reason = reason.map(|reason| Field::Reason.text(reason)).transpose()?;
-    let about = Fingerprint::of("lift").and(name.name_key());
+    let mut reason = reason.map(|reason| Field::Reason.text(reason)).transpose()?;
+    let about = match kind {
+        None => Fingerprint::of("lift"),
+        Some(ClaimKind::Unknown) => return Err(Refusal::NotHeld.into()),
+        Some(kind) => Fingerprint::of("lift_kind").and(claim_label(kind)),
+    };
+    let about = about.and(name.name_key());
     let (actor, party, version, fingerprint) = match which {
         Lifted::ForAccount(account) => {
             (account, Some(Party::Account(account)), None, about.and(account.as_str()))
         }
         Lifted::ForOwner(subject) => {
+            reason = reason.or(subject.checked_reason()?);
             let (owner, version) = (subject.existing_owner()?, subject.expected_version());
             (subject.actor(), Some(Party::Owner(owner)), version, about.and("").and(owner.as_str()))
         }
@@ -98,6 +115,7 @@ pub(crate) fn lift(
         request = fingerprint.request(by.unwrap_or(actor), request_id, rules),
         name_key = name.name_key(),
         party = party,
+        kind = Arg::Label(kind.map(claim_label)),
         expected_version = version.map(i64::from),
         reason = reason,
     ));

@@ -1,4 +1,4 @@
-//! Holds for accounts, and ending any hold early.
+//! Holds for accounts and owners, and ending any hold early.
 
 mod lift;
 
@@ -6,9 +6,14 @@ use std::time::Duration;
 
 pub use self::lift::Lift;
 pub(crate) use self::lift::{Lifted, lift};
-use crate::db::{Fingerprint, Op, Reply, Verdict, Wanted, call};
+use crate::db::{
+    Arg, Fingerprint, Op, Reply, Role, Verdict, Wanted, call, claim_label, cooldown, subject_as,
+};
 use crate::registry::operations;
-use crate::types::{Actor, Field, Hold, Namespace, Outcome, Refusal, RequestId, Result, Rules};
+use crate::types::{
+    Actor, ClaimKind, Field, Hold, Namespace, Outcome, Party, Refusal, RequestId, Result, Rules,
+    Subject,
+};
 
 operations! {
     /// Keeps a name for an account that has no character yet, as in a pre-launch event. The
@@ -28,33 +33,78 @@ operations! {
         length: Duration,
         request_id: &RequestId,
     ) -> Outcome<Hold> {
-        in namespace => hold(self.rules(namespace), namespace, account, name, length, request_id)
+        in namespace => hold(self.rules(namespace), &Subject::of_account(namespace, account), name, length, request_id)
+    }
+
+    /// Keeps a name for the subject's owner. For a creation it keeps the name for the subject's
+    /// [account](Subject::with_account) instead, or for its actor if it names none.
+    ///
+    /// | Subject | Kind of hold | It is for |
+    /// |---|---|---|
+    /// | An existing owner | [`Proposed`](ClaimKind::Proposed) | A name that waits until staff [`approve`](Self::approve) it. It must pass as a rename would, and replaces the owner's last proposal. |
+    /// | A creation | [`Promised`](ClaimKind::Promised) | The same as [`hold`](Self::hold). |
+    /// | Either, [as staff](Subject::as_staff) | [`Granted`](ClaimKind::Granted) | A name that the policy or the quota refuses. Its holder can redeem it all the same, letter for letter. |
+    ///
+    /// # Errors
+    ///
+    /// The refusals of [`hold`](Self::hold) and, for an existing owner, of [`claim`](Self::claim).
+    example:
+    /// ```
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// # const DAY: std::time::Duration = std::time::Duration::from_secs(24 * 60 * 60);
+    /// let arin = Owner::new("character", 1001)?;
+    /// let by_staff = Subject::existing(world, &Actor::new("gm-3")?, &arin).as_staff("won auction 12");
+    /// let _ = names.hold_for(conn, &by_staff, "왕", 7 * DAY, &RequestId::new(1)?)?;
+    ///
+    /// let _ = names.claim(conn, &Subject::existing(world, account, &arin), "왕", &RequestId::new(2)?)?;
+    /// # Ok(()) }) }
+    /// ```
+    fn hold_for(&self, subject: &Subject, name: &str, length: Duration, request_id: &RequestId) -> Outcome<Hold> {
+        in subject.namespace() => hold(self.rules(subject.namespace()), subject, name, length, request_id)
     }
 }
 
 fn hold(
     rules: &Rules,
-    namespace: &Namespace,
-    account: &Actor,
+    subject: &Subject,
     name: &str,
     length: Duration,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Hold>>> {
-    let wanted = Wanted::parse(rules, name)?;
+    let (actor, wanted) = (subject.actor(), Wanted::of(rules, subject, name)?);
+    let (party, kind, holder) = match subject.existing_owner() {
+        Ok(owner) => {
+            let holder = subject_as(subject, Role::Player, Some(actor), Some(owner))?;
+            (Party::Owner(owner), ClaimKind::Proposed, holder)
+        }
+        Err(_) => {
+            let account = subject.account().unwrap_or(actor);
+            let holder = subject_as(subject, Role::Player, Some(account), None)?;
+            (Party::Account(account), ClaimKind::Promised, holder)
+        }
+    };
+    let kind = if subject.is_staff() { ClaimKind::Granted } else { kind };
     // Without the length, which a host may work out from a launch date on each attempt.
-    let request = Fingerprint::of("hold").and_name(&wanted).request(account, request_id, rules);
+    let mut fingerprint = Fingerprint::of("hold").and_name(&wanted);
+    if (party, kind) != (Party::Account(actor), ClaimKind::Promised) {
+        fingerprint = fingerprint.and(claim_label(kind)).and_party(Some(party));
+    }
     let quota = rules.hold_quota;
 
     let call = call!(hold(
-        namespace = namespace,
+        namespace = subject.namespace(),
         key_scheme = rules.key_scheme(),
-        request = request,
+        subject = holder,
+        request = fingerprint.request(actor, request_id, rules),
+        kind = Arg::Label(Some(claim_label(kind))),
         wanted = &wanted,
+        cooldown = cooldown(rules, subject),
         length = Field::HoldLength.duration(length)?,
         quota = quota,
     ));
     Ok(call.within(rules.wait_limit).row(move |reply: Reply<Hold>| match reply.verdict {
         Some(Verdict::QuotaReached) => Err(Refusal::QuotaReached { quota }.into()),
-        _ => reply.with_name_error(wanted.into_error()).into_outcome(),
+        _ => reply.with_name_error(wanted.error()).into_outcome(),
     }))
 }

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 
 use chrono::{DateTime, Utc};
 use diesel::PgConnection;
-use uuid::Uuid;
 
 use super::Import;
 use super::staging::{Staged, Stager};
 use super::step::read_committed;
-use crate::db::{Label, Value, call, record};
+use crate::db::{Label, call, record};
 use crate::types::{InvalidInput, Namespace, Owner, Result};
 
-const ROWS_PER_PAGE: i32 = 5_000;
+pub(super) const ROWS_PER_PAGE: i32 = 5_000;
 
 type MapId<'a> = dyn Fn(&Owner) -> Result<Owner, InvalidInput> + Send + Sync + 'a;
 
@@ -29,13 +28,6 @@ record! {
         name: Option<String>,
         needs_name: bool,
         renamed_at: Option<DateTime<Utc>>,
-    }
-}
-record! {
-    struct SourceClaim {
-        id: Uuid,
-        name: String,
-        name_key: String,
     }
 }
 
@@ -148,41 +140,6 @@ impl Source<'_> {
             if after.is_none() {
                 return Ok(());
             }
-        }
-    }
-
-    pub(super) fn carry_holds(
-        &self,
-        conn: &mut PgConnection,
-        import: &Import<'_>,
-        job: &str,
-    ) -> Result<()> {
-        let mut after = String::new();
-        loop {
-            let next = call!(source_claims(
-                namespace = &self.namespace,
-                after = after.as_str(),
-                limit = ROWS_PER_PAGE / 10
-            ));
-            let page = read_committed(conn, |conn| import.read::<SourceClaim>(conn, next))?;
-            let Some(last) = page.last() else { return Ok(()) };
-
-            let keyed = page.iter().filter_map(|claim| {
-                // A name with no key in the target is one that nobody can take there.
-                let name = import.rules.policy.adopt(&claim.name).ok()?;
-                Some((claim.id, name.name_key().to_owned(), name.look_key().to_owned()))
-            });
-            let (ids, name_keys, look_keys): (Vec<_>, Vec<_>, Vec<_>) = keyed.collect();
-            let call = call!(import_holds(
-                namespace = &import.target,
-                job = job,
-                source = &self.namespace,
-                ids = Value::Uuids(ids),
-                name_keys = name_keys,
-                look_keys = look_keys,
-            ));
-            import.step(conn, &call)?;
-            after.clone_from(&last.name_key);
         }
     }
 }

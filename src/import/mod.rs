@@ -28,6 +28,7 @@
 //! derefs to it. Call it outside any transaction.
 
 mod drift;
+mod holds;
 mod merge;
 mod report;
 mod staging;
@@ -185,7 +186,8 @@ impl<'a> Import<'a> {
     /// [`apply`](Self::apply), which catches up with what has changed in them.
     ///
     /// The target's owners keep their names unless [`rank`](Self::rank) or
-    /// [`decide`](Self::decide) says otherwise; among the sources, the one given first does.
+    /// [`decide`](Self::decide) says otherwise; among the sources, the one given first does. A sale, a promise or
+    /// a proposal competes as an owner does, and all of them beat a hold that another owner left.
     ///
     /// # Errors
     ///
@@ -219,6 +221,7 @@ impl<'a> Import<'a> {
             }
             stage(conn, &mut stager)?;
             stager.flush(conn)?;
+            self.stage_holds(conn, job)?;
             refresh_statistics(
                 conn,
                 "name_registry.import_rows",
@@ -243,7 +246,7 @@ impl<'a> Import<'a> {
     ///
     /// # Errors
     ///
-    /// [`ImportError::IdClashes`]; [`Pending`](crate::Refusal::Pending) while a source has a
+    /// [`ImportError::IdClashes`] and [`ImportError::TooFewPlaceholders`], as the summary foretells; [`Pending`](crate::Refusal::Pending) while a source has a
     /// prepared claim; [`LockTimeout`](Error::LockTimeout) when a transaction stayed in the way of
     /// eight attempts at one step.
     pub fn apply(
@@ -252,11 +255,13 @@ impl<'a> Import<'a> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Summary> {
         let job = &*self.job(conn)?;
+        let stem = self.stem()?;
         let opening = call!(import_begin(
             namespace = &self.target,
             job = job,
             key_scheme = self.rules.key_scheme(),
             sources = self.source_names(),
+            stem = &stem,
         ));
         let begun: Begun = self.step_for(conn, &opening)?;
         match begun.stage {
@@ -271,7 +276,6 @@ impl<'a> Import<'a> {
         }
         self.sources.iter().try_for_each(|source| source.carry_requests(conn, self, job))?;
 
-        let stem = Wanted::Placeholder(self.rules.placeholder_stem()?);
         let next_batch = call!(import_batch(
             namespace = &self.target,
             job = job,
@@ -321,7 +325,7 @@ impl<'a> Import<'a> {
         Ok(())
     }
 
-    /// Stages what has changed in the sources, now that they are paused.
+    /// Stages what has changed in the sources, now that they are paused, and in the target's holds.
     fn catch_up(
         &self,
         conn: &mut PgConnection,
@@ -335,15 +339,10 @@ impl<'a> Import<'a> {
             has_changed |= source.stage_changes(conn, self, job, &mut stager)?;
         }
         stager.flush(conn)?;
-        if has_changed {
+        if self.stage_holds(conn, job)? || has_changed {
             self.step(conn, &call!(import_analyse(namespace = &self.target, job = job)))?;
         }
         Ok(())
-    }
-
-    /// Before the first batch this copies the holds, and after the last it links them to their owners.
-    fn carry_holds(&self, conn: &mut PgConnection, job: &str) -> Result<()> {
-        self.sources.iter().try_for_each(|source| source.carry_holds(conn, self, job))
     }
 
     /// Gives up an unfinished job: lifts its pauses at once, then deletes its plan. If that is
@@ -391,6 +390,10 @@ impl<'a> Import<'a> {
     /// For a step that takes its rows one by one, which is some ten times as slow.
     fn slow_batch_size(&self) -> i32 {
         self.batch_size / 10 + 1
+    }
+
+    fn stem(&self) -> Result<Wanted> {
+        self.rules.placeholder_stem().map(Wanted::Placeholder)
     }
 
     fn source_names(&self) -> Vec<String> {

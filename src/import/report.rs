@@ -8,7 +8,7 @@ use super::staging::INVALID_OWNER;
 use super::{Import, ImportError};
 use crate::db::{Wanted, call, labels, parsed, record};
 use crate::types::{
-    Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result, Stage, check_limit, storable_number,
+    Claim, Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result, Stage, check_limit, storable_number,
 };
 
 /// A job in numbers.
@@ -33,20 +33,24 @@ pub struct Summary {
     pub id_clashes: u64,
     /// Rows that changed after the plan.
     pub changed_since_plan: u64,
+    /// Holds that it ends, sales and promises among them.
+    pub ended_holds: u64,
+    /// Losers for which no placeholder is left. A job with any cannot be applied.
+    pub lacking_placeholders: u64,
 }
 
-/// A row's place in the stream that was planned, from 1. Incumbents come after the last row.
+/// A row's place in the stream that was planned, from 1. Incumbents and holds come after the last row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowPosition(i64);
 storable_number!(RowPosition);
 
-/// A row that there is something to say about.
+/// An owner or a hold that there is something to say about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
     /// Which row.
     pub position: RowPosition,
-    /// Its owner in the target; `None` when its id is not valid.
+    /// Its owner in the target; `None` when its id is not valid, or it is a hold for no owner there.
     pub owner: Option<Owner>,
     /// Where it comes from.
     pub origin: Origin,
@@ -62,6 +66,8 @@ pub struct Entry {
     pub fate: Fate,
     /// For a loser: the host's choice while planned, and the name that it got once applied.
     pub new_name: Option<String>,
+    /// The hold as it is in its own namespace, if the entry is about one and not about an owner.
+    pub hold: Option<Claim>,
 }
 
 /// Where an [`Entry`] comes from.
@@ -74,17 +80,19 @@ pub enum Origin {
     Source(Peer),
     /// It is in the target already, and another row wants its name.
     Incumbent,
+    /// It is a [`hold`](Entry::hold) of a merge's source.
+    SourceHold,
 }
 
 /// What a plan found about a row.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finding {
-    /// Another owner has the same name. One of them keeps it.
+    /// Another owner has the same name or, for a hold, another owner or hold has. Its fate says whether it wins.
     Collision,
-    /// The name is held, blocked or prepared in the target.
+    /// The name is held, blocked or prepared. For a hold, a look-alike's sale or block counts too.
     Held,
-    /// Another owner's name looks the same. Both keep theirs.
+    /// Another name looks the same. Owners both keep theirs. Of two holds that are kept, the first to be redeemed wins.
     LookAlike,
     /// The policy would refuse the name today. The owner keeps it.
     #[non_exhaustive]
@@ -121,9 +129,9 @@ pub enum Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Collision => f.write_str("same name as another owner"),
-            Self::Held => f.write_str("name is held in the target"),
-            Self::LookAlike => f.write_str("looks like another owner's name"),
+            Self::Collision => f.write_str("same name as another owner or hold"),
+            Self::Held => f.write_str("name is held or blocked"),
+            Self::LookAlike => f.write_str("looks like another name"),
             Self::BreaksPolicy { message, .. } => write!(f, "breaks the policy: {message}"),
             Self::UnusableName { message, .. } => write!(f, "unusable name: {message}"),
             Self::InvalidOwner { message } => write!(f, "invalid owner: {message}"),
@@ -139,12 +147,14 @@ impl fmt::Display for Finding {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fate {
-    /// The owner has its old name.
+    /// The owner has its old name, or the hold stays. Of two holds that stay, the first to be redeemed wins.
     Keep,
     /// The owner loses its name, and gets a placeholder or the host's choice. Give it a ticket.
     Replace,
     /// The row changes nothing.
     Skip,
+    /// The hold ends. Refund whoever has paid for it.
+    End,
 }
 
 /// The host's word on a row.
@@ -159,6 +169,8 @@ pub enum Decision<'a> {
     Rename(&'a str),
     /// It gets this id in place of one that clashes.
     Id(&'a Owner),
+    /// It is a hold, and ends.
+    End,
 }
 
 impl Import<'_> {
@@ -173,7 +185,8 @@ impl Import<'_> {
     }
 
     pub(super) fn summary_of(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
-        let summary = call!(import_summary(namespace = &self.target, job = job));
+        let summary =
+            call!(import_summary(namespace = &self.target, job = job, stem = &self.stem()?));
         self.read(conn, summary)?.pop().ok_or(ImportError::UnknownJob.into())
     }
 
@@ -184,6 +197,10 @@ impl Import<'_> {
     ///
     /// A page limit out of range; [`UnknownJob`](ImportError::UnknownJob).
     pub fn report(&self, conn: &mut PgConnection, page: Page<RowPosition>) -> Result<Vec<Entry>> {
+        Ok(self.reported(conn, page)?.into_iter().map(Reported::into_entry).collect())
+    }
+
+    fn reported(&self, conn: &mut PgConnection, page: Page<RowPosition>) -> Result<Vec<Reported>> {
         let job = &*self.job(conn)?;
         let (after, limit) = (page.after.map_or(0, i64::from), check_limit(page.limit)?);
         self.read(
@@ -192,8 +209,8 @@ impl Import<'_> {
         )
     }
 
-    /// Asks the host for the rank of every rival in a collision, incumbents too. The highest keeps
-    /// the name. Like planning, it does nothing once the job is being applied.
+    /// Asks the host for the rank of every rival for a name: owners, incumbents too, and each
+    /// [`hold`](Entry::hold) but those that owners left. The highest keeps the name. Like planning, it does nothing once the job is being applied.
     ///
     /// # Errors
     ///
@@ -207,13 +224,12 @@ impl Import<'_> {
         let mut page = Page::first(MAX_LIST_LENGTH);
         let is_open = !matches!(self.summary(conn)?.stage, Stage::Applying | Stage::Done);
         while is_open
-            && let entries = self.report(conn, page)?
-            && let Some(last) = entries.last()
+            && let rows = self.reported(conn, page)?
+            && let Some(last) = rows.last().map(|row| row.position)
         {
-            let rivals =
-                entries.iter().filter(|entry| entry.findings.contains(&Finding::Collision));
+            let rivals = rows.into_iter().filter(|row| row.is_rival).map(Reported::into_entry);
             let (positions, ranks): (Vec<i64>, Vec<i64>) = rivals
-                .map(|entry| Ok((entry.position.0, rank_of(conn, entry)?)))
+                .map(|entry| Ok((entry.position.0, rank_of(conn, &entry)?)))
                 .collect::<Result<_, E>>()?;
             self.step(
                 conn,
@@ -224,7 +240,7 @@ impl Import<'_> {
                     ranks = ranks
                 )),
             )?;
-            page = Page::after(last.position, MAX_LIST_LENGTH);
+            page = Page::after(last, MAX_LIST_LENGTH);
         }
         Ok(self.summary(conn)?)
     }
@@ -246,6 +262,7 @@ impl Import<'_> {
         let (label, wanted) = match decision {
             Decision::Keep => ("keep", Wanted::Nothing),
             Decision::Placeholder => ("placeholder", Wanted::Nothing),
+            Decision::End => ("end", Wanted::Nothing),
             Decision::Rename(name) => ("rename", Wanted::exact(self.rules.policy.adopt(name)?)),
             Decision::Id(owner) => {
                 let call = call!(import_give_id(
@@ -269,13 +286,11 @@ impl Import<'_> {
 }
 
 record! {
-    Summary { stage, total, done, losers, skipped, look_alikes, policy_breaches, id_clashes, changed_since_plan }
+    Summary { stage, total, done, losers, skipped, look_alikes, policy_breaches, id_clashes, changed_since_plan, ended_holds, lacking_placeholders }
 }
-labels! { Fate { "keep" => Keep, "replace" => Replace, "skip" => Skip } }
+labels! { Fate { "keep" => Keep, "replace" => Replace, "skip" => Skip, "end" => End } }
 labels! {
     Finding {
-        "collision" => Collision,
-        "held" => Held,
         "repeated" => RepeatedOwner,
         "registered" => AlreadyRegistered,
         "clash" => IdClash,
@@ -283,10 +298,10 @@ labels! {
 }
 parsed! {
     RowPosition: |position: i64| Self(position);
-    Entry: |row: Reported| row.into_entry();
 }
 
 record! {
+    #[allow(clippy::struct_excessive_bools, reason = "these are a reply's columns")]
     struct Reported {
         position: RowPosition,
         origin: String,
@@ -298,11 +313,14 @@ record! {
         fault: Option<String>,
         fault_message: Option<String>,
         id_conflict: Option<Finding>,
-        name_conflict: Option<Finding>,
+        is_rival: bool,
+        meets_owner: bool,
+        meets_hold: bool,
         has_twin: bool,
         is_late: bool,
         fate: Fate,
         new_name: Option<String>,
+        hold: Option<Claim>,
     }
 }
 
@@ -316,7 +334,8 @@ impl Reported {
             });
         let findings = [
             self.id_conflict,
-            self.name_conflict,
+            self.meets_owner.then_some(Finding::Collision),
+            self.meets_hold.then_some(Finding::Held),
             fault,
             self.has_twin.then_some(Finding::LookAlike),
             self.is_late.then_some(Finding::ChangedSincePlan),
@@ -324,6 +343,7 @@ impl Reported {
         let origin = match self.peer {
             Some(peer) => Origin::Source(peer),
             None if self.origin == "incumbent" => Origin::Incumbent,
+            None if self.hold.is_some() => Origin::SourceHold,
             None => Origin::Row,
         };
         Entry {
@@ -336,6 +356,7 @@ impl Reported {
             findings: findings.into_iter().flatten().collect(),
             fate: self.fate,
             new_name: self.new_name,
+            hold: self.hold,
         }
     }
 }

@@ -33,13 +33,13 @@ record! {
         stage: Option<Stage>,
         namespace: Option<Namespace>,
         label: Option<String>,
-        clashes: Option<u64>,
+        count: Option<u64>,
     }
 }
 
 impl Stop {
     fn check(stop: Option<Self>) -> Result<()> {
-        let Some(Self { snag, refusal, stage, namespace, label, clashes }) = stop else {
+        let Some(Self { snag, refusal, stage, namespace, label, count }) = stop else {
             return Ok(());
         };
         let namespace = Namespace::required(namespace, "a namespace");
@@ -53,7 +53,10 @@ impl Stop {
             },
             "other_sources" => ImportError::OtherSources,
             "unknown_source" => ImportError::UnknownSource(namespace?),
-            "id_clashes" => ImportError::IdClashes(u64::required(clashes, "a count")?),
+            "id_clashes" => ImportError::IdClashes(u64::required(count, "a count")?),
+            "too_few_placeholders" => {
+                ImportError::TooFewPlaceholders(u64::required(count, "a count")?)
+            }
             "impossible_decision" => ImportError::ImpossibleDecision,
             _ => return Err(Error::UnexpectedReply(snag.0)),
         }))

@@ -1,9 +1,10 @@
--- Holds the name of an owner that is released or moves away. If its own player does that, all the
--- names that it leaves count against that player, whose oldest holds end. Call it with the actor locked.
+-- Holds the name of an owner that is released or moves away. If its own player does that, all the names that it leaves
+-- count against the player's account, whose oldest holds end. Call it with the actor and the account locked.
 CREATE FUNCTION helper.leave_holds(p_subject helper.subject, p_before helper.owner, p_hold helper.hold_rule, p_quota integer)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_before.namespace;
+    v_payer     text := coalesce(p_subject.account, p_subject.actor);
     v_now       timestamptz := clock_timestamp();
     v_holds     helper.right[];
     v_left_at   timestamptz[];
@@ -15,20 +16,20 @@ BEGIN
 
     PERFORM FROM name_registry.changes
     WHERE namespace = v_namespace AND owner = p_before.owner
-      AND (actor = p_subject.actor AND kind IN ('created', 'renamed')) IS TRUE;
-    IF NOT FOUND AND p_subject.account IS DISTINCT FROM p_subject.actor THEN
+      AND (actor = p_subject.actor AND kind IN ('created', 'renamed') AND reason IS NULL) IS TRUE;
+    IF p_subject.reason IS NOT NULL OR (NOT FOUND AND p_subject.account IS DISTINCT FROM p_subject.actor) THEN
         RETURN;
     END IF;
 
-    UPDATE name_registry.claims SET charged_to = p_subject.actor
-    WHERE namespace = v_namespace AND owner = p_before.owner AND kind IN ('former', 'vacated');
+    UPDATE name_registry.claims SET charged_to = v_payer
+    WHERE namespace = v_namespace AND owner = p_before.owner AND kind IN ('former', 'vacated', 'proposed');
     IF NOT FOUND THEN
         RETURN;
     END IF;
 
     FOR c IN
         SELECT * FROM name_registry.claims
-        WHERE namespace = v_namespace AND coalesce(placed_by, charged_to) = p_subject.actor
+        WHERE namespace = v_namespace AND coalesce(placed_by, charged_to) = v_payer
           AND (charged_to IS NOT NULL AND ends_at > v_now) IS TRUE
         -- A locked row is being deleted already, and waiting for it could deadlock.
         FOR UPDATE SKIP LOCKED
@@ -41,7 +42,7 @@ BEGIN
 
     FOR v IN
         SELECT name_key, id FROM ROWS FROM (unnest(v_left_at), unnest(v_holds)) AS hold (left_at)
-        ORDER BY left_at DESC NULLS LAST, kind DESC OFFSET p_quota
+        ORDER BY left_at DESC NULLS LAST, kind = 'vacated' DESC, kind, name_key COLLATE "C" OFFSET p_quota
     LOOP
         PERFORM helper.drop_claim(v_namespace, v.name_key, v.id);
     END LOOP;

@@ -3,13 +3,14 @@
 mod transfer;
 
 pub use self::transfer::{Transfer, Transferred};
-use crate::db::{Fingerprint, HoldRule, Op, Reply, Role, Wanted, call, cooldown, subject_arg};
-use crate::name::Screen;
+use crate::db::{
+    Fingerprint, HoldRule, Op, Reply, Role, Screening, Wanted, call, cooldown, subject_arg,
+};
 use crate::registry::operations;
 use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
 
 /// What to do when an owner that is restored or transferred cannot have its name: it is taken,
-/// held, blocked or banned.
+/// held, blocked or banned, or after a transfer it would be a disguise.
 ///
 /// The fallback is free of the cooldown, unless the actor has given the name to another owner itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -20,15 +21,16 @@ pub enum IfTaken<'a> {
     Refuse,
     /// Take this name instead. The policy checks it even if it turns out not to be needed.
     Rename(&'a str),
-    /// Take a placeholder, and flag the owner as needing a name.
+    /// Take a placeholder, and flag the owner as needing a name. The old one is its
+    /// [`lost_name`](crate::Status::lost_name).
     Placeholder,
 }
 
 impl IfTaken<'_> {
-    fn wanted(self, rules: &Rules) -> Result<Wanted> {
+    fn wanted(self, rules: &Rules, subject: &Subject) -> Result<Wanted> {
         match self {
             Self::Refuse => Ok(Wanted::Nothing),
-            Self::Rename(name) => Wanted::parse(rules, name),
+            Self::Rename(name) => Wanted::of(rules, subject, name),
             Self::Placeholder => rules.placeholder_stem().map(Wanted::Placeholder),
         }
     }
@@ -107,7 +109,7 @@ fn restore(
     if_taken: IfTaken<'_>,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Change>>> {
-    let fallback = if_taken.wanted(rules)?;
+    let fallback = if_taken.wanted(rules, subject)?;
     let request = Fingerprint::of("restore")
         .and(subject.existing_owner()?.as_str())
         .and_name(&fallback)
@@ -121,7 +123,7 @@ fn restore(
         fallback = &fallback,
         cooldown = cooldown(rules, subject),
     ));
-    Ok(call.within(rules.wait_limit).screened(rules.policy.words(), Screen::Borne, move |reply| {
-        reply.with_name_error(fallback.into_error()).into_outcome()
+    Ok(call.within(rules.wait_limit).screened(Screening::for_words(rules, subject), move |reply| {
+        reply.with_name_error(fallback.error()).into_outcome()
     }))
 }

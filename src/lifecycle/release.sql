@@ -9,8 +9,10 @@ CREATE FUNCTION routine.release(
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v_verdict  helper.verdict :=
-        helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    v_verdict  helper.verdict := helper.begin_write(
+        p_namespace, p_key_scheme, p_request,
+        helper.in_lock_order(helper.subject_locks(p_subject.actor, p_subject.owner) || helper.actor_lock(p_subject.account)), p_deadline
+    );
     o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
     v_change   helper.change;
 BEGIN
@@ -19,7 +21,7 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    v_change := helper.write_change(o, 'released', helper.name_of(o), p_subject.actor, p_state => 'released');
+    v_change := helper.write_change(o, 'released', helper.name_of(o), p_subject.actor, p_subject.reason, p_state => 'released');
     PERFORM helper.leave_holds(p_subject, o, p_hold, p_quota);
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

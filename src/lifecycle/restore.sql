@@ -11,7 +11,8 @@ CREATE FUNCTION routine.restore(
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
-    v_verdict  helper.verdict := (helper.open_choices(p_namespace, p_subject, o, helper.name_of(o), p_fallback, p_screening)).refusal;
+    v_verdict  helper.verdict :=
+        (helper.open_choices(p_namespace, p_subject, o, helper.own_name(p_namespace, o, p_screening), p_fallback)).refusal;
     v          helper.choice;
     v_change   helper.change;
 BEGIN
@@ -26,12 +27,12 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    v := helper.choose(p_namespace, p_key_scheme, p_subject, o, helper.name_of(o), p_fallback, p_cooldown, p_screening, p_deadline);
+    v := helper.choose(p_namespace, p_key_scheme, p_subject, o, helper.own_name(p_namespace, o, p_screening), p_fallback, p_cooldown, p_deadline);
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;
     END IF;
 
-    v_change := helper.write_change(o, 'restored', v.wanted, p_subject.actor, p_is_chosen => v.is_chosen);
+    v_change := helper.write_change(o, 'restored', v.wanted, p_subject.actor, p_subject.reason, p_is_chosen => v.is_chosen);
     PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', (v.wanted).name_key, NULL), p_subject.actor);
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

@@ -1,8 +1,9 @@
 //! Moving an owner to another namespace.
 
 use super::IfTaken;
-use crate::db::{Fingerprint, HoldRule, Op, Role, Wanted, call, cooldown, record, subject_arg};
-use crate::name::Screen;
+use crate::db::{
+    Fingerprint, HoldRule, Op, Role, Screening, Wanted, call, cooldown, record, subject_arg,
+};
 use crate::registry::{Rulebook, operations};
 use crate::types::{Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Subject};
 
@@ -57,12 +58,12 @@ record! { Transferred { departure, arrival } }
 
 operations! {
     /// Moves an owner to another namespace of this database. It is never in both or in neither.
-    /// Its cooldown goes with it, and the name that it leaves is held as after a release. With
-    /// word lists in force in the target, it takes a second round trip.
+    /// Its cooldown and bars go with it, and the name that it leaves is held as after a release. What is
+    /// held for it in the target stays so under its new id. Unless it is given a name, it takes a second round trip.
     ///
     /// # Errors
     ///
-    /// Refused when the name is not free or is banned in the target, when another owner has or had the id
+    /// Refused when the name is not free, is a disguise or is banned in the target, when another owner has or had the id
     /// there, or when the owner is unknown, released, stale or pending.
     example:
     /// ```
@@ -102,11 +103,11 @@ fn transfer(
     let owner = subject.existing_owner()?;
     let target_owner = transfer.owner.unwrap_or(owner);
     let wanted = match transfer.name {
-        Some(name) => Wanted::parse(target_rules, name)?,
+        Some(name) => Wanted::of(target_rules, subject, name)?,
         None if source.class() == target.class() => Wanted::Nothing,
         None => return Err(InvalidInput::NameNeeded.into()),
     };
-    let fallback = transfer.if_taken.wanted(target_rules)?;
+    let fallback = transfer.if_taken.wanted(target_rules, subject)?;
     let request = Fingerprint::of("transfer")
         .and(owner.as_str())
         .and(target.as_str())
@@ -129,8 +130,8 @@ fn transfer(
         hold = HoldRule::draw(source_rules.release_hold)?,
         quota = source_rules.release_hold_quota,
     ));
-    let words = target_rules.policy.words();
-    Ok(call.within(source_rules.wait_limit).screened(words, Screen::Borne, move |reply| {
-        reply.with_name_error(wanted.into_error().or(fallback.into_error())).into_outcome()
+    let screening = Screening::for_disguises(target_rules, subject);
+    Ok(call.within(source_rules.wait_limit).screened(screening, move |reply| {
+        reply.with_name_error(wanted.error().or(fallback.error())).into_outcome()
     }))
 }

@@ -8,9 +8,9 @@ BEGIN
 END $$;
 
 -- The name that the host asked for, or else the one that the owner has.
-CREATE FUNCTION helper.name_on_arrival(p_wanted helper.wanted, p_from helper.owner)
+CREATE FUNCTION helper.name_on_arrival(p_target text, p_wanted helper.wanted, p_from helper.owner, p_screening helper.screening)
 RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_wanted.name IS NULL THEN helper.name_of(p_from) ELSE p_wanted END
+    SELECT CASE WHEN p_wanted.name IS NULL THEN helper.own_name(p_target, p_from, p_screening) ELSE p_wanted END
 $$;
 
 CREATE TYPE helper.transferred AS (departure helper.change, arrival helper.change);
@@ -46,8 +46,9 @@ DECLARE
     v_arrival   helper.change;
     r           helper.right;
 BEGIN
+    v_arriving.its_holds := helper.holds_kept_for(p_namespace, p_subject.owner);
     verdict := (
-        helper.open_choices(p_target, v_arriving, v_from, helper.name_on_arrival(p_wanted, v_from), p_fallback, p_screening)
+        helper.open_choices(p_target, v_arriving, v_from, helper.name_on_arrival(p_target, p_wanted, v_from, p_screening), p_fallback)
     ).refusal;
     IF verdict.outcome IS NOT NULL AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request)
         AND helper.takes_writes(p_target, p_target_scheme)
@@ -58,7 +59,7 @@ BEGIN
 
     PERFORM helper.show_in_flight(p_namespace, p_request.actor, p_deadline);
     verdict := helper.lock_across(ARRAY[
-        ROW(p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner)),
+        ROW(p_namespace, p_key_scheme, helper.subject_locks(p_subject.actor, p_subject.owner) || helper.actor_lock(p_subject.account)),
         ROW(p_target, p_target_scheme, helper.subject_locks(p_subject.actor, p_target_owner))
     ]::helper.locks_in[], p_deadline);
     v_first := helper.replay(p_namespace, p_request, p_deadline);
@@ -74,9 +75,10 @@ BEGIN
     v_to := helper.owner_row(p_target, p_target_owner);
     verdict := coalesce(v_first, verdict, helper.transfer_refusal(p_subject, v_from, v_to));
     IF verdict.outcome IS NULL THEN
+        v_arriving.its_holds := helper.holds_kept_for(p_namespace, p_subject.owner);
         v := helper.choose(
-            p_target, p_target_scheme, v_arriving, v_from, helper.name_on_arrival(p_wanted, v_from), p_fallback,
-            p_cooldown, p_screening, p_deadline
+            p_target, p_target_scheme, v_arriving, v_from, helper.name_on_arrival(p_target, p_wanted, v_from, p_screening), p_fallback,
+            p_cooldown, p_deadline
         );
         verdict := v.refusal;
     END IF;
@@ -84,16 +86,19 @@ BEGIN
         RETURN;
     END IF;
 
-    v_carried := helper.claims_of(v_from, '{barred, lost}');
-    v_departure := helper.write_change(v_from, 'moved_out', NULL, p_subject.actor, p_peer => v_to, p_state => 'moved');
-    v_arrival := helper.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_peer => v_from, p_is_chosen => v.is_chosen);
+    v_carried := helper.claims_of(v_from, '{barred, lost, unnamed}');
+    v_departure := helper.write_change(v_from, 'moved_out', NULL, p_subject.actor, p_subject.reason, p_peer => v_to, p_state => 'moved');
+    v_arrival := helper.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_subject.reason, p_peer => v_from, p_is_chosen => v.is_chosen);
     FOREACH r IN ARRAY v_carried LOOP
-        CONTINUE WHEN r.kind = 'lost' AND NOT v_arrival.needs_name;
-        PERFORM helper.add_claim(
-            p_target, r.kind, helper.as_wanted(r.name, r.name_key, r.look_key), NULL, p_target_owner, NULL,
-            p_placed_by => r.placed_by, p_reason => r.reason, p_since => CASE WHEN r.kind = 'barred' THEN r.since END
-        );
+        CONTINUE WHEN helper.goes_with_placeholder(r.kind) AND NOT v_arrival.needs_name;
+        IF r.kind = 'lost' THEN
+            CONTINUE WHEN NOT helper.is_same_class(p_namespace, p_target);
+            r.since := NULL;
+            r.is_from_abroad := true;
+        END IF;
+        PERFORM helper.attach_right(p_target, p_target_owner, r);
     END LOOP;
+    PERFORM helper.link_holds(p_target, p_target_owner, v_arriving.its_holds);
 
     PERFORM helper.leave_holds(p_subject, v_from, p_hold, p_quota);
     PERFORM helper.use_up(helper.rights_on_keys(p_target, 'name', (v.wanted).name_key, NULL), p_subject.actor);

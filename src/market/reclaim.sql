@@ -3,12 +3,12 @@ CREATE FUNCTION helper.reclaim_name(
     p_namespace text,
     p_subject   helper.subject,
     p_hold      helper.hold_rule,
-    p_stem      helper.wanted,
-    p_reason    text
+    p_stem      helper.wanted
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     o         helper.owner := helper.owner_row(p_namespace, p_subject.owner);
     v_refusal helper.verdict;
+    v_wanted  helper.wanted;
     v_change  helper.change;
 BEGIN
     IF o.version > p_subject.expected_version THEN
@@ -23,11 +23,15 @@ BEGIN
         CASE WHEN o.needs_name THEN helper.answer('unchanged') END,
         CASE WHEN 'reserved' = ANY (o.claim_kinds) THEN helper.busy_refusal(o, NULL) END
     );
+    IF v_refusal.outcome IS NULL THEN
+        v_wanted := helper.with_placeholder(p_namespace, p_stem);
+        v_refusal := helper.judge(p_subject, v_wanted, NULL);
+    END IF;
     IF v_refusal.outcome IS NOT NULL THEN
         RETURN v_refusal;
     END IF;
 
-    v_change := helper.write_change(o, 'displaced', helper.with_placeholder(p_namespace, p_stem), p_subject.actor, p_reason);
+    v_change := helper.write_change(o, 'displaced', v_wanted, p_subject.actor, p_subject.reason);
     PERFORM helper.hold_old_name(o, 'former', p_hold, NULL);
     RETURN helper.answer('applied', p_change => v_change);
 END $$;
@@ -61,7 +65,7 @@ BEGIN
 
     FOR v IN SELECT * FROM unnest(p_owners, p_versions, p_lengths) AS batch (owner, version, length) LOOP
         value := helper.reclaim_name(
-            p_namespace, ROW('staff', p_staff, v.owner, NULL, v.version, NULL), ROW(v.length, p_is_secret), p_stem, p_reason
+            p_namespace, ROW('staff', p_staff, v.owner, NULL, v.version, NULL, p_reason, NULL), ROW(v.length, p_is_secret), p_stem
         );
         RETURN NEXT;
     END LOOP;

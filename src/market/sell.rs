@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use crate::db::{Fingerprint, Op, Reply, Role, Wanted, call, cooldown, subject_arg};
-use crate::name::{NameError, Screen};
+use crate::db::{Fingerprint, Op, Reply, Role, Screening, Wanted, call, cooldown, subject_arg};
 use crate::registry::operations;
 use crate::types::{
-    Change, Field, InvalidInput, Outcome, Party, RequestId, Result, Rules, Subject,
+    Change, Error, Field, InvalidInput, Outcome, Party, Refusal, RequestId, Result, Rules, Subject,
 };
 
 /// The terms of a sale. The seller gets a placeholder unless it picks a new name.
@@ -53,7 +52,8 @@ operations! {
     /// the seller. The buyer redeems it with an ordinary `claim` or `reserve`, even if today's policy
     /// refuses its characters or length. Lifting the buyer's hold calls the sale off.
     ///
-    /// It is a rename for both, so each obeys its cooldown and starts a new one.
+    /// It is a rename for both, so each obeys its cooldown and starts a new one. If the buyer's cooldown would take up
+    /// more than half of its time to redeem, that time starts when the cooldown ends. So does that of whoever is next.
     ///
     /// # Errors
     ///
@@ -97,43 +97,46 @@ fn sell(
         return Err(InvalidInput::SameParty.into());
     }
 
-    let name = rules.policy.adopt(sale.name)?;
-    let has_no_word = rules.policy.words().check(name.display(), Screen::New);
-    let sold = match has_no_word.and_then(|()| rules.policy.parse(name.display())) {
-        Err(
-            error @ (NameError::BannedWord { .. }
-            | NameError::ReservedWord { .. }
-            | NameError::HostRule { .. }),
-        ) => Wanted::Invalid(name, error),
-        _ => Wanted::exact(name),
-    };
+    let sold = rules.policy.adopt(sale.name)?;
     let wanted = match sale.new_name {
-        Some(name) => Wanted::parse(rules, name)?,
+        Some(name) => Wanted::of(rules, subject, name)?,
         None => Wanted::Placeholder(rules.placeholder_stem()?),
     };
     // Without the times, which a host may work out from a date on each attempt.
     let request = Fingerprint::of("sell")
         .and(seller.as_str())
-        .and_name(&sold)
+        .and(sold.display())
         .and_name(&wanted)
         .and_party(Some(sale.buyer))
         .and_party(heir)
         .request(subject.actor(), request_id, rules);
 
+    let replay = call!(replay_sale(
+        namespace = subject.namespace(),
+        request = request.clone(),
+        buyer = Some(sale.buyer),
+        heir = heir,
+    ))
+    .within(rules.wait_limit);
     let call = call!(sell(
         namespace = subject.namespace(),
         key_scheme = rules.key_scheme(),
         subject = subject_arg(subject, Role::Player)?,
         request = request,
-        sold = &sold,
+        name_key = sold.name_key(),
         wanted = &wanted,
         cooldown = cooldown(rules, subject),
+        others_cooldown = rules.cooldown,
         buyer = Some(sale.buyer),
         length = Field::HoldLength.duration(sale.time_to_redeem)?,
         heir = heir,
         heir_length = heirs_time,
     ));
-    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Change>| {
-        reply.with_name_error(sold.into_error().or(wanted.into_error())).into_outcome()
+    let screening = Screening::for_sale(rules, sold.display());
+    Ok(call.within(rules.wait_limit).screened_then(screening, move |reply: Reply<Change>| {
+        match reply.with_name_error(wanted.error()).into_outcome() {
+            Err(Error::Refused(Refusal::RequestMismatch)) => Ok(replay.row(Reply::into_outcome)),
+            other => other.map(Op::ready),
+        }
     }))
 }

@@ -1,12 +1,14 @@
 -- What keeps this name from being sold to these parties, apart from the seller's new name.
-CREATE FUNCTION helper.sale_refusal(p_seller helper.owner, p_sold helper.wanted, p_buyer helper.party, p_heir helper.party)
+CREATE FUNCTION helper.sale_refusal(p_seller helper.owner, p_name_key text, p_screening helper.screening, p_buyer helper.party, p_heir helper.party)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_name  helper.wanted := helper.name_of(p_seller);
+    v_name  helper.wanted := helper.screened(helper.name_of(p_seller), p_screening);
     v_owner text;
 BEGIN
-    IF p_seller.needs_name OR p_seller.name_key <> p_sold.name_key THEN
+    IF p_seller.needs_name OR p_seller.name_key <> p_name_key THEN
         RETURN helper.answer('not_borne');
+    ELSIF v_name.form = 'unscreened' THEN
+        RETURN helper.answer('unscreened', p_unscreened_name => v_name.name);
     END IF;
     FOREACH v_owner IN ARRAY array_remove(ARRAY[p_buyer.owner, p_heir.owner], NULL) LOOP
         IF (helper.owner_row(p_seller.namespace, v_owner)).state IS DISTINCT FROM 'current' THEN
@@ -22,18 +24,20 @@ END $$;
 
 -- A rename that leaves the old name held for its buyer, and after that for `p_heir`.
 CREATE FUNCTION routine.sell(
-    p_namespace   text,
-    p_key_scheme  text,
-    p_subject     helper.subject,
-    p_request     helper.request,
-    p_sold        helper.wanted,
-    p_wanted      helper.wanted,
-    p_cooldown    interval,
-    p_buyer       helper.party,
-    p_length      interval,
-    p_heir        helper.party,
-    p_heir_length interval,
-    p_deadline    timestamptz
+    p_namespace       text,
+    p_key_scheme      text,
+    p_subject         helper.subject,
+    p_request         helper.request,
+    p_name_key        text,
+    p_wanted          helper.wanted,
+    p_cooldown        interval,
+    p_others_cooldown interval,
+    p_buyer           helper.party,
+    p_length          interval,
+    p_heir            helper.party,
+    p_heir_length     interval,
+    p_screening       helper.screening,
+    p_deadline        timestamptz
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -54,18 +58,16 @@ BEGIN
     ) || helper.locks_for(p_wanted), p_deadline);
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
-    ELSIF p_sold.form = 'invalid' THEN
-        RETURN helper.answer('invalid');
     END IF;
 
     v_seller := helper.owner_row(p_namespace, p_subject.owner);
     v_name := helper.name_of(v_seller);
-    -- The seller draws as a stranger, since its own tag goes with the name.
-    p_wanted := helper.with_drawn_tag(p_namespace, NULL, helper.with_placeholder(p_namespace, p_wanted));
+    -- The seller's tag goes with the name.
+    p_wanted := helper.with_drawn_tag(p_namespace, p_subject, helper.with_placeholder(p_namespace, p_wanted), ARRAY[v_name]);
     v_rights := helper.rights_on(p_namespace, p_wanted);
     v_verdict := coalesce(
         helper.naming_refusal(p_subject, v_seller, p_wanted, v_rights, p_cooldown),
-        helper.sale_refusal(v_seller, p_sold, p_buyer, p_heir),
+        helper.sale_refusal(v_seller, p_name_key, p_screening, p_buyer, p_heir),
         -- The seller cannot keep a respelling, a look-alike or a disguise of what it sells.
         (SELECT helper.answer('taken') FROM unnest(v_rights) WHERE kind = 'current' AND owner = v_seller.owner LIMIT 1)
     );
@@ -73,13 +75,12 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    v_change := helper.take_name(p_subject, v_seller, p_wanted, v_rights, NULL);
-    v_ends_at := clock_timestamp() + p_length;
+    v_change := helper.take_name(p_subject, v_seller, p_wanted, v_rights, NULL, p_cooldown);
+    v_ends_at := helper.redeem_by(clock_timestamp(), p_length, helper.cooled_at(p_namespace, p_buyer, p_others_cooldown));
     PERFORM helper.place_hold(p_namespace, p_subject.actor, 'sold', v_name, p_buyer, v_ends_at, p_left_by => v_seller.owner);
     IF p_heir_length IS NOT NULL THEN
-        PERFORM helper.place_hold(
-            p_namespace, p_subject.actor, 'unsold', v_name, p_heir, v_ends_at + p_heir_length, p_left_by => v_seller.owner
-        );
+        v_ends_at := helper.redeem_by(v_ends_at, p_heir_length, helper.cooled_at(p_namespace, p_heir, p_others_cooldown));
+        PERFORM helper.place_hold(p_namespace, p_subject.actor, 'unsold', v_name, p_heir, v_ends_at, p_left_by => v_seller.owner);
     END IF;
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

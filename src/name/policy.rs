@@ -13,7 +13,7 @@ use super::scheme::{KeyScheme, LookAlikes};
 use super::script::Script;
 use super::tags;
 use super::validate::Permission;
-use super::words::{CurrentWords, WordRules, WordSource};
+use super::words::{CurrentWords, Screen, WordRules, WordSource};
 use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 
 /// Decides which names are acceptable and which of them are the same. Build one at start-up;
@@ -217,13 +217,24 @@ impl NamePolicy {
         }
     }
 
+    /// What the word lists and the host's checks have against a name, whatever its characters and length.
+    /// A banned word comes first.
+    pub(crate) fn check_meaning(&self, name: &Name) -> Result<(), NameError> {
+        let words = self.words();
+        words.check(name.display(), Screen::Borne)?;
+        words.check(name.display(), Screen::New)?;
+        self.run_host_checks(self.tags().and_then(|_| self.part_of(name)).as_ref().unwrap_or(name))
+    }
+
+    fn run_host_checks(&self, name: &Name) -> Result<(), NameError> {
+        let mut checks = self.0.options.checks.iter();
+        checks.try_for_each(|check| check.0(name).map_err(|code| NameError::HostRule { code }))
+    }
+
     fn parse_with_host_rules(&self, input: &str) -> Result<Name, NameError> {
-        let Shared { options, words, .. } = &*self.0;
         let name = self.parse_characters(input)?;
-        words.check(name.display())?;
-        for check in &options.checks {
-            check.0(&name).map_err(|code| NameError::HostRule { code })?;
-        }
+        self.0.words.check(name.display())?;
+        self.run_host_checks(&name)?;
         Ok(name)
     }
 

@@ -31,7 +31,7 @@ BEGIN
 END $$;
 
 -- The owner, if it gives up a name in this bid.
-CREATE FUNCTION helper.leaver(b helper.bid) RETURNS helper.owner LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.leaver(b helper.bid) RETURNS helper.owner LANGUAGE plpgsql STABLE AS $$
 DECLARE
     o helper.owner := helper.owner_row(b.namespace, (b.subject).owner);
 BEGIN
@@ -40,23 +40,32 @@ END $$;
 
 -- Draws the tags, and marks the names that are kept. Of a request that keeps every name, the last bid is not
 -- marked, and so is refused as unchanged.
-CREATE FUNCTION helper.settled_bids(p_bids helper.bid[]) RETURNS helper.bid[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.settled_bids(p_bids helper.bid[]) RETURNS helper.bid[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_kept integer := 0;
-    b      helper.bid;
-    o      helper.owner;
+    v_kept   integer := 0;
+    v_others helper.wanted[];
+    b        helper.bid;
+    o        helper.owner;
 BEGIN
     FOR i IN 1 .. cardinality(p_bids) LOOP
         b := p_bids[i];
-        IF (b.wanted).form = 'untagged' THEN
-            b.wanted := helper.with_drawn_tag(b.namespace, b.subject, b.wanted, helper.fellows_names(p_bids, b));
-        END IF;
         o := helper.owner_row(b.namespace, (b.subject).owner);
-        IF o.name = (b.wanted).name AND NOT helper.needs_tag((b.wanted).form) THEN
+        b.wanted := helper.with_kept_tag(o, b.wanted);
+        IF o.name = (b.wanted).name AND o.state = 'current' AND NOT helper.needs_tag((b.wanted).form) THEN
             v_kept := v_kept + 1;
-            b.wanted := helper.as_wanted(o.name, o.name_key, o.look_key);
             b.is_kept := v_kept < cardinality(p_bids);
         END IF;
+        p_bids[i] := b;
+    END LOOP;
+
+    FOR i IN 1 .. cardinality(p_bids) LOOP
+        b := p_bids[i];
+        CONTINUE WHEN (b.wanted).form <> 'untagged';
+        v_others := helper.fellows_names(p_bids, b);
+        -- A name from before the class had tags changes hands as it is.
+        PERFORM FROM helper.fellow_bids(p_bids, b) AS fellow, helper.leaver(fellow) AS leaver
+        WHERE leaver.name_key = (b.wanted).name_key AND NOT helper.collides_with_any(b.wanted, v_others);
+        b.wanted := CASE WHEN FOUND THEN helper.with_tag(b.wanted, '') ELSE helper.with_drawn_tag(b.namespace, b.subject, b.wanted, v_others) END;
         p_bids[i] := b;
     END LOOP;
     RETURN p_bids;
@@ -65,11 +74,12 @@ END $$;
 CREATE TYPE helper.bid_reply AS (index integer, verdict helper.verdict);
 
 -- The refusal of the first bid that has one.
-CREATE FUNCTION helper.first_refusal(p_bids helper.bid[]) RETURNS helper.bid_reply LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.first_refusal(p_bids helper.bid[]) RETURNS helper.bid_reply LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_refusal helper.verdict;
     v_leavers text[];
     v_names   text[];
+    v_rights  helper.right[];
     b         helper.bid;
     o         helper.owner;
 BEGIN
@@ -77,9 +87,11 @@ BEGIN
         o := helper.owner_row(b.namespace, (b.subject).owner);
         SELECT array_agg(leaver.owner), array_agg(leaver.name) INTO v_leavers, v_names
         FROM helper.fellow_bids(p_bids, b) AS fellow, helper.leaver(fellow) AS leaver;
-        -- A name can change hands even if today's policy refuses it.
-        IF (b.wanted).form = 'retired' AND (b.wanted).name = ANY (v_names) THEN
-            b.wanted.form := 'whole';
+        v_rights := helper.overlooking(helper.rights_on(b.namespace, b.wanted), v_leavers);
+        -- As in a sale, a name can change hands though the policy refuses its spelling, or a sanction has closed its name part.
+        IF (b.wanted).name = ANY (v_names) THEN
+            b.wanted.objection := nullif((b.wanted).objection, 'spelling');
+            v_rights := ARRAY(SELECT r FROM unnest(v_rights) AS r WHERE NOT (via = 'part' AND spares_bearers));
         END IF;
 
         v_refusal := CASE
@@ -87,9 +99,7 @@ BEGIN
             -- The caller could not compare a name whose tag was still to be settled.
             WHEN NOT helper.needs_tag((b.wanted).form) AND helper.collides_with_any(b.wanted, helper.fellows_names(p_bids, b, b.index))
                 THEN helper.answer('taken')
-            ELSE helper.naming_refusal(
-                b.subject, o, b.wanted, helper.overlooking(helper.rights_on(b.namespace, b.wanted), v_leavers), b.cooldown
-            )
+            ELSE helper.naming_refusal(b.subject, o, b.wanted, v_rights, b.cooldown)
         END;
         IF v_refusal.outcome IS NOT NULL THEN
             RETURN ROW(b.index, v_refusal)::helper.bid_reply;
@@ -98,23 +108,27 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Carries out one bid, after all have passed. A later bidder that has the name steps aside to a
--- placeholder first, so that the outbox shows each name freed before it is taken.
+-- Carries out one bid, after all have passed. A later bidder that has the name steps aside first, so that
+-- the outbox shows each name freed before it is taken. It has a placeholder meanwhile or, if none is free, no name.
 CREATE FUNCTION helper.grant_bid(p_bids helper.bid[], b helper.bid) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := b.namespace;
     v_later     helper.bid;
+    v_aside     helper.wanted;
     o           helper.owner;
 BEGIN
     FOR v_later IN SELECT * FROM helper.fellow_bids(p_bids, b) WHERE index > b.index LOOP
         o := helper.leaver(v_later);
         CONTINUE WHEN NOT helper.collides_with_any(b.wanted, ARRAY[helper.name_of(o)]);
-        PERFORM helper.write_change(o, 'renamed', helper.with_placeholder(v_namespace, b.stem), (v_later.subject).actor);
+        v_aside := helper.with_placeholder(v_namespace, b.stem);
+        PERFORM helper.write_change(
+            o, 'renamed', CASE WHEN v_aside.form = 'placeholder' THEN v_aside END, (v_later.subject).actor, (v_later.subject).reason
+        );
     END LOOP;
 
     o := helper.owner_row(v_namespace, (b.subject).owner);
     RETURN helper.take_name(
         b.subject, o, b.wanted, helper.rights_on_keys(v_namespace, 'name', (b.wanted).name_key, NULL),
-        CASE WHEN NOT helper.collides_with_any(helper.name_of(o), helper.fellows_names(p_bids, b)) THEN b.hold END
+        CASE WHEN NOT helper.collides_with_any(helper.name_of(o), helper.fellows_names(p_bids, b)) THEN b.hold END, b.cooldown
     );
 END $$;

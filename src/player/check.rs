@@ -28,7 +28,7 @@ operations! {
 }
 
 fn check_for(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Availability>> {
-    let wanted = match Wanted::parse(rules, name).map(|wanted| wanted.or_retired(rules)) {
+    let wanted = match Wanted::of(rules, subject, name) {
         Err(Error::Refused(refusal)) => return Ok(answer(Availability::Unavailable(refusal))),
         wanted => wanted?,
     };
@@ -41,7 +41,7 @@ fn check_for(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Availabi
         cooldown = cooldown(rules, subject),
     ));
     Ok(call.within(rules.wait_limit).then(move |verdict: Verdict| {
-        availability(name, verdict.with_name_error(wanted.into_error())).map(answer)
+        availability(name, verdict.with_name_error(wanted.error())).map(answer)
     }))
 }
 

@@ -1,8 +1,8 @@
--- Advice only: none of these takes a lock.
+-- Advice only: none of these takes a lock. Each reads one snapshot, in which a tag that it has drawn stays open.
 
 -- 'available', or what a stranger would be told.
 CREATE FUNCTION routine.check_name(p_namespace text, p_key_scheme text, p_wanted helper.wanted, p_deadline timestamptz)
-RETURNS helper.verdict LANGUAGE plpgsql AS $$
+RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
@@ -59,18 +59,17 @@ CREATE FUNCTION routine.check_for(
     p_wanted     helper.wanted,
     p_cooldown   interval,
     p_deadline   timestamptz
-) RETURNS helper.verdict LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_wanted   helper.wanted := helper.with_drawn_tag(p_namespace, p_subject, p_wanted);
-    v_look     helper.verdict := helper.first_look(p_namespace, p_subject, v_wanted);
     o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);
+    v_refusal  helper.verdict := helper.naming_refusal(p_subject, o, v_wanted, helper.rights_on(p_namespace, v_wanted), p_cooldown);
 BEGIN
     RETURN coalesce(
-        CASE WHEN v_look.outcome = 'invalid' THEN v_look END,
+        CASE WHEN v_refusal.outcome = 'invalid' THEN v_refusal END,
         helper.namespace_refusal(p_namespace, p_key_scheme),
-        CASE WHEN v_look.outcome <> 'available' THEN v_look END,
-        helper.naming_refusal(p_subject, o, v_wanted, helper.rights_on(p_namespace, v_wanted), p_cooldown),
+        v_refusal,
         helper.busy_refusal(o, p_subject.actor),
         helper.answer('available')
     );

@@ -23,8 +23,8 @@ operations! {
     /// nothing is refused as [`Unchanged`](Refusal::Unchanged).
     ///
     /// The owners can take each other's names, so two claims make a swap in which neither name is ever
-    /// free. An owner whose name an earlier claim takes is first renamed to a placeholder, so that the
-    /// outbox never shows one name twice. That step is in its history, and not in the answer.
+    /// free. An owner whose name an earlier claim takes first steps aside to a placeholder, or to no name if none is
+    /// free, so that the outbox never shows one name twice. That step is in its history, and not in the answer.
     ///
     /// # Errors
     ///
@@ -88,7 +88,7 @@ fn claim_all(
             &Wanted::Placeholder(rules.placeholder_stem()?),
             false,
         )));
-        readers.push((naming_result(subject), wanted.into_error()));
+        readers.push((naming_result(subject), wanted.error()));
     }
 
     let call = call!(claim_all(bids = Arg::Array(args))).within(wait_limit);
@@ -142,8 +142,7 @@ fn compatible_bids<'a>(
     for (index, &(subject, name)) in claims.iter().enumerate() {
         let owner = subject.identified_owner()?;
         let rules = rulebook.rules(subject.namespace());
-        let wanted =
-            Wanted::parse(rules, name).map_err(|error| one_of(index, error))?.or_retired(rules);
+        let wanted = Wanted::of(rules, subject, name).map_err(|error| one_of(index, error))?;
 
         let mut part = 0;
         for earlier in bids.iter().filter(|bid| bid.subject.namespace() == subject.namespace()) {

@@ -45,6 +45,7 @@ CREATE FUNCTION routine.claim_all(p_bids helper.bid[], p_deadline timestamptz)
 RETURNS SETOF helper.bid_reply LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
+    -- One expression reads one snapshot, in which a tag that was drawn stays open.
     v_refused  helper.bid_reply := helper.first_refusal(helper.settled_bids(p_bids));
     v_is_early boolean := v_refused.index IS NOT NULL;
     v_closure  helper.verdict;

@@ -35,25 +35,24 @@ BEGIN
         v_rights := helper.rights_on(p_namespace, helper.as_wanted(v.name, v.name_key, v.look_key));
     END IF;
 
+    v_wanted := helper.as_wanted(v.name, v.name_key, v.look_key);
     IF v.id IS NULL THEN
         RETURN helper.answer('invalid_token');
-    ELSIF v.words IS DISTINCT FROM p_screening.words THEN
-        v_verdict := helper.screening_refusal(p_screening, v.name);
-        IF v_verdict.outcome IS NOT NULL THEN
-            RETURN v_verdict;
-        END IF;
-    END IF;
-    IF v.ends_at <= clock_timestamp() THEN
+    ELSIF v.ends_at <= clock_timestamp() THEN
         RETURN helper.answer('expired');
+    ELSIF p_screening.words IS NOT NULL AND v.words IS DISTINCT FROM p_screening.words THEN
+        v_wanted := helper.screened(v_wanted, p_screening);
+        IF v_wanted.form = 'unscreened' THEN
+            RETURN helper.answer('unscreened', p_unscreened_name => v.name);
+        END IF;
     END IF;
 
     o := helper.owner_row(p_namespace, p_subject.owner);
-    v_wanted := helper.as_wanted(v.name, v.name_key, v.look_key);
     v_verdict := helper.naming_refusal(p_subject, o, v_wanted, v_rights, p_cooldown);
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     ELSIF p_is_preparing THEN
         RETURN helper.answer('available', p_name => v.name);
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, v_wanted, v_rights, p_hold));
+    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, v_wanted, v_rights, p_hold, p_cooldown));
 END $$;

@@ -2,6 +2,7 @@
 
 mod check;
 mod claim_all;
+mod create_unnamed;
 mod suggest;
 mod throttle;
 mod traits;
@@ -9,9 +10,8 @@ mod traits;
 pub use self::throttle::RateLimit;
 use self::traits::players_path;
 use crate::db::{
-    Decode, Fingerprint, HoldRule, Op, Reply, Role, Wanted, call, cooldown, subject_arg,
+    Decode, Fingerprint, HoldRule, Op, Reply, Role, Screening, Wanted, call, cooldown, subject_arg,
 };
-use crate::name::Screen;
 use crate::reads;
 use crate::types::{
     Availability, Change, CurrentName, Error, Hold, Namespace, Outcome, RequestId, Reservation,
@@ -128,10 +128,7 @@ players_path! {
 fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reservation>> {
     // Before the name is parsed, so that a swap of the lists in between has it screened again.
     let words = rules.policy.words();
-    let wanted = match Wanted::parse(rules, name)?.or_retired(rules) {
-        Wanted::Invalid(_, error) => return Err(error.into()),
-        wanted => wanted,
-    };
+    let wanted = Wanted::of(rules, subject, name)?;
     let token = Token::generate()?;
 
     let call = call!(reserve(
@@ -146,7 +143,7 @@ fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reservatio
         words = words.digest(),
     ));
     Ok(call.within(rules.wait_limit).row(move |reply: Reply<Hold>| {
-        let reserved = reply.with_name_error(wanted.into_error()).into_outcome()?.into_inner();
+        let reserved = reply.with_name_error(wanted.error()).into_outcome()?.into_inner();
         Ok(Reservation::new(token, reserved.name, Decode::required(reserved.ends_at, "an end")?))
     }))
 }
@@ -170,11 +167,9 @@ fn commit(
         cooldown = cooldown(rules, subject),
         hold = HoldRule::draw(rules.rename_hold)?,
     ));
-    Ok(call.within(rules.wait_limit).screened(
-        rules.policy.words(),
-        Screen::New,
-        naming_result(subject),
-    ))
+    Ok(call
+        .within(rules.wait_limit)
+        .screened(Screening::for_words(rules, subject), naming_result(subject)))
 }
 
 fn cancel(rules: &Rules, subject: &Subject, token: &Token) -> Result<Op<()>> {
@@ -194,7 +189,7 @@ fn claim(
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Change>>> {
     subject.identified_owner()?;
-    let wanted = Wanted::parse(rules, name)?.or_retired(rules);
+    let wanted = Wanted::of(rules, subject, name)?;
     let fingerprint = Fingerprint::of("claim").and_subject(subject).and_name(&wanted);
     let result = naming_result(subject);
 
@@ -209,7 +204,7 @@ fn claim(
     ));
     Ok(call
         .within(rules.wait_limit)
-        .row(move |reply: Reply<Change>| result(reply.with_name_error(wanted.into_error()))))
+        .row(move |reply: Reply<Change>| result(reply.with_name_error(wanted.error()))))
 }
 
 /// Reads the reply to a creation or a rename. The replay of a creation is an error, so that the

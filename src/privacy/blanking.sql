@@ -31,9 +31,11 @@ DECLARE
     v           record;
 BEGIN
     -- A merge copies a hold even when its owner had moved away, and then only the id links the two.
-    FOR v IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING id LOOP
+    FOR v IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING id, name_key LOOP
         FOREACH v_namespace IN ARRAY v_all[2:] LOOP
             DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved' AND (owner IS NULL) IS TRUE;
+            DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND name_key = v.name_key AND lifted_claim = v.id;
+            DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id;
         END LOOP;
     END LOOP;
 
@@ -47,6 +49,7 @@ BEGIN
             WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved';
             -- After the claim, so that a lift of it has committed its record.
             DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND name_key = v.name_key AND lifted_claim = v.id;
+            DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id AND fate = 'end' AND kind <> 'blocked';
         END LOOP;
     END LOOP;
     DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner;
@@ -61,6 +64,9 @@ DECLARE
     v_actor text;
     v_job   record;
 BEGIN
+    -- Its history does not show who sent a request that made no change.
+    SELECT p_actors || array_agg(DISTINCT actor) INTO p_actors FROM name_registry.requests
+    WHERE namespace = p_namespace AND owner = p_owner AND version IS NULL;
     FOREACH v_actor IN ARRAY p_actors LOOP
         PERFORM helper.blank_requests(p_namespace, v_actor, p_owner);
     END LOOP;
@@ -73,13 +79,27 @@ BEGIN
     -- Plans and reports of imports into this namespace, and of merges out of it.
     DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND owner = p_owner
       AND (peer_owner IS NULL OR given_name IS NOT NULL);
+    DELETE FROM name_registry.import_holds WHERE namespace = p_namespace AND owner = p_owner;
+    DELETE FROM name_registry.import_holds WHERE namespace = p_namespace AND source_owner = p_owner AND (source = p_namespace) IS TRUE;
     FOR v_job IN SELECT namespace, job FROM name_registry.imports WHERE p_namespace = ANY (sources) LOOP
         DELETE FROM name_registry.import_rows
         WHERE namespace = v_job.namespace AND job = v_job.job
           AND peer_namespace = p_namespace AND peer_owner = p_owner;
+        DELETE FROM name_registry.import_holds WHERE namespace = v_job.namespace AND source_owner = p_owner AND (source = p_namespace) IS TRUE;
     END LOOP;
 
     RETURN CASE WHEN o.state <> 'erased' THEN helper.write_change(o, 'erased', NULL, NULL, p_state => 'erased') END;
+END $$;
+
+-- Takes the account out of every plan and report. A target that is paused for its plan does not stop that.
+CREATE FUNCTION helper.blank_reported_holds(p_actor text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C";
+BEGIN
+    FOR v_namespace IN SELECT DISTINCT namespace FROM name_registry.import_holds WHERE account = p_actor LOOP
+        DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND account = p_actor AND (source_owner IS NULL) IS TRUE;
+        UPDATE name_registry.import_holds SET account = NULL WHERE namespace = v_namespace AND account = p_actor;
+    END LOOP;
 END $$;
 
 -- Takes the account out of one namespace. Call it with the actor locked.

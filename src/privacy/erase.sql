@@ -73,6 +73,7 @@ BEGIN
     FOREACH v_namespace IN ARRAY v_homes LOOP
         PERFORM helper.blank_account(v_namespace, p_actor);
     END LOOP;
+    PERFORM helper.blank_reported_holds(p_actor);
     -- An account that is erased already is in no namespace, so nothing was locked or written.
     PERFORM helper.await_standby_at_commit('');
 

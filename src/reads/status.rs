@@ -16,8 +16,8 @@ pub struct Status {
     pub current: Option<CurrentName>,
     /// When its cooldown ends, if it is in one.
     pub cooldown_until: Option<DateTime<Utc>>,
-    /// The name that the host [reclaimed](crate::PgNameRegistry::reclaim) or gave to a rival, while the
-    /// owner has the placeholder that it got instead. Offer it back if it is still available.
+    /// The name that the owner had before its placeholder, unless it sold that name or lost it by a sanction.
+    /// Offer it back if [`check_for`](crate::PgNameRegistry::check_for) says that it is available.
     pub lost_name: Option<String>,
     /// The names that are reserved or held for it.
     pub claims: Vec<Claim>,

@@ -21,20 +21,20 @@ DECLARE
     v_change   helper.change;
     c          record;
 BEGIN
-    SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
+    SELECT actor, name, name_key, look_key, hold_account, reason INTO c FROM name_registry.claims
     WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared' AND owner = p_owner;
     PERFORM helper.lock(
         p_namespace, p_key_scheme, helper.subject_locks(c.actor, p_owner) || helper.name_locks(c.name_key, c.look_key), p_deadline
     );
 
     -- Again, now that nobody else can settle it.
-    SELECT actor, name, name_key, look_key, hold_account INTO c FROM name_registry.claims
+    SELECT actor, name, name_key, look_key, hold_account, reason INTO c FROM name_registry.claims
     WHERE namespace = p_namespace AND id = p_generation AND kind = 'prepared' AND owner = p_owner;
     IF FOUND THEN
         RETURN helper.answer('applied', p_change => helper.take_name(
-            ROW('player', c.actor, p_owner, NULL, NULL, c.hold_account), helper.owner_row(p_namespace, p_owner),
+            ROW('player', c.actor, p_owner, NULL, NULL, c.hold_account, c.reason, NULL), helper.owner_row(p_namespace, p_owner),
             helper.as_wanted(c.name, c.name_key, c.look_key), helper.rights_on_keys(p_namespace, 'name', c.name_key, NULL),
-            p_hold, p_generation
+            p_hold, NULL, p_generation
         ));
     END IF;
 

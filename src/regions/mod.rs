@@ -48,9 +48,9 @@ use uuid::Uuid;
 
 pub use self::reconcile::Reconciled;
 use crate::db::{
-    Call, Fingerprint, HoldRule, Op, Reply, Role, call, cooldown, parsed, record, subject_arg,
+    Call, Fingerprint, HoldRule, Op, Reply, Role, Screening, call, cooldown, parsed, record,
+    subject_arg,
 };
-use crate::name::Screen;
 use crate::registry::operations;
 use crate::types::{
     Change, Field, Namespace, Outcome, Owner, Refusal, RequestId, Result, Rules, Subject, Token,
@@ -215,8 +215,8 @@ fn prepare(
         world = world.id.as_str(),
         grace = Field::Grace.duration(world.grace)?,
     ));
-    let words = rules.policy.words();
-    Ok(call.within(rules.wait_limit).screened(words, Screen::New, Reply::into_outcome).alone())
+    let screening = Screening::for_words(rules, subject);
+    Ok(call.within(rules.wait_limit).screened(screening, Reply::into_outcome).alone())
 }
 
 /// Its reply says whether the claim is admitted.

@@ -55,7 +55,7 @@ BEGIN
 
     UPDATE name_registry.claims
     SET kind = 'prepared', id = v_generation, owner = p_subject.owner, token_hashes = NULL, words = NULL,
-        world = p_world, since = v_now, ends_at = v_due_at, hold_account = p_subject.account
+        world = p_world, since = v_now, ends_at = v_due_at, hold_account = p_subject.account, reason = p_subject.reason
     WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved';
     IF NOT FOUND THEN
         -- The deadline passed after the check, and the sweeper was quicker.

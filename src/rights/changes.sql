@@ -9,7 +9,7 @@ CREATE FUNCTION helper.write_change(
     p_peer       helper.owner DEFAULT NULL,
     p_generation uuid DEFAULT NULL,
     p_state      name_registry.owner_state DEFAULT 'current',
-    -- The player chose the name, which starts the cooldown.
+    -- The player chose the name, which starts the cooldown unless it is the owner's first.
     p_is_chosen  boolean DEFAULT false
 ) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
@@ -17,8 +17,9 @@ DECLARE
     v_version    bigint := coalesce(greatest(p_before.version, p_peer.version), 0) + 1;
     -- Read after every check, so that whoever freed this name has an earlier time.
     v_now        timestamptz := greatest(clock_timestamp(), p_before.changed_at + interval '1 microsecond');
-    v_renamed_at timestamptz :=
-        CASE WHEN p_kind = 'renamed' OR p_is_chosen THEN v_now ELSE greatest(p_before.renamed_at, p_peer.renamed_at) END;
+    -- An owner that arrives is, until then, its peer.
+    v_self       helper.owner := CASE WHEN p_kind = ANY ('{moved_in, imported, merged}') THEN p_peer ELSE p_before END;
+    v_renamed_at timestamptz := CASE WHEN p_is_chosen AND 'unnamed' <> ALL (v_self.claim_kinds) THEN v_now ELSE v_self.renamed_at END;
     v_needs_name boolean := p_wanted.form IS NOT DISTINCT FROM 'placeholder';
 BEGIN
     IF p_before.version IS NULL THEN
@@ -40,16 +41,19 @@ BEGIN
         DELETE FROM name_registry.claims
         WHERE namespace = v_namespace AND owner = p_before.owner AND CASE
             WHEN kind IN ('reserved', 'prepared') THEN true
-            WHEN kind = 'former' THEN p_state = 'current' AND name_key = p_wanted.name_key
-            WHEN kind = 'vacated' THEN p_state <> 'released' OR p_before.state <> 'released'
+            WHEN helper.is_left(kind) THEN p_state = 'current'
+                AND (name_key = p_wanted.name_key OR (kind = 'vacated' AND p_before.state = 'released' AND name_key = p_before.name_key))
             WHEN kind = 'barred' THEN p_state = 'moved'
-            WHEN kind = 'lost' THEN NOT v_needs_name OR p_kind = 'forced'
+            WHEN helper.goes_with_placeholder(kind) THEN NOT v_needs_name
         END;
     END IF;
 
     IF p_kind <> ALL ('{created, renamed}') THEN
-        IF p_kind = 'displaced' AND v_needs_name AND NOT p_before.needs_name THEN
-            PERFORM helper.add_claim(v_namespace, 'lost', helper.name_of(p_before), NULL, p_before.owner, NULL);
+        -- An owner that gets a placeholder other than by its own sale has lost its name.
+        IF v_needs_name AND NOT v_self.needs_name AND v_self.name_key IS NOT NULL
+            AND (p_kind <> 'moved_in' OR helper.is_same_class(v_self.namespace, v_namespace))
+        THEN
+            PERFORM helper.attach_right(v_namespace, p_before.owner, helper.loss_of(v_self, v_namespace, p_before.owner));
         END IF;
         IF p_state <> 'current' THEN
             p_wanted := NULL;
@@ -86,12 +90,13 @@ CREATE FUNCTION helper.take_name(
     p_wanted     helper.wanted,
     p_rights     helper.right[],
     p_hold       helper.hold_rule,
+    p_cooldown   interval,
     p_generation uuid DEFAULT NULL
 ) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
     v_change helper.change := helper.write_change(
         p_before, CASE WHEN p_before.version IS NULL THEN 'created'::name_registry.change_kind ELSE 'renamed' END,
-        p_wanted, p_subject.actor, p_generation => p_generation
+        p_wanted, p_subject.actor, p_subject.reason, p_generation => p_generation, p_is_chosen => p_before.version IS NOT NULL
     );
 BEGIN
     IF p_rights IS NOT NULL THEN
@@ -99,6 +104,9 @@ BEGIN
     END IF;
     IF p_hold.length IS NOT NULL AND p_before.name_key <> p_wanted.name_key THEN
         PERFORM helper.hold_old_name(p_before, 'former', p_hold, p_subject.account);
+    END IF;
+    IF p_cooldown IS NOT NULL AND p_before.claim_kinds && '{sold, unsold}' AND 'unnamed' <> ALL (p_before.claim_kinds) THEN
+        PERFORM helper.outlast_cooldown(p_before, v_change.changed_at + p_cooldown);
     END IF;
     RETURN v_change;
 END $$;

@@ -23,13 +23,15 @@ CREATE TYPE helper.right AS (
     -- The member of staff who placed it, or the player whose quota it counts against.
     placed_by          text,
     reason             text,
-    copied_by          text
+    copied_by          text,
+    spares_bearers     boolean,
+    is_from_abroad     boolean
 );
 
 CREATE FUNCTION helper.claim_as_right(c name_registry.claims) RETURNS helper.right LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         NULL, NULL, c.namespace, c.kind, c.id, c.name, c.name_key, c.look_key, c.actor, c.owner, c.is_for_actor_alone,
-        c.since, c.ends_at, c.end_is_secret, coalesce(c.placed_by, c.charged_to), c.reason, c.copied_by
+        c.since, c.ends_at, c.end_is_secret, coalesce(c.placed_by, c.charged_to), c.reason, c.copied_by, c.spares_bearers, c.is_from_abroad
     )::helper.right
 $$;
 
@@ -38,7 +40,7 @@ CREATE FUNCTION helper.name_as_right(p_namespace text, p_kind name_registry.clai
 RETURNS helper.right LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         NULL, NULL, p_namespace, p_kind, NULL, p_name.name, p_name.name_key, p_name.look_key, NULL, p_owner, false,
-        NULL, NULL, false, NULL, NULL, NULL
+        NULL, NULL, false, NULL, NULL, NULL, false, false
     )::helper.right
 $$;
 
@@ -51,6 +53,21 @@ BEGIN
     r.reason := NULL;
     RETURN r;
 END $$;
+
+-- A hold keeps a name for an owner or an account, for a time.
+CREATE FUNCTION helper.is_hold(p_kind name_registry.claim_kind) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_kind = ANY ('{former, vacated, promised, proposed, granted, sold, unsold}')
+$$;
+
+-- The holds that a rule placed as an owner left a name.
+CREATE FUNCTION helper.is_left(p_kind name_registry.claim_kind) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_kind = ANY ('{former, vacated}')
+$$;
+
+-- These stand in nobody's way, and last as long as their owner has a placeholder.
+CREATE FUNCTION helper.goes_with_placeholder(p_kind name_registry.claim_kind) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_kind = ANY ('{lost, unnamed}')
+$$;
 
 -- A prepared claim does not lapse: it is overdue from its end on.
 CREATE FUNCTION helper.is_live(p_kind name_registry.claim_kind, p_ends_at timestamptz, p_now timestamptz)
@@ -69,7 +86,8 @@ DECLARE
 BEGIN
     FOR r IN
         SELECT p_via, name_key = p_name_key, namespace, kind, id, name, name_key, look_key, actor, owner,
-               is_for_actor_alone, since, ends_at, end_is_secret, coalesce(placed_by, charged_to), reason, copied_by
+               is_for_actor_alone, since, ends_at, end_is_secret, coalesce(placed_by, charged_to), reason, copied_by,
+               spares_bearers, is_from_abroad
         FROM (
             SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
             UNION ALL
@@ -78,7 +96,7 @@ BEGIN
         ) AS claimed
         UNION ALL
         SELECT p_via, name_key = p_name_key, namespace, 'current', NULL, name, name_key, look_key, NULL, owner,
-               false, NULL, NULL, false, NULL, NULL, NULL
+               false, NULL, NULL, false, NULL, NULL, NULL, false, false
         FROM (
             SELECT * FROM name_registry.owners WHERE namespace = p_namespace AND name_key = p_name_key AND state = 'current'
             UNION ALL

@@ -11,12 +11,10 @@ RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_is_rivals boolean;
 BEGIN
-    IF p_wanted.form <> 'whole' THEN
-        -- An owner that has this name part keeps its tag, and so asks for the name that it has.
-        IF p_wanted.form = 'stem' OR (
-            p_wanted.form = 'untagged'
-            AND helper.without_tag((helper.owner_row(p_namespace, p_subject.owner)).name_key) = p_wanted.name_key
-        ) THEN
+    IF p_wanted.form <> 'whole' OR p_wanted.objection IS NOT NULL THEN
+        IF p_wanted.form = 'stem' OR (helper.with_own_tag(p_namespace, p_subject, p_wanted)).form <> p_wanted.form
+            OR (helper.owner_row(p_namespace, p_subject.owner)).name = p_wanted.name
+        THEN
             RETURN NULL;
         END IF;
         RETURN helper.name_refusal(p_namespace, p_subject, p_wanted);

@@ -15,21 +15,56 @@ CREATE FUNCTION helper.add_claim(
     p_placed_by text DEFAULT NULL,
     p_reason    text DEFAULT NULL,
     p_left_by   text DEFAULT NULL,
-    p_since     timestamptz DEFAULT clock_timestamp()
+    p_spares    boolean DEFAULT false
 ) RETURNS uuid LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
     v_id        uuid := gen_random_uuid();
-    v_look_key  text := CASE WHEN p_kind <> 'lost' THEN p_name.look_key END;
+    v_look_key  text := CASE WHEN NOT helper.goes_with_placeholder(p_kind) THEN p_name.look_key END;
+    v_now       timestamptz := clock_timestamp();
 BEGIN
     INSERT INTO name_registry.claims (
-        namespace, id, kind, name, name_key, look_key, actor, owner, since, ends_at, end_is_secret, placed_by, reason, left_by
+        namespace, id, kind, name, name_key, look_key, actor, owner, since, ends_at, end_is_secret, placed_by, reason, left_by, spares_bearers
     ) VALUES (
         v_namespace, v_id, p_kind, p_name.name, p_name.name_key, v_look_key, p_account, p_owner,
-        p_since, p_ends_at, p_is_secret, p_placed_by, p_reason, p_left_by
+        v_now, p_ends_at, p_is_secret, p_placed_by, p_reason, p_left_by, p_spares
     );
     RETURN v_id;
 END $$;
+
+-- Gives an owner a bar, or a right that goes with its placeholder.
+CREATE FUNCTION helper.attach_right(p_namespace text, p_owner text, r helper.right) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_id        uuid := gen_random_uuid();
+BEGIN
+    INSERT INTO name_registry.claims (namespace, id, kind, name, name_key, look_key, owner, since, placed_by, reason, is_from_abroad)
+    VALUES (v_namespace, v_id, r.kind, r.name, r.name_key, r.look_key, p_owner, r.since, r.placed_by, r.reason, r.is_from_abroad);
+END $$;
+
+-- An owner's right to take back, as `p_owner` in a namespace, the name that it has now or keeps for a restore.
+CREATE FUNCTION helper.loss_of(o helper.owner, p_namespace text, p_owner text) RETURNS helper.right LANGUAGE plpgsql AS $$
+DECLARE
+    r helper.right := helper.name_as_right(p_namespace, 'lost', p_owner, helper.as_wanted(o.name, o.name_key, NULL));
+BEGIN
+    r.via := 'name';
+    r.is_same_name := true;
+    -- A row of an import has no state.
+    r.is_from_abroad := o.state IS NOT NULL AND o.namespace <> p_namespace;
+    r.since := CASE
+        WHEN o.namespace IS DISTINCT FROM p_namespace THEN NULL
+        WHEN o.state = 'current' THEN clock_timestamp()
+        -- An owner that was given its name while it was released, as by a merge, has never had it here.
+        WHEN (helper.change_at(o.namespace, o.owner, o.version)).kind <> 'released' THEN NULL
+        ELSE o.changed_at
+    END;
+    RETURN r;
+END $$;
+
+-- A name is a right only in its own class, since another has another policy.
+CREATE FUNCTION helper.is_same_class(p_one text, p_other text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT split_part(p_one, ':', -1) = split_part(p_other, ':', -1)
+$$;
 
 -- `add_claim`, for a hold that a call asked for. The record of its placing has the claim's id.
 CREATE FUNCTION helper.place_hold(
@@ -46,7 +81,8 @@ DECLARE
     v_now timestamptz := clock_timestamp();
     v_id  uuid := helper.add_claim(
         p_namespace, p_kind, p_name, p_party.account, p_party.owner, p_ends_at,
-        p_placed_by => CASE WHEN p_kind IN ('blocked', 'barred') THEN p_actor END, p_reason => p_reason, p_left_by => p_left_by
+        p_placed_by => CASE WHEN p_kind IN ('blocked', 'barred', 'granted') THEN p_actor END, p_reason => p_reason,
+        p_left_by => p_left_by, p_spares => p_kind = 'blocked' AND p_left_by IS NOT NULL
     );
     v_kind text := p_kind;
 BEGIN
@@ -59,7 +95,7 @@ BEGIN
     RETURN v_id;
 END $$;
 
--- Of the blocks on one spelling's keys, the one that ends last stays. Returns its end.
+-- Of the blocks of one sort on one spelling's keys, the one that ends last stays. Returns the last end of any.
 CREATE FUNCTION helper.place_block(
     p_namespace text,
     p_staff     text,
@@ -69,15 +105,16 @@ CREATE FUNCTION helper.place_block(
     p_left_by   text DEFAULT NULL
 ) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
-    v_id uuid := helper.place_hold(p_namespace, p_staff, 'blocked', p_name, NULL, p_ends_at, p_reason, p_left_by);
+    v_id     uuid := helper.place_hold(p_namespace, p_staff, 'blocked', p_name, NULL, p_ends_at, p_reason, p_left_by);
+    v_spares boolean := p_left_by IS NOT NULL;
 BEGIN
-    SELECT id, ends_at INTO v_id, p_ends_at FROM name_registry.claims
+    SELECT id, first_value(ends_at) OVER (ORDER BY ends_at DESC) INTO v_id, p_ends_at FROM name_registry.claims
     WHERE namespace = p_namespace AND name_key = p_name.name_key AND (kind = 'blocked' AND look_key = p_name.look_key) IS TRUE
-    ORDER BY ends_at DESC, id = v_id DESC;
+    ORDER BY spares_bearers = v_spares DESC, ends_at DESC, id = v_id DESC;
 
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND name_key = p_name.name_key
-      AND (kind = 'blocked' AND look_key = p_name.look_key AND id <> v_id) IS TRUE;
+      AND (kind = 'blocked' AND look_key = p_name.look_key AND spares_bearers = v_spares AND id <> v_id) IS TRUE;
     -- It must now outlast a merge that brought it and is abandoned.
     UPDATE name_registry.claims SET copied_by = NULL
     WHERE namespace = p_namespace AND name_key = p_name.name_key AND (id = v_id AND copied_by IS NOT NULL) IS TRUE;
@@ -117,13 +154,14 @@ BEGIN
     END IF;
 END $$;
 
--- Of the rights on a name that has just been taken, uses up the actor's own and ends the name's sale.
+-- Of the rights on a name that has just been taken, ends every hold and the actor's reservation. Another's hold
+-- would otherwise come back to life when the owner leaves the name.
 CREATE FUNCTION helper.use_up(p_rights helper.right[], p_actor text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     r helper.right;
 BEGIN
     FOREACH r IN ARRAY coalesce(p_rights, '{}') LOOP
-        IF r.via = 'name' AND r.is_same_name AND (r.actor = p_actor OR r.kind IN ('sold', 'unsold')) THEN
+        IF r.via = 'name' AND r.is_same_name AND (r.actor = p_actor OR helper.is_hold(r.kind)) THEN
             PERFORM helper.drop_claim(r.namespace, r.name_key, r.id);
         END IF;
     END LOOP;

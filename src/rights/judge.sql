@@ -5,7 +5,7 @@ CREATE FUNCTION helper.rank_of(p_kind name_registry.claim_kind) RETURNS integer 
     SELECT CASE
         WHEN p_kind = 'blocked' THEN 3
         WHEN p_kind = 'sold' THEN 2
-        WHEN p_kind = ANY ('{former, vacated, promised, unsold}') THEN 1
+        WHEN helper.is_hold(p_kind) THEN 1
     END
 $$;
 
@@ -15,6 +15,7 @@ CREATE FUNCTION helper.is_own(r helper.right, p_subject helper.subject) RETURNS 
         -- A prepared claim is promised to its owner alone, so not even its actor may reuse the name.
         (r.actor = p_subject.actor AND r.kind <> 'prepared')
         OR (r.owner = p_subject.owner AND (NOT r.is_for_actor_alone OR p_subject.role IN ('staff', 'import')))
+        OR r.id = ANY (p_subject.its_holds)
     ) IS TRUE
 $$;
 
@@ -33,51 +34,72 @@ BEGIN
     RETURN v_rank;
 END $$;
 
+-- The gravest objection of the policy's that the subject's own right to a very spelling excuses.
+CREATE FUNCTION helper.excuse_of(r helper.right, p_subject helper.subject) RETURNS helper.objection LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE
+        WHEN r.kind = 'granted' THEN 'banned'::helper.objection
+        -- The owner takes back its own name, as in a restore.
+        WHEN r.kind = 'lost' OR (helper.is_left(r.kind) AND (r.owner = p_subject.owner OR r.id = ANY (p_subject.its_holds))) THEN 'reserved'
+        WHEN helper.is_hold(r.kind) THEN 'spelling'
+    END
+$$;
+
 -- Returns null if the subject may have the name, which only under the name's locks is a yes. Otherwise it returns
--- 'invalid', 'taken', 'no_free_tag', or 'held' with the time at which the last hold ends unless that is a secret.
+-- 'invalid', 'taken', 'held' with the time at which the last hold ends unless that is a secret, or that there was
+-- no tag or placeholder to draw.
 CREATE FUNCTION helper.judge(p_subject helper.subject, p_wanted helper.wanted, p_rights helper.right[])
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- What the subject has already: a name with both of these keys, a hold on this very spelling, or its loss.
     v_has_the_keys boolean := false;
-    v_has_a_hold   boolean := false;
+    v_has_a_hold   boolean := p_subject.role IS NOT DISTINCT FROM 'buyer';
     v_loss         helper.right;
+    v_takes_back   boolean;
+    v_excuse       helper.objection := CASE WHEN v_has_a_hold THEN 'spelling' END;
     r              helper.right;
     v_outcome      helper.outcome;
-    v_against      helper.right[];
-    v_outcomes     helper.outcome[];
+    v_until        timestamptz;
+    v_is_secret    boolean;
 BEGIN
     FOREACH r IN ARRAY coalesce(p_rights, '{}') LOOP
         CONTINUE WHEN r.via <> 'name' OR NOT helper.is_own(r, p_subject);
         IF r.kind = 'current' THEN
             v_has_the_keys := v_has_the_keys OR (r.is_same_name AND r.look_key = p_wanted.look_key);
         ELSIF r.name = p_wanted.name THEN
-            v_has_a_hold := v_has_a_hold OR helper.rank_of(r.kind) IS NOT NULL;
+            v_has_a_hold := v_has_a_hold OR helper.is_hold(r.kind);
             v_loss := CASE WHEN r.kind = 'lost' THEN r ELSE v_loss END;
+            v_excuse := greatest(v_excuse, helper.excuse_of(r, p_subject));
         END IF;
     END LOOP;
 
-    IF p_wanted.form = 'invalid' OR (p_wanted.form = 'retired' AND NOT v_has_a_hold AND v_loss.id IS NULL) THEN
+    IF p_wanted.objection IS NOT NULL AND (p_wanted.objection <= v_excuse) IS NOT TRUE THEN
         RETURN helper.answer('invalid');
     END IF;
 
+    v_takes_back := v_loss.is_from_abroad IS FALSE;
     FOREACH r IN ARRAY coalesce(p_rights, '{}') LOOP
         v_outcome := CASE
-            -- A lost name stands in nobody's way.
-            WHEN r.kind = 'lost' THEN NULL
+            WHEN helper.goes_with_placeholder(r.kind) THEN NULL
             -- A new spelling with the same keys takes nothing from anyone. It can still be a disguise.
             WHEN v_has_the_keys AND r.via IN ('part', 'name') THEN NULL
-            -- A plain name that came later does not cancel the hold on this very spelling.
-            WHEN v_has_a_hold AND r.via = 'reading' THEN NULL
+            -- An owner that takes its name back has chosen no disguise.
+            WHEN v_takes_back AND r.via IN ('reading', 'part_reading') THEN NULL
+            -- A plain name that came later does not cancel the hold on this very spelling, unless it is closed.
+            WHEN v_has_a_hold AND r.via = 'reading' AND r.kind NOT IN ('blocked', 'barred', 'sold') THEN NULL
+            -- A sanction costs nothing to those who had a look-alike, or the same name part with another tag.
+            WHEN r.spares_bearers AND CASE r.via
+                WHEN 'name' THEN v_takes_back AND NOT r.is_same_name
+                WHEN 'part' THEN v_takes_back OR v_has_a_hold OR p_subject.role IN ('staff', 'import')
+            END THEN NULL
             -- An owner that brings its name along may look like another, and outweighs a reservation.
             WHEN p_subject.role = 'import' AND (r.is_same_name IS NOT TRUE OR r.kind = 'reserved') THEN NULL
             -- A bar stops its owner alone, and staff can give the name back.
             WHEN r.kind = 'barred' THEN
                 CASE WHEN r.owner = p_subject.owner AND p_subject.role IN ('player', 'buyer') THEN 'taken'::helper.outcome END
             WHEN helper.is_own(r, p_subject) THEN NULL
-            -- The import of a look-alike does not cancel a hold.
-            WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.own_rank(p_rights, p_subject, p_wanted.name_key) > 0
-                AND helper.is_old_twin(r, p_subject.owner, p_wanted.name_key, v_loss.since) THEN NULL
+            WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.may_stand_beside(
+                r, p_subject.owner, p_wanted.name_key, helper.own_rank(p_rights, p_subject, p_wanted.name_key) > 0, v_loss.since
+            ) THEN NULL
             -- With these there is no time at which to try again.
             WHEN r.kind IN ('current', 'reserved', 'prepared', 'awaited') OR r.ends_at IS NULL THEN 'taken'
             -- The sale will outrank a plain hold.
@@ -87,24 +109,19 @@ BEGIN
                 > helper.own_rank(p_rights, p_subject, CASE WHEN r.via = 'name' THEN p_wanted.name_key ELSE r.name_key END)
                 THEN 'held'::helper.outcome
         END;
-        IF v_outcome IS NOT NULL THEN
-            v_against := v_against || r;
-            v_outcomes := v_outcomes || v_outcome;
+        IF v_outcome = 'taken' THEN
+            RETURN helper.answer('taken');
+        ELSIF v_outcome = 'held' THEN
+            v_until := greatest(v_until, r.ends_at);
+            v_is_secret := v_is_secret OR r.end_is_secret;
         END IF;
     END LOOP;
 
-    IF v_against IS NULL THEN
-        RETURN CASE WHEN p_wanted.form = 'exhausted' THEN helper.answer('no_free_tag') END;
-    END IF;
-    -- The answer is about the name part before the name, and about the name before its readings.
-    RETURN (
-        SELECT CASE
-            WHEN bool_or(outcome = 'taken') THEN helper.answer('taken')
-            ELSE helper.answer('held', CASE WHEN NOT bool_or(end_is_secret) THEN max(ends_at) END)
-        END
-        FROM ROWS FROM (unnest(v_outcomes), unnest(v_against)) AS against (outcome)
-        GROUP BY least(via, 'reading') ORDER BY least(via, 'reading') LIMIT 1
-    );
+    RETURN CASE
+        WHEN v_until IS NOT NULL THEN helper.answer('held', CASE WHEN v_is_secret IS NOT TRUE THEN v_until END)
+        WHEN p_wanted.form = 'exhausted' THEN helper.answer('no_free_tag')
+        WHEN p_wanted.form = 'stem' THEN helper.answer('no_free_placeholder')
+    END;
 END $$;
 
 -- Finds the rights and judges them, for a caller that has no other use for them.
@@ -113,7 +130,8 @@ RETURNS helper.verdict LANGUAGE sql STABLE AS $$
     SELECT helper.judge(p_subject, p_wanted, helper.rights_on(p_namespace, p_wanted))
 $$;
 
--- Everything that can stop a creation or a rename: first the policy, then the owner, and then the judge.
+-- Everything that can stop a creation or a rename. What is wrong with the name comes before what is wrong with the
+-- owner, so that a first look can give the same answer.
 CREATE FUNCTION helper.naming_refusal(
     p_subject  helper.subject,
     o          helper.owner,
@@ -121,25 +139,18 @@ CREATE FUNCTION helper.naming_refusal(
     p_rights   helper.right[],
     p_cooldown interval,
     p_state    name_registry.owner_state DEFAULT 'current'
-) RETURNS helper.verdict LANGUAGE plpgsql AS $$
+) RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_judged  helper.verdict;
-    v_refusal helper.verdict;
+    v_is_unchanged boolean := o.name = p_wanted.name AND NOT helper.needs_tag(p_wanted.form);
+    v_refusal      helper.verdict;
 BEGIN
-    IF p_rights IS NOT NULL OR p_wanted.form <> 'whole' THEN
-        v_judged := helper.judge(p_subject, p_wanted, p_rights);
-        IF v_judged.outcome = 'invalid' THEN
-            RETURN v_judged;
-        END IF;
+    IF (p_rights IS NOT NULL OR p_wanted.form <> 'whole' OR p_wanted.objection IS NOT NULL)
+        AND (v_is_unchanged AND o.state = 'current') IS NOT TRUE
+    THEN
+        v_refusal := helper.judge(p_subject, p_wanted, p_rights);
     END IF;
-
-    v_refusal := helper.owner_refusal(p_subject, o, p_state);
-    IF v_refusal.outcome IS NOT NULL THEN
-        RETURN v_refusal;
-    ELSIF o.name = p_wanted.name AND NOT helper.needs_tag(p_wanted.form) THEN
-        RETURN helper.answer('unchanged');
-    ELSIF p_cooldown IS NOT NULL THEN
-        RETURN coalesce(helper.cooldown_refusal(o, p_cooldown), v_judged);
-    END IF;
-    RETURN v_judged;
+    RETURN coalesce(v_refusal, helper.owner_refusal(p_subject, o, p_state), CASE
+        WHEN v_is_unchanged THEN helper.answer('unchanged')
+        WHEN p_cooldown IS NOT NULL THEN helper.cooldown_refusal(o, p_cooldown)
+    END);
 END $$;

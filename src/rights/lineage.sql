@@ -39,6 +39,29 @@ BEGIN
         AND (p_to.namespace, p_to.owner) IN (SELECT * FROM helper.lineage(p_from.namespace, p_from.owner));
 END $$;
 
+-- The ids of the holds that are kept for an owner under any of its ids. A merge's copy of one has the same id.
+CREATE FUNCTION helper.holds_kept_for(p_namespace text, p_owner text) RETURNS uuid[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C";
+    v_owner     text;
+    v_ids       uuid[];
+BEGIN
+    FOR v_namespace, v_owner IN SELECT * FROM helper.lineage(p_namespace, p_owner) LOOP
+        SELECT v_ids || array_agg(id) INTO v_ids FROM name_registry.claims
+        WHERE namespace = v_namespace AND owner = v_owner AND (helper.is_hold(kind) AND NOT is_for_actor_alone) IS TRUE;
+    END LOOP;
+    RETURN v_ids;
+END $$;
+
+-- Has those of these holds that are in a namespace name their owner by its id there.
+CREATE FUNCTION helper.link_holds(p_namespace text, p_owner text, p_ids uuid[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+BEGIN
+    UPDATE name_registry.claims SET owner = p_owner
+    WHERE namespace = v_namespace AND id = ANY (p_ids) AND kind <> 'reserved' AND owner IS DISTINCT FROM p_owner;
+END $$;
+
 -- The rows of several owners under all their ids, in lock order.
 CREATE FUNCTION helper.lineages(p_namespaces text[], p_owners text[])
 RETURNS helper.owner[] LANGUAGE plpgsql AS $$

@@ -6,15 +6,22 @@ CREATE TYPE helper.form AS ENUM (
     'untagged', 'exhausted',
     -- The beginning of a placeholder, and a whole one.
     'stem', 'placeholder',
-    -- Today's policy refuses it, though not for a word. Whoever has a right to this very spelling may have it.
-    'retired',
-    -- The policy refuses it. It is sent only because its request may have succeeded before the policy changed.
-    'invalid'
+    -- An owner's own name, which the server has still to look at.
+    'unscreened'
 );
+
+-- What today's policy has against a name, from the least to the most: its characters, length or tag; a reserved word
+-- or a check of the host's; a banned word. A right to the name can excuse it.
+CREATE TYPE helper.objection AS ENUM ('spelling', 'reserved', 'banned');
 
 CREATE FUNCTION helper.as_form(p_label text) RETURNS helper.form LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     RETURN p_label::helper.form;
+END $$;
+
+CREATE FUNCTION helper.as_objection(p_label text) RETURNS helper.objection LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN p_label::helper.objection;
 END $$;
 
 CREATE TYPE helper.wanted AS (
@@ -22,6 +29,7 @@ CREATE TYPE helper.wanted AS (
     name_key       text,
     look_key       text,
     form           helper.form,
+    objection      helper.objection,
     -- The keys of the plain names that a player's choice could be a disguise of. With a pattern, they are the
     -- beginnings of the keys that match it. For a tagged name, they are the readings of its name part.
     readings       text[],
@@ -34,7 +42,7 @@ CREATE TYPE helper.wanted AS (
 
 CREATE FUNCTION helper.as_wanted(p_name text, p_name_key text, p_look_key text, p_form helper.form DEFAULT 'whole')
 RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_name, p_name_key, p_look_key, p_form, NULL, NULL, NULL, NULL)::helper.wanted
+    SELECT ROW(p_name, p_name_key, p_look_key, p_form, NULL, NULL, NULL, NULL, NULL)::helper.wanted
 $$;
 
 CREATE FUNCTION helper.needs_tag(p_form helper.form) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
@@ -72,21 +80,24 @@ BEGIN
     RETURN EXISTS (SELECT FROM unnest(p_others) WHERE name_key = p_wanted.name_key OR look_key = p_wanted.look_key);
 END $$;
 
+-- Whether a name could be a disguise of a plain name part.
+CREATE FUNCTION helper.reads_as(p_wanted helper.wanted, p_part_key text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(p_part_key ~ p_wanted.pattern, p_part_key = ANY (p_wanted.readings), false)
+$$;
+
 -- Whoever adds a right to a name that nobody has takes these first. No player can ask for a placeholder.
 CREATE FUNCTION helper.locks_for(p_wanted helper.wanted) RETURNS bigint[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_wanted.form <> ALL ('{stem, placeholder, invalid}')
+    SELECT CASE WHEN p_wanted.form <> ALL ('{stem, placeholder}')
                 THEN helper.name_locks(p_wanted.name_key, p_wanted.look_key) END
 $$;
 
--- What a server's word lists say of a name that only the database knew. `words` is their digest.
-CREATE TYPE helper.screening AS (words text, name text, is_banned boolean);
+-- What the server says of a name that only the database knew. `words` is the digest of its word lists, if it has any.
+-- A routine answers 'unscreened' with the name to be called again with the rest.
+CREATE TYPE helper.screening AS (words text, name text, objection helper.objection, readings text[], pattern text);
 
--- Returns 'unscreened' with the name until the server has looked at it, and 'invalid' if it is banned.
-CREATE FUNCTION helper.screening_refusal(p_screening helper.screening, p_name text)
-RETURNS helper.verdict LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE
-        WHEN p_screening.words IS NULL THEN NULL
-        WHEN p_screening.name IS DISTINCT FROM p_name THEN helper.answer('unscreened', p_unscreened_name => p_name)
-        WHEN p_screening.is_banned THEN helper.answer('invalid')
-    END
+CREATE FUNCTION helper.screened(p_name helper.wanted, p_screening helper.screening) RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        p_name.name, p_name.name_key, p_name.look_key, CASE WHEN p_screening.name = p_name.name THEN 'whole'::helper.form ELSE 'unscreened' END,
+        p_screening.objection, p_screening.readings, p_screening.pattern, NULL, NULL
+    )::helper.wanted
 $$;

@@ -12,12 +12,16 @@ CREATE TYPE helper.subject AS (
     new_kind         text,
     expected_version bigint,
     -- The account for which the names that the owner leaves are held too.
-    account          text
+    account          text,
+    -- Why staff act, for the record.
+    reason           text,
+    -- Of an owner that arrives: the holds that are kept for it under its other ids.
+    its_holds        uuid[]
 );
 
 CREATE FUNCTION helper.as_subject(p_role helper.role, p_actor text, p_owner text)
 RETURNS helper.subject LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_role, p_actor, p_owner, NULL, NULL, NULL)::helper.subject
+    SELECT ROW(p_role, p_actor, p_owner, NULL, NULL, NULL, NULL, NULL)::helper.subject
 $$;
 
 -- An account or an owner, where either will do.

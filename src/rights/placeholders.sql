@@ -1,26 +1,59 @@
--- Completes a stem to a placeholder that nobody has. Any other name is returned as it is.
-CREATE FUNCTION helper.with_placeholder(p_namespace text, p_wanted helper.wanted)
-RETURNS helper.wanted LANGUAGE plpgsql AS $$
+-- Placeholders. One is a stem, such as `Player#`, and a few random characters.
+
+CREATE FUNCTION helper.possible_placeholders(p_stem helper.wanted) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT (16 * 24 ^ (p_stem.to_draw - 1))::bigint
+$$;
+
+CREATE FUNCTION helper.nth_placeholder(p_stem helper.wanted, p_number bigint) RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     -- Each is its own key under every scheme, and without vowels they spell no word.
     c_alphabet CONSTANT text := 'bcdfghjkpqstvwxz23456789';
-    v_suffix   text;
-    v          helper.wanted;
+    -- It starts with one of the 16 letters, so that no tagged name can equal it.
+    v_suffix   text := substr(c_alphabet, 1 + (p_number % 16)::integer, 1);
+BEGIN
+    p_number := p_number / 16;
+    FOR i IN 2 .. p_stem.to_draw LOOP
+        v_suffix := v_suffix || substr(c_alphabet, 1 + (p_number % 24)::integer, 1);
+        p_number := p_number / 24;
+    END LOOP;
+    RETURN helper.as_wanted(p_stem.name || v_suffix, p_stem.name_key || v_suffix, p_stem.look_key || v_suffix, 'placeholder');
+END $$;
+
+CREATE FUNCTION helper.free_placeholders(p_namespace text, p_stem helper.wanted) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_first     text := p_stem.name_key;
+    v_length    integer := length(p_stem.name_key) + p_stem.to_draw;
+    v_borne     bigint;
+BEGIN
+    SELECT count(*) INTO v_borne FROM name_registry.owners
+    WHERE namespace = v_namespace AND state = 'current' AND name_key BETWEEN v_first AND v_first || '~'
+      AND needs_name AND length(name_key) = v_length;
+    RETURN helper.possible_placeholders(p_stem) - v_borne;
+END $$;
+
+-- Completes a stem to a placeholder that nobody has. If there is none, it stays a stem, which the judge refuses.
+-- Any other name is returned as it is.
+CREATE FUNCTION helper.with_placeholder(p_namespace text, p_wanted helper.wanted)
+RETURNS helper.wanted LANGUAGE plpgsql AS $$
+DECLARE
+    c_draws  CONSTANT integer := 32;
+    v_count  bigint := helper.possible_placeholders(p_wanted);
+    v_number bigint;
+    v        helper.wanted;
 BEGIN
     IF p_wanted.form IS DISTINCT FROM 'stem' THEN
         RETURN p_wanted;
     END IF;
 
-    FOR v_attempt IN 1 .. 10000 LOOP
-        v_suffix := '';
-        FOR i IN 1 .. p_wanted.to_draw LOOP
-            -- It starts with a letter, so that no tagged name can equal it.
-            v_suffix := v_suffix || substr(c_alphabet, 1 + floor(random() * CASE i WHEN 1 THEN 16 ELSE 24 END)::integer, 1);
-        END LOOP;
-        v := helper.as_wanted(p_wanted.name || v_suffix, p_wanted.name_key || v_suffix, p_wanted.look_key || v_suffix, 'placeholder');
+    -- When drawing fails, few are left, and it goes through them in turn.
+    FOR v_attempt IN 1 .. c_draws + least(v_count, 1000000) LOOP
+        v_number := CASE WHEN v_attempt <= c_draws THEN floor(random() * v_count) ELSE (v_number + 1) % v_count END;
+        v := helper.nth_placeholder(p_wanted, v_number);
         IF (helper.name_refusal(p_namespace, NULL, v)).outcome IS NULL THEN
             RETURN v;
         END IF;
+        EXIT WHEN v_attempt = c_draws AND helper.free_placeholders(p_namespace, p_wanted) <= 0;
     END LOOP;
-    RAISE program_limit_exceeded USING MESSAGE = 'no placeholder is free: let the policy take longer names';
+    RETURN p_wanted;
 END $$;

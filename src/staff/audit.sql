@@ -10,19 +10,24 @@ BEGIN
             -- A merge's copy can be without its owner.
             WHEN kind IN ('former', 'vacated') THEN ends_at IS NOT NULL
             WHEN kind = 'promised' THEN actor IS NOT NULL AND owner IS NULL AND ends_at IS NOT NULL
-            WHEN kind IN ('sold', 'unsold') THEN num_nonnulls(actor, owner) < 2 AND ends_at IS NOT NULL
+            WHEN kind = 'proposed' THEN actor IS NULL AND ends_at IS NOT NULL
+            WHEN kind IN ('granted', 'sold', 'unsold') THEN num_nonnulls(actor, owner) < 2 AND ends_at IS NOT NULL
             WHEN kind = 'blocked' THEN actor IS NULL AND owner IS NULL
-            WHEN kind IN ('barred', 'lost') THEN actor IS NULL AND owner IS NOT NULL AND ends_at IS NULL
+            WHEN kind IN ('barred', 'lost', 'unnamed') THEN actor IS NULL AND owner IS NOT NULL AND ends_at IS NULL
         END
         AND (token_hashes IS NOT NULL) = (kind = 'reserved')
         AND (world IS NOT NULL) = (kind = 'prepared')
-        AND (look_key IS NULL) = (kind = 'lost')
+        AND (look_key IS NULL) = helper.goes_with_placeholder(kind)
         AND (words IS NULL OR kind = 'reserved')
         AND (hold_account IS NULL OR kind = 'prepared')
         AND (new_kind IS NULL OR kind IN ('reserved', 'prepared'))
         AND (NOT is_for_actor_alone OR kind = 'former')
-        AND ((charged_to IS NULL AND NOT end_is_secret) OR kind IN ('former', 'vacated'))
-        AND (coalesce(placed_by, reason) IS NULL OR kind IN ('blocked', 'barred'))
+        AND (NOT end_is_secret OR kind IN ('former', 'vacated'))
+        AND (charged_to IS NULL OR kind IN ('former', 'vacated', 'proposed'))
+        AND (placed_by IS NULL OR kind IN ('blocked', 'barred', 'granted'))
+        AND (reason IS NULL OR kind IN ('blocked', 'barred', 'granted', 'prepared'))
+        AND (NOT spares_bearers OR kind = 'blocked')
+        AND (NOT is_from_abroad OR kind = 'lost')
         AND (left_by IS NULL OR kind IN ('sold', 'unsold', 'blocked'))
     ) IS NOT TRUE
     LIMIT 100;

@@ -48,8 +48,8 @@ operations! {
         in namespace => self::block(self.rules(namespace), namespace, staff, block, request_id)
     }
 
-    /// Lifts every block on a name, in any spelling. It also lets the owners that staff took the name
-    /// from have it again. Pass a [`Lift`] to put a reason on record.
+    /// Lifts every block on a name, in any spelling, and no [bar](Lift::of_kind). Pass a [`Lift`] to put a
+    /// reason on record.
     ///
     /// # Errors
     ///

@@ -9,7 +9,7 @@ use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Explanation {
-    /// What has nothing to do with a holder: the policy, or a pause.
+    /// What has nothing to do with a holder: the policy, a pause, or that every tag is in use.
     pub refusals: Vec<Refusal>,
     /// The live claims on either key, and on the names that it is a disguise of.
     pub obstacles: Vec<Obstacle>,
@@ -54,17 +54,12 @@ operations! {
 }
 
 fn explain(rules: &Rules, namespace: &Namespace, name: &str) -> Op<Explanation> {
-    let mut refusals =
-        Vec::from_iter(rules.policy.parse_with_any_tag(name).err().map(Refusal::from));
+    let mut refusals = Vec::from_iter(rules.policy.parse(name).err().map(Refusal::from));
     let Ok(name) = rules.policy.adopt(name) else {
         return Op::ready(Explanation { refusals, obstacles: Vec::new() });
     };
 
-    let wanted = if refusals.is_empty() {
-        Wanted::chosen(rules, name.clone())
-    } else {
-        Wanted::exact(name.clone())
-    };
+    let wanted = Wanted::chosen(rules, name.clone());
     let part = rules.policy.part_of(&name);
     let obstacle = move |right: Right| {
         // A block on a name part has no tag.

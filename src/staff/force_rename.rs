@@ -4,30 +4,52 @@ use crate::db::{Fingerprint, Op, Reply, Role, Wanted, call, subject_arg};
 use crate::registry::operations;
 use crate::types::{Change, Field, Outcome, RequestId, Result, Rules, Subject};
 
-/// A rename by staff. The owner cannot take its old name again, in any case or look-alike, until staff
-/// give it back or unblock it. For others the name is free at once, unless it is blocked.
+/// A rename by staff. By default it is a sanction: the owner cannot take its old name again, in any case or
+/// look-alike, until staff give it back or [lift the bar](crate::staff::Lift::of_kind). For others the name is free at
+/// once, unless it is blocked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct ForcedRename<'a> {
     name: Option<&'a str>,
     reason: &'a str,
+    is_sanction: bool,
     blocks_old_name: bool,
+    clears_cooldown: bool,
 }
 
 impl<'a> ForcedRename<'a> {
     /// To this name, which the policy does not check. The reason is at most 1,024 bytes.
     pub fn to(name: &'a str, reason: &'a str) -> Self {
-        Self { name: Some(name), reason, blocks_old_name: false }
+        Self { name: Some(name), ..Self::to_placeholder(reason) }
     }
 
     /// To a placeholder. The owner is flagged as needing a name, and may pick one at once.
     pub fn to_placeholder(reason: &'a str) -> Self {
-        Self { name: None, reason, blocks_old_name: false }
+        Self {
+            name: None,
+            reason,
+            is_sanction: true,
+            blocks_old_name: false,
+            clears_cooldown: false,
+        }
     }
 
-    /// Also closes the old name to everyone, its owner included, until it is unblocked.
+    /// Also closes the old name to everyone, its owner included, until it is unblocked. With tags, that
+    /// closes its name part to new bearers. Owners that have another tag or a look-alike lose nothing.
     pub fn blocking_old_name(mut self) -> Self {
         self.blocks_old_name = true;
+        self
+    }
+
+    /// Leaves no bar, as for a refund or a typo.
+    pub fn without_sanction(mut self) -> Self {
+        self.is_sanction = false;
+        self
+    }
+
+    /// Also ends the owner's cooldown. To do only that, rename it to the name that it has.
+    pub fn clearing_cooldown(mut self) -> Self {
+        self.clears_cooldown = true;
         self
     }
 }
@@ -78,11 +100,12 @@ fn force_rename(
         Some(name) => Wanted::given(rules, rules.policy.adopt(name)?),
         None => Wanted::Placeholder(rules.placeholder_stem()?),
     };
+    let options = [rename.blocks_old_name, !rename.is_sanction, rename.clears_cooldown];
     let request = Fingerprint::of("force_rename")
         .and(subject.existing_owner()?.as_str())
         .and_name(&wanted)
         .and(reason)
-        .and([u8::from(rename.blocks_old_name)])
+        .and([options.into_iter().rev().fold(0, |bits, is_set| bits * 2 + u8::from(is_set))])
         .request(subject.actor(), request_id, rules);
 
     let call = call!(force_rename(
@@ -92,7 +115,9 @@ fn force_rename(
         request = request,
         wanted = &wanted,
         reason = reason,
-        block_old = rename.blocks_old_name,
+        is_sanction = rename.is_sanction,
+        blocks_old_name = rename.blocks_old_name,
+        clears_cooldown = rename.clears_cooldown,
         has_tags = rules.policy.tags().is_some(),
     ));
     Ok(call.within(rules.wait_limit).row(Reply::into_outcome))

@@ -1,26 +1,34 @@
 -- The hold that waits for a released owner passes to the name that it will come back with.
-CREATE FUNCTION helper.move_release_hold(p_namespace text, p_owner text, p_wanted helper.wanted)
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.move_release_hold(o helper.owner, p_wanted helper.wanted) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := o.namespace;
 BEGIN
     IF p_wanted.form = 'placeholder' THEN
-        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner AND kind = 'vacated';
+        DELETE FROM name_registry.claims WHERE namespace = v_namespace AND owner = o.owner AND (kind = 'vacated' AND name_key = o.name_key) IS TRUE;
     ELSE
         UPDATE name_registry.claims
         SET name = p_wanted.name, name_key = p_wanted.name_key, look_key = p_wanted.look_key, copied_by = NULL
-        WHERE namespace = p_namespace AND owner = p_owner AND kind = 'vacated';
+        WHERE namespace = v_namespace AND owner = o.owner AND (kind = 'vacated' AND name_key = o.name_key) IS TRUE;
     END IF;
 END $$;
 
+-- What a sanction closes: the name part, so that no other tag gets round it, unless the owner keeps that part.
+CREATE FUNCTION helper.sanctioned(p_old helper.wanted, p_new helper.wanted) RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN helper.collides_with_any(helper.part_of(p_old), ARRAY[helper.part_of(p_new)]) THEN p_old ELSE helper.part_of(p_old) END
+$$;
+
 CREATE FUNCTION routine.force_rename(
-    p_namespace  text,
-    p_key_scheme text,
-    p_subject    helper.subject,
-    p_request    helper.request,
-    p_wanted     helper.wanted,
-    p_reason     text,
-    p_block_old  boolean,
-    p_has_tags   boolean,
-    p_deadline   timestamptz
+    p_namespace       text,
+    p_key_scheme      text,
+    p_subject         helper.subject,
+    p_request         helper.request,
+    p_wanted          helper.wanted,
+    p_reason          text,
+    p_is_sanction     boolean,
+    p_blocks_old_name boolean,
+    p_clears_cooldown boolean,
+    p_has_tags        boolean,
+    p_deadline        timestamptz
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -28,6 +36,7 @@ DECLARE
     v_rights   helper.right[];
     v_change   helper.change;
     v_old      helper.wanted;
+    v_part     helper.wanted;
     o          helper.owner;
 BEGIN
     IF v_verdict.outcome <> 'available' AND helper.may_refuse_early(p_namespace, p_key_scheme, p_request) THEN
@@ -49,32 +58,34 @@ BEGIN
     v_verdict := helper.naming_refusal(
         p_subject, o, p_wanted, v_rights, NULL, CASE WHEN o.state = 'released' THEN o.state ELSE 'current' END
     );
-    IF v_verdict.outcome IS NOT NULL THEN
+    IF v_verdict.outcome IS NOT NULL AND (v_verdict.outcome = 'unchanged' AND p_clears_cooldown AND o.renamed_at IS NOT NULL) IS NOT TRUE THEN
         RETURN v_verdict;
     END IF;
 
+    o.renamed_at := CASE WHEN NOT p_clears_cooldown THEN o.renamed_at END;
     v_change := helper.write_change(o, 'forced', p_wanted, p_subject.actor, p_reason, p_state => o.state);
-    PERFORM helper.use_up(v_rights, p_subject.actor);
     IF o.state = 'released' THEN
-        PERFORM helper.move_release_hold(p_namespace, o.owner, p_wanted);
+        PERFORM helper.move_release_hold(o, p_wanted);
+    ELSE
+        PERFORM helper.use_up(v_rights, p_subject.actor);
     END IF;
 
-    IF p_has_tags THEN
-        v_old := helper.part_of(v_old);
-        p_wanted := helper.part_of(p_wanted);
-    END IF;
-
-    -- The old name is barred, unless staff have given it back or have only respelt it. A new bar replaces its like.
+    v_part := CASE WHEN p_has_tags THEN helper.part_of(p_wanted) ELSE p_wanted END;
+    v_old := CASE WHEN p_has_tags THEN helper.sanctioned(v_old, p_wanted) ELSE v_old END;
+    -- A bar ends when staff give its name back. A sanction replaces its like, and leaves no name to take back.
     DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = o.owner AND (kind = 'barred' AND (
-        name_key = p_wanted.name_key OR look_key = p_wanted.look_key OR (name_key = v_old.name_key AND look_key = v_old.look_key)
-    )) IS TRUE;
-    IF NOT o.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted]) THEN
+    WHERE namespace = p_namespace AND owner = o.owner AND (CASE
+        WHEN kind = 'barred' THEN name_key IN (p_wanted.name_key, v_part.name_key) OR look_key IN (p_wanted.look_key, v_part.look_key)
+            OR (p_is_sanction AND name_key = v_old.name_key AND look_key = v_old.look_key)
+        WHEN kind = 'lost' THEN p_is_sanction
+    END) IS TRUE;
+    -- A bar covers look-alikes, so a name that staff have only respelt gets none.
+    IF p_is_sanction AND NOT o.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted, v_part]) THEN
         PERFORM helper.place_hold(p_namespace, p_subject.actor, 'barred', v_old, ROW(NULL, o.owner), NULL, p_reason);
     END IF;
 
     -- As in `block`, a name that another owner has is left alone.
-    IF p_block_old AND NOT o.needs_name AND coalesce(helper.bearer(p_namespace, v_old.name_key), o.owner) = o.owner THEN
+    IF p_blocks_old_name AND NOT o.needs_name AND coalesce(helper.bearer(p_namespace, v_old.name_key), o.owner) = o.owner THEN
         PERFORM helper.place_block(p_namespace, p_subject.actor, v_old, NULL, p_reason, p_left_by => o.owner);
     END IF;
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);

@@ -2,11 +2,14 @@
 //!
 //! | To | Call |
 //! |---|---|
-//! | Take a name away, or close one | [`force_rename`](crate::PgNameRegistry::force_rename), [`block`](crate::PgNameRegistry::block), [`unblock`](crate::PgNameRegistry::unblock) |
+//! | Take a name away, mend one, or close one | [`force_rename`](crate::PgNameRegistry::force_rename), [`block`](crate::PgNameRegistry::block), [`unblock`](crate::PgNameRegistry::unblock) |
+//! | Create or hold a name that the policy refuses | [`Subject::as_staff`](crate::Subject::as_staff), [`hold_for`](crate::PgNameRegistry::hold_for) |
+//! | Approve or reject a name that waits | [`approve`](crate::PgNameRegistry::approve), [`lift_owners_hold`](crate::PgNameRegistry::lift_owners_hold) |
 //! | See who has a name, or had it | [`explain`](crate::PgNameRegistry::explain), [`bearers_at`](crate::PgNameRegistry::bearers_at) |
 //! | List holds and blocks, and who placed or lifted them | [`holds`](crate::PgNameRegistry::holds), [`hold_history`](crate::PgNameRegistry::hold_history) |
 //! | Check a whole namespace | [`screen`](crate::PgNameRegistry::screen), [`audit`](crate::PgNameRegistry::audit) |
 
+mod approve;
 mod audit;
 mod bearers_at;
 mod block;

@@ -37,5 +37,6 @@ BEGIN
     UPDATE name_registry.rates SET rested_at = helper.earlier(rested_at, p_time) WHERE namespace = p_namespace;
     UPDATE name_registry.consumers SET leased_until = helper.earlier(leased_until, p_time) WHERE namespace = p_namespace;
     UPDATE name_registry.import_rows SET renamed_at = helper.earlier(renamed_at, p_time) WHERE namespace = p_namespace;
+    UPDATE name_registry.import_holds SET ends_at = helper.earlier(ends_at, p_time) WHERE namespace = p_namespace;
     RETURN helper.answer('applied');
 END $$;

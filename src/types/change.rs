@@ -149,9 +149,9 @@ pub struct Peer {
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum ChangeKind {
-    /// The owner got its first name.
+    /// The owner was created, with a name or a placeholder.
     Created,
-    /// A player renamed it.
+    /// A player renamed it, or staff did so for the player.
     Renamed,
     /// Staff renamed it.
     Forced,

@@ -94,7 +94,7 @@ pub struct Claim {
     pub owner: Option<Owner>,
     /// When it ends; for a prepared claim, when it becomes overdue.
     pub ends_at: Option<DateTime<Utc>>,
-    /// The member of staff who placed a block, or the player whose
+    /// The member of staff who placed a block, a bar or a grant, or the player whose
     /// [quota](crate::Rules::with_release_hold_quota) a hold counts against.
     pub placed_by: Option<Actor>,
     /// Why they did.
@@ -130,8 +130,17 @@ pub enum ClaimKind {
     Unsold,
     /// Staff took it from this owner, which cannot take it again. It stops nobody else.
     Barred,
-    /// The host took it from this owner, which has a placeholder instead. It stops nobody.
+    /// This owner has a placeholder instead of it, though not by a sanction or a sale. It stops nobody.
     Lost,
+    /// It is held for an owner until staff [approve](crate::PgNameRegistry::approve) or reject it.
+    Proposed,
+    /// Staff hold it for an owner or an account, which may take it whatever the policy says.
+    Granted,
+    /// The placeholder that an owner was [created with](crate::PgNameRegistry::create_unnamed), until it has its
+    /// first name. It stops nobody.
+    Unnamed,
+    /// An import or a merge is about to give it to this owner.
+    Awaited,
     /// A kind from a newer version of this crate on another server.
     #[cfg_attr(feature = "serde", serde(other))]
     // serde needs it last, and hosts may have stored the number that 0.1.0 gave it.

@@ -69,6 +69,12 @@ pub enum InvalidInput {
     /// The operation is for an existing owner, and the subject is a creation.
     #[error("this operation is not a creation: use Subject::existing")]
     ExistingOwnerNeeded,
+    /// The operation creates an owner, and the subject is for an existing one.
+    #[error("this operation is a creation: use Subject::creation")]
+    CreationNeeded,
+    /// The operation is for staff, and the subject is not [marked so](crate::Subject::as_staff).
+    #[error("this operation is for staff: use Subject::as_staff")]
+    StaffNeeded,
     /// The subject is a creation, and [expects a version](crate::Subject::expecting).
     #[error("a new owner has no version yet: leave out Subject::expecting")]
     VersionOfCreation,

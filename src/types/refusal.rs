@@ -74,7 +74,7 @@ pub enum Refusal {
         /// The limit.
         quota: usize,
     },
-    /// There is no such hold or block to lift.
+    /// There is no such hold, block or bar to lift, or no such proposal to approve.
     #[error("that name is not held")]
     NotHeld,
     /// The seller does not bear the name that it offers.
@@ -83,6 +83,9 @@ pub enum Refusal {
     /// Every [tag](crate::name::Tags) of this name is in use.
     #[error("too many players have that name")]
     NoFreeTag,
+    /// The owner needs a placeholder, and all are in use. Only a policy of very short names has so few.
+    #[error("no temporary name is free")]
+    NoFreePlaceholder,
     /// The actor has asked too often.
     #[error("too many attempts; try again in {} s", retry_after.as_secs() + 1)]
     RateLimited {
@@ -132,6 +135,7 @@ impl Refusal {
             Self::NotHeld => "not_held",
             Self::NotBorne => "not_borne",
             Self::NoFreeTag => "no_free_tag",
+            Self::NoFreePlaceholder => "no_free_placeholder",
             Self::RateLimited { .. } => "rate_limited",
             Self::Paused => "paused",
             Self::Pending => "pending",

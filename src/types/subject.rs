@@ -29,6 +29,7 @@ pub struct Subject {
     expected_version: Option<Version>,
     account: Option<Actor>,
     skips_cooldown: bool,
+    staff_reason: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -62,6 +63,11 @@ impl Subject {
         Ok(Self::new(namespace, actor, Target::NewOfKind(Field::OwnerKind.text(kind)?.into())))
     }
 
+    /// For an account that has no owner in mind.
+    pub(crate) fn of_account(namespace: &Namespace, account: &Actor) -> Self {
+        Self::new(namespace, account, Target::NewOfKind(namespace.class().into()))
+    }
+
     fn new(namespace: &Namespace, actor: &Actor, target: Target) -> Self {
         Self {
             namespace: namespace.clone(),
@@ -70,6 +76,7 @@ impl Subject {
             expected_version: None,
             account: None,
             skips_cooldown: false,
+            staff_reason: None,
         }
     }
 
@@ -98,6 +105,16 @@ impl Subject {
     #[must_use]
     pub fn skipping_cooldown(mut self) -> Self {
         self.skips_cooldown = true;
+        self
+    }
+
+    /// Says that the actor is a member of staff. Its names then pass the policy, the check for disguises, the
+    /// cooldown and the quotas, but never another's right, a block or a bar. The reason, of at most 1,024 bytes, goes
+    /// into the history or the record of holds.
+    #[must_use]
+    #[allow(clippy::wrong_self_convention, reason = "it reads as the sentence that it is")]
+    pub fn as_staff(mut self, reason: &str) -> Self {
+        self.staff_reason = Some(reason.into());
         self
     }
 
@@ -141,6 +158,15 @@ impl Subject {
     /// Whether [`skipping_cooldown`](Self::skipping_cooldown) was called.
     pub fn skips_cooldown(&self) -> bool {
         self.skips_cooldown
+    }
+
+    /// Whether [`as_staff`](Self::as_staff) was called.
+    pub fn is_staff(&self) -> bool {
+        self.staff_reason.is_some()
+    }
+
+    pub(crate) fn checked_reason(&self) -> Result<Option<&str>, InvalidInput> {
+        self.staff_reason.as_deref().map(|reason| Field::Reason.text(reason)).transpose()
     }
 
     pub(crate) fn checked_version(&self) -> Result<Option<Version>, InvalidInput> {

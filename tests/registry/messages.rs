@@ -60,7 +60,7 @@ fn every_refusal() -> Vec<Refusal> {
     let others = [
         Taken, Held { until: None }, Held { until: Some(until) }, Unchanged, Cooldown { until }, InvalidToken, Expired,
         OwnerBusy, UnknownOwner, OwnerExists, Released, NotReleased, StaleVersion { current: 1.into() }, RequestMismatch,
-        Erased, QuotaReached { quota: 1 }, NotHeld, NotBorne, NoFreeTag, RateLimited { retry_after: Duration::ZERO },
+        Erased, QuotaReached { quota: 1 }, NotHeld, NotBorne, NoFreeTag, NoFreePlaceholder, RateLimited { retry_after: Duration::ZERO },
         Paused, Pending, Revoked, tagged.adopt(&"ﷺ".repeat(99)).unwrap_err().into(),
     ];
     (names.into_iter().chain(long.iter().map(String::as_str)).map(|name| invalid(&tagged, name)))

@@ -247,7 +247,16 @@ fn after_erasure_only_the_blocks_names_and_the_keys_of_requests_are_left() {
     };
     assert_eq!(
         tables_with_secrets(),
-        ["changes", "claims", "hold_records", "import_rows", "owners", "rates", "requests"]
+        [
+            "changes",
+            "claims",
+            "hold_records",
+            "import_holds",
+            "import_rows",
+            "owners",
+            "rates",
+            "requests"
+        ]
     );
 
     game.names.erase_account(&mut *game.conn(), &me, &[(&world(1), &character(2))]).unwrap();
@@ -283,4 +292,51 @@ fn a_blocks_reason_is_erased_even_when_retention_has_dropped_the_rename() {
     game.names.erase_owner(conn, &game.world, &character(1)).unwrap();
     assert!(!game.dump().contains("report 4471"));
     assert_eq!(game.check("Rude"), Some(Refusal::Taken));
+}
+
+#[test]
+fn erasure_finds_the_requests_and_records_of_writes_that_changed_no_name() {
+    let game = Game::with(with_holds());
+    let (names, conn, helper) = (&game.names, &mut game.connect(), &Actor::new("helper").unwrap());
+    let by_helper = |id| Subject::existing(&game.world, helper, &character(id));
+    game.create_as(&account(1), 4242, "Secret A").unwrap();
+    game.claim(&game.acting(1, 4242), "Secret B").unwrap();
+    game.create(2, "Other");
+
+    let _ = names.lift_owners_hold(conn, &by_helper(4242), "Secret A", &request()).unwrap();
+    let _ = names
+        .claim_all(conn, &[(&by_helper(4242), "Secret B"), (&by_helper(2), "Another")], &request())
+        .unwrap();
+    game.hold_for(&by_helper(4242), "Secret C", DAY).unwrap();
+    game.lift(4242, ClaimKind::Proposed, "Secret C").unwrap();
+    game.hold_for(&by_helper(4242).as_staff("Secret note"), "Secret D", DAY).unwrap();
+    let (token, seoul) = (
+        game.token(&by_helper(4242), "Secret E"),
+        regions::World::new(&regions::WorldId::new("seoul").unwrap()),
+    );
+    let prepared =
+        names.prepare(conn, &by_helper(4242), &token, &seoul, &request()).unwrap().into_inner();
+    let regions::Verdict::Revoked(revocation) = names.revoke(conn, &prepared).unwrap() else {
+        panic!()
+    };
+    names.withdraw(conn, &revocation).unwrap();
+
+    // Its hold is copied to a world that it is not in, and is lifted there.
+    game.transfer(&game.acting(1, 4242).with_account(&account(1)), Transfer::to(&world(2)))
+        .unwrap();
+    game.create_in(&world(3), 9, "Secret D");
+    game.merge(&game.world, &world(3), 100);
+    let _ = names.lift_hold(conn, &world(3), &account(1), "Secret B", &request()).unwrap();
+
+    names.erase_owner(conn, &world(2), &character(4242)).unwrap();
+    names.erase_owner(conn, &world(3), &character(9)).unwrap();
+    for row in whole_database(&game)
+        .lines()
+        .filter(|row| row.contains("secret") || row.contains("character:4242"))
+    {
+        assert!(
+            !row.contains("secret") && (row.starts_with("owners") || row.starts_with("changes")),
+            "{row}"
+        );
+    }
 }

@@ -80,6 +80,8 @@ fn time_passes_for_every_stored_time() -> Result<()> {
     game.create(1, "Arin");
     game.rename(1, "Mira")?;
     game.create_in(target, 2, "Mira");
+    let _ = names.hold(conn, target, &account(3), "Luna", DAY, &request())?;
+    game.create(3, "Luna");
     game.merge(&game.world, target, 100);
     let _ = names.hold(conn, target, &account(1), "Nova", DAY, &request())?;
     names.throttle(conn, target, &account(1), &RateLimit::new("rename", 1, DAY)?)?;

@@ -18,10 +18,11 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     o        helper.owner := helper.owner_row(r.namespace, r.owner);
     v_wanted helper.wanted := helper.name_of(helper.as_owner(r));
-    -- Those that looked like it before, unlike one that has taken a look-alike since the copy left.
-    v_twins  text[] := helper.twins_before(r.namespace, v_wanted, o.changed_at);
+    v_loss   helper.right := helper.loss_of(helper.as_owner(r), r.namespace, r.owner);
 BEGIN
-    IF o.version = r.version AND NOT helper.is_pending(o) AND helper.may_give(r, v_wanted, v_twins) THEN
+    -- It may stand beside those that looked like it before, but not beside one that has come since.
+    v_loss.since := o.changed_at;
+    IF o.version = r.version AND NOT helper.is_pending(o) AND helper.may_give(r, v_wanted, v_loss) THEN
         PERFORM helper.write_change(
             o, CASE o.state WHEN 'current' THEN 'restored'::name_registry.change_kind ELSE 'displaced' END,
             v_wanted, NULL, p_state => o.state

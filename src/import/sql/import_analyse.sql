@@ -1,5 +1,5 @@
 -- An owner that changed after the plan has been staged again. Its planned row takes the news and
--- keeps its id. While the name is the same, it also keeps its rank and the host's decision.
+-- keeps its id. While the name has the same key, it also keeps its rank and the host's decision.
 CREATE FUNCTION helper.absorb_late_rows(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -16,7 +16,7 @@ BEGIN
           AND peer_namespace = v_late.peer_namespace AND peer_owner = v_late.peer_owner;
         CONTINUE WHEN NOT FOUND;
 
-        v_kept := CASE WHEN r.name = v_late.name THEN r ELSE v_late END;
+        v_kept := CASE WHEN r.name_key = v_late.name_key THEN r ELSE v_late END;
         -- One that was released when the plan was reviewed is a new rival.
         v_kept.is_late := v_kept.is_late OR (r.origin = 'released' AND v_late.origin = 'current');
 
@@ -71,33 +71,42 @@ BEGIN
     WHERE namespace = j.namespace AND job = j.job AND is_reported;
 END $$;
 
--- Stages the target's owners whose names are wanted, so that the host can rank them too.
+-- Stages the target's owners whose names are wanted, so that the host can rank them too. Once the job has begun
+-- the host cannot, and they keep their names.
 CREATE FUNCTION helper.stage_incumbents(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     c_highest  CONSTANT bigint := 9223372036854775807;
-    v_position bigint;
+    v_position bigint := helper.last_row_position(j);
+    v_decision text := CASE WHEN j.has_begun THEN 'keep' END;
     o          name_registry.owners;
 BEGIN
-    SELECT coalesce(max(position), 0) INTO v_position FROM name_registry.import_rows
-    WHERE namespace = j.namespace AND job = j.job;
+    -- One that has left its name since is no rival any more.
+    UPDATE name_registry.import_rows AS i SET fate = 'skip', is_late = true
+    WHERE namespace = j.namespace AND job = j.job AND is_reported AND origin = 'incumbent'
+      AND name_key IS DISTINCT FROM (SELECT name_key FROM name_registry.owners AS t WHERE t.namespace = j.namespace AND t.owner = i.owner);
 
     FOR o IN
         SELECT t.* FROM name_registry.owners AS t
         JOIN (
-            SELECT name_key FROM name_registry.import_rows
-            WHERE namespace = j.namespace AND job = j.job AND fate <> 'skip' AND origin <> 'released'
-            GROUP BY name_key HAVING NOT bool_or(origin = 'incumbent')
+            SELECT name_key FROM (
+                SELECT name_key, origin = 'incumbent' FROM name_registry.import_rows
+                WHERE namespace = j.namespace AND job = j.job AND fate <> 'skip' AND origin <> 'released'
+                UNION ALL
+                SELECT name_key, false FROM name_registry.import_holds
+                WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND source <> namespace AND kind <> 'blocked'
+            ) AS staged (name_key, is_incumbent)
+            GROUP BY name_key HAVING NOT bool_or(is_incumbent)
         ) AS wanted USING (name_key)
         WHERE t.namespace = j.namespace AND t.state = 'current'
         ORDER BY t.name_key
     LOOP
         v_position := v_position + 1;
         INSERT INTO name_registry.import_rows (
-            namespace, job, position, origin, rank, fate, is_reported,
+            namespace, job, position, origin, rank, decision, fate, is_reported,
             owner, version, name, name_key, look_key
         ) VALUES (
-            j.namespace, j.job, v_position, 'incumbent', c_highest, 'keep', true,
+            j.namespace, j.job, v_position, 'incumbent', c_highest, v_decision, 'keep', true,
             o.owner, o.version, o.name, o.name_key, o.look_key
         );
     END LOOP;
@@ -108,35 +117,43 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_now      timestamptz := clock_timestamp();
     v_position bigint;
+    v_wanted   helper.wanted;
     r          name_registry.import_rows;
     v          record;
 BEGIN
-    FOR v IN
-        SELECT name_key, array_agg(position) AS positions FROM name_registry.import_rows
-        WHERE namespace = j.namespace AND job = j.job
-          AND fate <> 'skip' AND origin <> 'released' AND name_key IS NOT NULL
-        GROUP BY name_key HAVING count(*) > 1
-    LOOP
-        FOREACH v_position IN ARRAY v.positions LOOP
-            UPDATE name_registry.import_rows SET name_conflict = 'collision', is_reported = true
-            WHERE namespace = j.namespace AND job = j.job AND position = v_position;
-        END LOOP;
-        PERFORM helper.pick_winner(j.namespace, j.job, v.name_key);
-    END LOOP;
-
     FOR r IN
         SELECT i.* FROM name_registry.import_rows AS i
         JOIN name_registry.claims AS c ON c.namespace = i.namespace AND c.name_key = i.name_key
         WHERE i.namespace = j.namespace AND i.job = j.job AND i.fate <> 'skip' AND i.origin IN ('row', 'current')
+          AND c.kind IN ('blocked', 'prepared')
         UNION ALL
         SELECT i.* FROM name_registry.import_rows AS i
         JOIN name_registry.claims AS c ON c.namespace = i.namespace AND c.name_key = helper.without_tag(i.name_key)
         WHERE i.namespace = j.namespace AND i.job = j.job AND i.fate <> 'skip' AND i.origin IN ('row', 'current')
           AND c.kind = 'blocked' AND strpos(i.name_key, '#') > 0
     LOOP
-        CONTINUE WHEN NOT helper.is_held(r);
+        v_wanted := helper.as_wanted(r.name, r.name_key, r.look_key);
+        CONTINUE WHEN (helper.judge(helper.as_subject('import', NULL, r.owner), v_wanted, ARRAY(
+            SELECT x FROM unnest(helper.rights_on(j.namespace, v_wanted)) AS x WHERE kind IN ('blocked', 'prepared') AND copied_by IS DISTINCT FROM j.job
+        ))).outcome IS NULL;
         UPDATE name_registry.import_rows SET name_conflict = 'held', fate = 'replace', is_reported = true
         WHERE namespace = j.namespace AND job = j.job AND position = r.position;
+    END LOOP;
+
+    FOR v IN
+        SELECT name_key, array_agg(position) FILTER (WHERE id IS NULL) AS positions, array_agg(owner) FILTER (WHERE id IS NULL) AS owners,
+               array_agg(id) FILTER (WHERE id IS NOT NULL) AS holds
+        FROM (
+            SELECT name_key, position, owner, NULL::uuid AS id FROM name_registry.import_rows
+            WHERE namespace = j.namespace AND job = j.job
+              AND fate <> 'skip' AND origin <> 'released' AND name_key IS NOT NULL AND name_conflict IS NULL
+            UNION ALL
+            SELECT name_key, NULL, NULL, id FROM name_registry.import_holds
+            WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND kind <> 'blocked'
+        ) AS rights
+        GROUP BY name_key HAVING count(*) > 1
+    LOOP
+        PERFORM helper.open_contest(j, v.name_key, v.positions, v.owners, v.holds);
     END LOOP;
 
     FOR v_position IN
@@ -150,7 +167,7 @@ BEGIN
             UNION ALL
             SELECT NULL, name_key, look_key FROM name_registry.claims
             WHERE namespace = j.namespace AND name_key > ''
-              AND kind NOT IN ('reserved', 'barred', 'lost') AND helper.is_live(kind, ends_at, v_now)
+              AND kind NOT IN ('reserved', 'barred') AND look_key IS NOT NULL AND helper.is_live(kind, ends_at, v_now)
         ) AS everyone
         GROUP BY look_key HAVING min(name_key) <> max(name_key)
     LOOP
@@ -175,15 +192,22 @@ BEGIN
 
     UPDATE name_registry.import_rows SET id_conflict = NULL, name_conflict = NULL, has_twin = false
     WHERE namespace = p_namespace AND job = p_job AND is_reported;
+    UPDATE name_registry.import_holds SET conflict = NULL, has_twin = false, fate = 'keep'
+    WHERE namespace = p_namespace AND job = p_job AND position > 0;
 
     PERFORM helper.absorb_late_rows(j);
     PERFORM helper.find_id_conflicts(j);
     PERFORM helper.stage_incumbents(j);
     PERFORM helper.find_name_conflicts(j);
+    IF j.sources <> '{}' THEN
+        PERFORM helper.end_closed_holds(j);
+        PERFORM helper.find_twin_holds(j);
+    END IF;
+    PERFORM helper.report_holds(j);
 
-    SELECT count(*) FILTER (WHERE fate <> 'skip' AND origin <> 'incumbent'), coalesce(max(position), 0)
-    INTO j.total, j.last_position
-    FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job;
+    j.last_position := helper.last_row_position(j);
+    SELECT count(*) INTO j.total FROM name_registry.import_rows
+    WHERE namespace = p_namespace AND job = p_job AND fate <> 'skip' AND origin <> 'incumbent';
 
     UPDATE name_registry.imports SET stage = 'planned', total = j.total, last_position = j.last_position
     WHERE namespace = p_namespace AND job = p_job;

@@ -5,9 +5,20 @@ CREATE FUNCTION helper.save_row(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE name_registry.import_rows
-    SET fate = r.fate, decision = r.decision, given_name = r.given_name, version = r.version, is_late = r.is_late,
-        id_conflict = r.id_conflict, name_conflict = r.name_conflict, is_reported = true
+    SET name = r.name, look_key = r.look_key, fate = r.fate, decision = r.decision, given_name = r.given_name, version = r.version, is_late = r.is_late,
+        id_conflict = r.id_conflict, name_conflict = r.name_conflict, is_reported = r.is_reported OR r.is_late
     WHERE namespace = r.namespace AND job = r.job AND position = r.position;
+END $$;
+
+-- `import_batch` catches the exception, and so undoes its batch.
+CREATE FUNCTION helper.placeholder_for(r name_registry.import_rows, p_stem helper.wanted) RETURNS helper.wanted LANGUAGE plpgsql AS $$
+DECLARE
+    v helper.wanted := helper.with_placeholder(r.namespace, p_stem);
+BEGIN
+    IF v.form = 'stem' THEN
+        RAISE program_limit_exceeded;
+    END IF;
+    RETURN v;
 END $$;
 
 -- Gives a placeholder to an incumbent that has lost its name, even if it has been released since.
@@ -17,15 +28,17 @@ DECLARE
     o        helper.owner := helper.owner_row(p_loser.namespace, p_loser.owner);
     v_wanted helper.wanted;
 BEGIN
-    IF o.name = p_loser.name THEN
-        v_wanted := helper.with_placeholder(o.namespace, p_stem);
+    IF o.name_key = p_loser.name_key AND NOT helper.is_pending(o) THEN
+        v_wanted := helper.placeholder_for(p_loser, p_stem);
+        p_loser.name := o.name;
+        p_loser.look_key := o.look_key;
         p_loser.given_name := v_wanted.name;
         p_loser.version := (helper.write_change(o, 'displaced', v_wanted, NULL, p_state => o.state)).version;
         PERFORM helper.save_row(p_loser);
     END IF;
 END $$;
 
--- Frees the row's name if the plan took it from an incumbent that has it still, letter for letter.
+-- Frees the row's name if the plan took it from an incumbent that has it still, in any spelling.
 -- Returns what stands in the way: 'held', 'collision' or nothing.
 CREATE FUNCTION helper.make_way(r name_registry.import_rows, p_stem helper.wanted)
 RETURNS text LANGUAGE plpgsql AS $$
@@ -38,7 +51,7 @@ BEGIN
     ELSIF helper.is_held(r) THEN
         RETURN 'held';
     ELSIF v_bearer.owner IS NOT NULL
-        AND (v_bearer.owner = v_loser.owner AND v_bearer.name = v_loser.name AND NOT helper.is_pending(v_bearer)) IS NOT TRUE
+        AND (v_bearer.owner = v_loser.owner AND NOT helper.is_pending(v_bearer)) IS NOT TRUE
     THEN
         RETURN 'collision';
     END IF;
@@ -63,13 +76,22 @@ BEGIN
     RETURN CASE WHEN r.decision IS NOT DISTINCT FROM 'rename' AND helper.may_give(r, v) THEN v END;
 END $$;
 
--- An incumbent that lost has its placeholder by now, unless it has taken another name.
-CREATE FUNCTION helper.settle_incumbent(r name_registry.import_rows)
+-- An incumbent that lost to an owner has its placeholder by now, unless it has taken another name.
+CREATE FUNCTION helper.settle_incumbent(r name_registry.import_rows, p_stem helper.wanted)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    o        helper.owner := helper.owner_row(r.namespace, r.owner);
     v_wanted helper.wanted := helper.chosen_name(r);
+    o        helper.owner;
 BEGIN
+    PERFORM FROM name_registry.import_holds
+    WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND conflict = 'collision' AND fate = 'keep'
+      AND r.given_name IS NULL AND (owner IS DISTINCT FROM r.owner AND source <> namespace) IS TRUE;
+    IF FOUND THEN
+        PERFORM helper.displace(r, p_stem);
+        SELECT * INTO r FROM name_registry.import_rows WHERE namespace = r.namespace AND job = r.job AND position = r.position;
+    END IF;
+
+    o := helper.owner_row(r.namespace, r.owner);
     IF r.given_name IS NULL THEN
         r.fate := 'skip';
         r.is_late := o.version <> r.version;
@@ -114,7 +136,7 @@ BEGIN
         END IF;
     END IF;
 
-    v_wanted := coalesce(v_wanted, helper.with_placeholder(r.namespace, p_stem));
+    v_wanted := CASE WHEN v_wanted.name IS NULL THEN helper.placeholder_for(r, p_stem) ELSE v_wanted END;
     PERFORM helper.write_change(
         helper.owner_row(r.namespace, r.owner),
         CASE WHEN r.peer_owner IS NULL THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
@@ -210,7 +232,7 @@ BEGIN
     LOOP
         j.settled_through := r.position;
         IF r.origin = 'incumbent' THEN
-            PERFORM helper.settle_incumbent(r);
+            PERFORM helper.settle_incumbent(r, p_stem);
         ELSIF r.given_name IS NULL THEN
             j.done := j.done + helper.apply_row(r, p_stem)::integer;
         END IF;
@@ -262,4 +284,6 @@ BEGIN
         WHERE namespace = p_namespace AND job = p_job;
     END IF;
     value := ROW(j.done, j.total, j.stage = 'done' OR least(j.kept_through, j.settled_through) >= j.last_position);
+EXCEPTION WHEN program_limit_exceeded THEN
+    stop := helper.placeholder_stop(greatest(helper.lacking_placeholders(p_namespace, p_job, p_stem), 1));
 END $$;

@@ -43,6 +43,33 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- The host has let one rival keep a name, which takes back any such word on another.
+CREATE FUNCTION helper.undecide_rivals(j name_registry.imports, p_name_key text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE name_registry.import_rows SET decision = NULL
+    WHERE namespace = j.namespace AND job = j.job AND name_key = p_name_key AND name_conflict = 'collision' AND decision = 'keep';
+    UPDATE name_registry.import_holds SET decision = NULL
+    WHERE namespace = j.namespace AND job = j.job AND name_key = p_name_key AND decision = 'keep';
+END $$;
+
+CREATE FUNCTION helper.decide_hold(j name_registry.imports, p_position bigint, p_decision text) RETURNS helper.stop LANGUAGE plpgsql AS $$
+DECLARE
+    v_name_key text;
+    v_decision name_registry.hold_fate;
+BEGIN
+    SELECT name_key INTO v_name_key FROM name_registry.import_holds
+    WHERE namespace = j.namespace AND job = j.job AND position = p_position AND conflict = 'collision';
+    IF NOT FOUND OR p_decision NOT IN ('keep', 'end') THEN
+        RETURN helper.stopped('impossible_decision');
+    ELSIF p_decision = 'keep' THEN
+        PERFORM helper.undecide_rivals(j, v_name_key);
+    END IF;
+    v_decision := p_decision;
+    UPDATE name_registry.import_holds SET decision = v_decision WHERE namespace = j.namespace AND job = j.job AND position = p_position;
+    PERFORM helper.pick_winner(j, v_name_key);
+    RETURN NULL;
+END $$;
+
 CREATE FUNCTION routine.import_decide(
     p_namespace text,
     p_job       text,
@@ -58,14 +85,14 @@ DECLARE
 BEGIN
     IF j.stage IS DISTINCT FROM 'planned' THEN
         RETURN helper.stage_stop(j.stage, '{planned}');
-    ELSIF r.position IS NULL OR r.fate = 'skip' OR (p_decision = 'keep' AND (r.name_key IS NULL OR r.name_conflict = 'held')) THEN
+    ELSIF r.position IS NULL THEN
+        RETURN helper.decide_hold(j, p_position, p_decision);
+    ELSIF r.fate = 'skip' OR p_decision = 'end' OR (p_decision = 'keep' AND (r.name_key IS NULL OR r.name_conflict = 'held')) THEN
         RETURN helper.stopped('impossible_decision');
     END IF;
 
     IF p_decision = 'keep' THEN
-        UPDATE name_registry.import_rows SET decision = NULL
-        WHERE namespace = p_namespace AND job = p_job AND name_key = r.name_key
-          AND name_conflict = 'collision' AND decision = 'keep';
+        PERFORM helper.undecide_rivals(j, r.name_key);
     END IF;
     r.fate := helper.own_fate(r.owner, r.name_key, r.id_conflict, p_decision);
     UPDATE name_registry.import_rows
@@ -73,7 +100,7 @@ BEGIN
         new_name = p_wanted.name, new_name_key = p_wanted.name_key, new_look_key = p_wanted.look_key
     WHERE namespace = p_namespace AND job = p_job AND position = p_position;
 
-    PERFORM helper.pick_winner(p_namespace, p_job, r.name_key);
+    PERFORM helper.pick_winner(j, r.name_key);
     RETURN NULL;
 END $$;
 
@@ -91,7 +118,12 @@ BEGIN
             UPDATE name_registry.import_rows SET rank = v_rank
             WHERE namespace = p_namespace AND job = p_job AND position = v_position
             RETURNING name_key INTO v_name_key;
-            PERFORM helper.pick_winner(p_namespace, p_job, v_name_key);
+            IF NOT FOUND THEN
+                UPDATE name_registry.import_holds SET rank = v_rank
+                WHERE namespace = p_namespace AND job = p_job AND position = v_position
+                RETURNING name_key INTO v_name_key;
+            END IF;
+            PERFORM helper.pick_winner(j, v_name_key);
         END LOOP;
     END IF;
     RETURN helper.stage_stop(j.stage, '{planned}');

@@ -5,36 +5,33 @@ CREATE FUNCTION helper.carry_claim(j name_registry.imports, p_source text, p_id 
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := j.namespace;
+    c           name_registry.claims := helper.claim_row(p_source, p_id);
     v_owner     text;
     v_is_due    boolean;
-    c           name_registry.claims;
 BEGIN
-    SELECT * INTO c FROM name_registry.claims WHERE namespace = p_source AND id = p_id AND kind <> 'reserved';
-    IF NOT FOUND THEN
+    PERFORM FROM name_registry.import_holds WHERE namespace = v_namespace AND job = j.job AND id = p_id AND fate = 'end';
+    IF FOUND OR c.id IS NULL THEN
         RETURN;
     END IF;
 
-    -- A bar is needed as soon as its owner has come. A lost name is needed only while that has a placeholder.
-    v_owner := CASE
-        WHEN c.kind = 'barred' THEN helper.id_in_target(j, p_source, c.owner)
-        WHEN j.stage = 'applying' THEN helper.merged_as(v_namespace, p_source, c.owner)
-    END;
+    -- A bar is needed as soon as its owner has come.
+    v_owner := CASE WHEN c.kind = 'barred' OR j.stage = 'applying' THEN helper.holder_in_target(j, p_source, p_id) END;
     v_is_due := CASE
-        WHEN c.kind = 'lost' THEN (helper.owner_row(v_namespace, v_owner)).needs_name
+        WHEN helper.goes_with_placeholder(c.kind) THEN (helper.owner_row(v_namespace, v_owner)).needs_name
         WHEN c.kind = 'barred' AND v_owner IS NULL THEN false
         ELSE j.stage = 'planned'
     END;
 
     IF v_is_due THEN
-        c.look_key := CASE WHEN c.kind <> 'lost' THEN p_look_key END;
+        c.look_key := CASE WHEN c.look_key IS NOT NULL THEN p_look_key END;
         c.since := CASE WHEN c.kind <> 'lost' THEN c.since END;
         -- A player's quota of holds starts afresh in the target.
         INSERT INTO name_registry.claims (
             namespace, id, kind, name, name_key, look_key, actor, owner, is_for_actor_alone,
-            since, ends_at, end_is_secret, placed_by, reason, copied_by
+            since, ends_at, end_is_secret, placed_by, reason, spares_bearers, is_from_abroad, copied_by
         ) VALUES (
             v_namespace, c.id, c.kind, c.name, p_name_key, c.look_key, c.actor, v_owner, c.is_for_actor_alone,
-            c.since, c.ends_at, c.end_is_secret, c.placed_by, c.reason, j.job
+            c.since, c.ends_at, c.end_is_secret, c.placed_by, c.reason, c.spares_bearers, c.is_from_abroad, j.job
         )
         ON CONFLICT DO NOTHING;
     ELSIF v_owner IS NOT NULL THEN
@@ -56,11 +53,12 @@ CREATE FUNCTION routine.import_holds(
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    v_stop     helper.stop := coalesce(helper.stage_stop(j.stage, '{planned, applying}'), helper.id_clashes(j));
 BEGIN
-    IF j.stage IN ('planned', 'applying') THEN
+    IF v_stop.snag IS NULL THEN
         PERFORM helper.exclude_writers(p_namespace, p_deadline);
         PERFORM helper.carry_claim(j, p_source, id, name_key, look_key)
         FROM unnest(p_ids, p_name_keys, p_look_keys) AS page (id, name_key, look_key);
     END IF;
-    RETURN helper.stage_stop(j.stage, '{planned, applying}');
+    RETURN v_stop;
 END $$;

@@ -22,10 +22,13 @@ BEGIN
             c.actor, c.reason, (c.peer).namespace, (c.peer).owner, c.changed_at, NULL::bigint
         );
         -- Prepared claims stay behind: their worlds know them by the source's name.
-        CONTINUE WHEN r.generation IS NOT NULL AND r.owner IS NOT NULL;
+        IF r.generation IS NOT NULL AND r.owner IS NOT NULL AND (r.carried).namespace IS NULL THEN
+            PERFORM FROM name_registry.hold_records WHERE namespace = p_source AND id = r.generation;
+            CONTINUE WHEN NOT FOUND;
+        END IF;
 
         v_owner := helper.id_in_target(j, p_source, r.owner);
-        IF r.version IS NOT NULL AND v_owner IS NULL THEN
+        IF r.owner IS NOT NULL AND v_owner IS NULL THEN
             -- Its owner had moved on. An erasure would not look here, so only the key comes along.
             r.fingerprint := NULL;
             v_carried := NULL;

@@ -2,7 +2,8 @@
 -- unfinished job. Every step runs at READ COMMITTED, to see what the writers that it waited for did.
 
 CREATE TYPE helper.snag AS ENUM (
-    'refused', 'unknown_job', 'wrong_stage', 'other_job', 'other_sources', 'unknown_source', 'id_clashes', 'impossible_decision'
+    'refused', 'unknown_job', 'wrong_stage', 'other_job', 'other_sources', 'unknown_source', 'id_clashes',
+    'too_few_placeholders', 'impossible_decision'
 );
 
 -- Why a step did nothing. A step that succeeds returns none. `import/step.rs` reads these.
@@ -12,7 +13,8 @@ CREATE TYPE helper.stop AS (
     stage     name_registry.import_stage,
     namespace text COLLATE "C",
     label     text,
-    clashes   bigint
+    -- Of the ids that clash, or of the placeholders that are lacking.
+    count     bigint
 );
 
 CREATE FUNCTION helper.stopped(
@@ -20,9 +22,9 @@ CREATE FUNCTION helper.stopped(
     p_stage     name_registry.import_stage DEFAULT NULL,
     p_namespace text DEFAULT NULL,
     p_label     text DEFAULT NULL,
-    p_clashes   bigint DEFAULT NULL
+    p_count     bigint DEFAULT NULL
 ) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_snag, NULL, p_stage, p_namespace, p_label, p_clashes)::helper.stop
+    SELECT ROW(p_snag, NULL, p_stage, p_namespace, p_label, p_count)::helper.stop
 $$;
 
 CREATE FUNCTION helper.refused(p_refusal helper.verdict) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
@@ -110,6 +112,7 @@ DECLARE
     v_jobs text[] := ARRAY(SELECT job FROM name_registry.imports WHERE namespace = p_namespace);
 BEGIN
     DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND job <> ALL (v_jobs);
+    DELETE FROM name_registry.import_holds WHERE namespace = p_namespace AND name_key > '' AND job <> ALL (v_jobs);
 END $$;
 
 -- The job's namespaces, in lock order.
@@ -124,7 +127,42 @@ DECLARE
 BEGIN
     SELECT count(*) INTO v_count FROM name_registry.import_rows
     WHERE namespace = j.namespace AND job = j.job AND is_reported AND id_conflict = 'clash';
-    RETURN CASE WHEN v_count > 0 THEN helper.stopped('id_clashes', p_clashes => v_count) END;
+    RETURN CASE WHEN v_count > 0 THEN helper.stopped('id_clashes', p_count => v_count) END;
+END $$;
+
+-- How many of the owners that are still to get a placeholder cannot have one.
+CREATE FUNCTION helper.lacking_placeholders(p_namespace text, p_job text, p_stem helper.wanted) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_first     text := p_stem.name_key;
+    v_length    integer := length(p_stem.name_key) + p_stem.to_draw;
+    v_needed    bigint;
+BEGIN
+    -- No namespace has this many owners.
+    IF helper.possible_placeholders(p_stem) > 1e9 THEN
+        RETURN 0;
+    END IF;
+    SELECT count(*) INTO v_needed FROM name_registry.import_rows
+    WHERE namespace = v_namespace AND job = p_job AND given_name IS NULL AND origin <> 'released' AND CASE
+        WHEN fate = 'replace' THEN decision IS DISTINCT FROM 'rename'
+        ELSE fate = 'keep' AND origin <> 'incumbent' AND needs_name AND starts_with(name_key, v_first) AND length(name_key) = v_length
+    END;
+    RETURN greatest(v_needed - helper.free_placeholders(v_namespace, p_stem), 0);
+END $$;
+
+CREATE FUNCTION helper.placeholder_stop(p_lacking bigint) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN p_lacking > 0 THEN helper.stopped('too_few_placeholders', p_count => p_lacking) END
+$$;
+
+-- Rows and holds share the positions of a job's report.
+CREATE FUNCTION helper.last_row_position(j name_registry.imports) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_of_rows  bigint;
+    v_of_holds bigint;
+BEGIN
+    SELECT max(position) INTO v_of_rows FROM name_registry.import_rows WHERE namespace = j.namespace AND job = j.job;
+    SELECT max(position) INTO v_of_holds FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND position > 0;
+    RETURN greatest(v_of_rows, v_of_holds, j.last_position);
 END $$;
 
 -- Ends the job's pauses. Its sources get the state given.

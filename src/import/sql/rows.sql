@@ -10,28 +10,36 @@ BEGIN
     RETURN v;
 END $$;
 
--- Whether the judge keeps the row from the name that it brings along. The plan settles a collision with an owner
--- by rank, and with it any hold that the loser has left on the name. Holds that come with this same merge stood
--- beside the name in their source.
+-- Whether the judge keeps the row from the name that it brings along. The plan settles its contest with other owners
+-- and with the holds that it knows. Blocks that come with this same merge stood beside the name in their source.
 CREATE FUNCTION helper.is_held(r name_registry.import_rows) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    v_loser  text := (helper.losing_incumbent(r)).owner;
-    v_wanted helper.wanted := helper.as_wanted(r.name, r.name_key, r.look_key);
+    v_subject helper.subject := helper.as_subject('import', NULL, r.owner);
+    v_wanted  helper.wanted := helper.as_wanted(r.name, r.name_key, r.look_key);
+    v_rights  helper.right[];
+    v_stands  boolean;
+    x         helper.right;
 BEGIN
-    RETURN (helper.judge(helper.as_subject('import', NULL, r.owner), v_wanted, ARRAY(
-        SELECT x FROM unnest(helper.rights_on(r.namespace, v_wanted)) AS x
-        WHERE kind NOT IN ('current', 'awaited') AND copied_by IS DISTINCT FROM r.job
-          AND (owner = v_loser AND kind <> 'prepared') IS NOT TRUE
-    ))).outcome IS NOT NULL;
+    FOR x IN SELECT * FROM unnest(helper.rights_on(r.namespace, v_wanted)) WHERE kind NOT IN ('current', 'awaited') LOOP
+        SELECT fate = 'keep' AND (decision IS NOT NULL OR NOT helper.is_left(kind)) INTO v_stands FROM name_registry.import_holds
+        WHERE namespace = r.namespace AND job = r.job AND id = x.id AND (kind <> 'blocked') IS TRUE;
+        IF coalesce(v_stands, x.copied_by IS DISTINCT FROM r.job AND NOT helper.is_left(x.kind)) THEN
+            v_rights := v_rights || x;
+        END IF;
+    END LOOP;
+    IF v_rights IS NOT NULL AND r.peer_owner IS NOT NULL THEN
+        v_subject.its_holds := helper.holds_kept_for(r.peer_namespace, r.peer_owner);
+    END IF;
+    RETURN (helper.judge(v_subject, v_wanted, v_rights)).outcome IS NOT NULL;
 END $$;
 
 -- Whether the job can give the row's owner a name that it does not bring along. It is judged as a player is, but
--- what the job itself awaits does not count, nor do the names of `p_twins`.
-CREATE FUNCTION helper.may_give(r name_registry.import_rows, p_wanted helper.wanted, p_twins text[] DEFAULT NULL)
+-- what the job itself awaits does not count. It may have `p_loss` to that name.
+CREATE FUNCTION helper.may_give(r name_registry.import_rows, p_wanted helper.wanted, p_loss helper.right DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     RETURN (helper.judge(helper.as_subject('player', NULL, r.owner), p_wanted, ARRAY(
-        SELECT x FROM unnest(helper.overlooking(helper.rights_on(r.namespace, p_wanted), p_twins)) AS x WHERE kind <> 'awaited'
+        SELECT x FROM unnest(helper.rights_on(r.namespace, p_wanted) || p_loss) AS x WHERE kind <> 'awaited'
     ))).outcome IS NULL;
 END $$;
 
@@ -47,22 +55,47 @@ BEGIN
     RETURN v_owner;
 END $$;
 
--- The id that a job has given a source's owner, or is to give it. Null if the owner does not come.
-CREATE FUNCTION helper.id_in_target(j name_registry.imports, p_source text, p_owner text)
+-- The id under which an owner is in the target when the job is done, wherever it is now. Null if it is not there then.
+CREATE FUNCTION helper.id_in_target(j name_registry.imports, p_namespace text, p_owner text)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    v_owner text;
+    v_namespace text COLLATE "C";
+    v_owner     text;
+    v_planned   text;
 BEGIN
-    SELECT owner INTO v_owner FROM name_registry.import_rows
-    WHERE namespace = j.namespace AND job = j.job AND peer_namespace = p_source AND peer_owner = p_owner
-      AND fate <> 'skip';
-    IF FOUND THEN
-        RETURN v_owner;
-    END IF;
+    FOR v_namespace, v_owner IN SELECT * FROM helper.lineage(p_namespace, p_owner) WHERE p_owner IS NOT NULL LOOP
+        IF v_namespace = j.namespace AND (helper.owner_row(v_namespace, v_owner)).state IN ('current', 'released') THEN
+            RETURN v_owner;
+        ELSIF v_namespace = ANY (j.sources) AND v_planned IS NULL THEN
+            SELECT owner INTO v_planned FROM name_registry.import_rows
+            WHERE namespace = j.namespace AND job = j.job AND peer_namespace = v_namespace AND peer_owner = v_owner AND fate <> 'skip';
+        END IF;
+    END LOOP;
+    RETURN v_planned;
+END $$;
 
-    -- An abandoned attempt leaves ids behind that have no owner.
-    v_owner := helper.merged_as(j.namespace, p_source, p_owner);
-    RETURN CASE WHEN (helper.owner_row(j.namespace, v_owner)).state <> 'moved' THEN v_owner END;
+CREATE FUNCTION helper.claim_row(p_namespace text, p_id uuid) RETURNS name_registry.claims LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    c           name_registry.claims;
+BEGIN
+    SELECT * INTO c FROM name_registry.claims WHERE namespace = v_namespace AND id = p_id AND kind <> 'reserved';
+    RETURN c;
+END $$;
+
+-- `id_in_target` for a claim's owner. A copy whose owner was elsewhere has none, but the claim that it was made from has.
+CREATE FUNCTION helper.holder_in_target(j name_registry.imports, p_namespace text, p_id uuid) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    c           name_registry.claims := helper.claim_row(p_namespace, p_id);
+BEGIN
+    IF c.owner IS NULL AND c.copied_by IS NOT NULL AND c.kind NOT IN ('promised', 'blocked') THEN
+        FOREACH v_namespace IN ARRAY helper.with_predecessors(ARRAY[p_namespace]) LOOP
+            c := helper.claim_row(v_namespace, p_id);
+            EXIT WHEN c.owner IS NOT NULL;
+        END LOOP;
+    END IF;
+    RETURN helper.id_in_target(j, v_namespace, c.owner);
 END $$;
 
 -- The staged row as the owner that it was before it came here.
@@ -117,20 +150,3 @@ CREATE FUNCTION helper.own_fate(
         ELSE 'keep'
     END
 $$;
-
--- Picks who keeps a contested name: the host's word, then the highest rank, then the first row.
--- A row that changed after the plan was reviewed never takes a name from one that did not.
-CREATE FUNCTION helper.pick_winner(p_namespace text, p_job text, p_name_key text)
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    v_winner bigint;
-BEGIN
-    SELECT position INTO v_winner FROM name_registry.import_rows
-    WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND name_conflict = 'collision'
-      AND coalesce(decision, 'keep') = 'keep'
-    ORDER BY decision IS NULL, is_late, rank DESC, position
-    LIMIT 1;
-
-    UPDATE name_registry.import_rows SET fate = CASE WHEN position = v_winner THEN 'keep' ELSE 'replace' END
-    WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND name_conflict = 'collision';
-END $$;

@@ -33,8 +33,14 @@ pub enum ImportError {
     /// mapping, or give each a [`Decision::Id`](crate::import::Decision::Id).
     #[error("{0} owners would get an id that is in use: map them to other ids")]
     IdClashes(u64),
+    /// So many owners would lose their names with no placeholder left for them. Give them a
+    /// [`Decision::Rename`](crate::import::Decision::Rename), or let the policy take longer names.
+    #[error(
+        "{0} more placeholders are needed than are free: rename some owners, or allow longer names"
+    )]
+    TooFewPlaceholders(u64),
     /// The plan has no such row, or the row cannot do that: it is skipped, its name is unusable or
-    /// held, or its id does not clash.
+    /// blocked, its id does not clash, or the decision is for a hold and the row is an owner or the reverse.
     #[error("that decision is not possible for that row")]
     ImpossibleDecision,
 }

@@ -56,7 +56,7 @@ fn wasteful_calls(
     round: i64,
 ) -> Result<Vec<(&'static str, i64)>> {
     let (names, world, id) = (&game.names, &game.world, round * 10);
-    let (me, owner, player) = (&account(id), &character(id), &game.player(id));
+    let (me, owner, player) = (&account(id), &character(id), &game.player(id).skipping_cooldown());
     let name = |word: &str| format!("{word} {round}");
     let (chat, seoul) =
         (&Consumer::new(world, &ConsumerId::new("chat")?), &World::new(&WorldId::new("seoul")?));
@@ -90,6 +90,10 @@ fn wasteful_calls(
     ));
     let _ = call!(unblock(world, &game_master(), &name("Nova"), &request()));
     let _ = call!(block(world, &game_master(), Block::new(&name("Rude"), "why"), &request()));
+
+    let _ = call!(create_unnamed(&game.newcomer(id + 2), &request()));
+    let _ = call!(hold_for(&game.player(id + 2), &name("Wish"), DAY, &request()));
+    let _ = call!(approve(&game.as_staff(id + 2).as_staff("fine"), &name("Wish"), &request()));
 
     let _ = call!(claim(player, &name("Sold"), &request()));
     let _ = call!(sell(
@@ -163,7 +167,9 @@ fn check_plans(rows: u32) {
     let game = Game::on(
         TestDatabase::migrated(),
         Vec::new(),
-        Rules::default().with_rename_hold(HoldLength::Exactly(DAY)),
+        Rules::default()
+            .with_rename_hold(HoldLength::Exactly(DAY))
+            .with_cooldown(std::time::Duration::from_millis(1)),
     );
     let conn = &mut game.connect();
     game.execute(

@@ -100,6 +100,15 @@ async fn holds_sales_and_staff() {
             1
         );
         assert_eq!(wait!(names.audit(conn, here))?.violations, []);
+
+        assert!(
+            wait!(names.create_unnamed(conn, &game.newcomer(5), &request()))?
+                .into_inner()
+                .needs_name
+        );
+        let _ = wait!(names.hold_for(conn, &game.player(5), "Luna", DAY, &request()))?;
+        let _ = wait!(names.approve(conn, &game.as_staff(5).as_staff("fine"), "Luna", &request()))?;
+        assert_eq!(game.name_of(5), "Luna");
         Ok(())
     })
     .await;

@@ -13,11 +13,6 @@ use crate::game::*;
 use crate::import::merge::{in_source, merge};
 use crate::import::rows::{apply, report};
 
-fn with_holds() -> Rules {
-    let hold = HoldLength::Exactly(90 * DAY);
-    Rules::default().with_release_hold(hold).with_rename_hold(hold)
-}
-
 fn plan(game: &Game) -> Import<'static> {
     let merge = merge(game, 100);
     merge.plan_merge(&mut game.connect()).unwrap();
@@ -233,7 +228,7 @@ fn imported_twins_are_restored_whatever_retention_has_dropped() {
     for was_dropped_by_first_release in [false, true] {
         let game = Game::with(with_holds().with_retention(DAY));
         apply(&game, &plan_rows(&game, "launch", &[(1, "BOB"), (2, "B0B")])).unwrap();
-        game.pass_time(30 * DAY);
+        game.pass_time(20 * DAY);
         game.names.sweep(&mut *game.conn()).unwrap();
         if was_dropped_by_first_release {
             game.execute("DELETE FROM name_registry.changes");

@@ -178,10 +178,11 @@ fn a_player_who_renames_between_plan_and_apply_is_not_overwritten() {
 
     game.create(1, "New Name");
     game.create(7, "NOVA");
-    game.rename(9, "ARIN").unwrap();
+    game.rename(9, "Paid").unwrap();
+    game.create(6, "ARIN");
     let summary = apply(&game, &import).unwrap();
 
-    assert_eq!([1, 7, 9, 4].map(|id| game.name_of(id)), ["New Name", "NOVA", "ARIN", "Mira"]);
+    assert_eq!([1, 7, 6, 4].map(|id| game.name_of(id)), ["New Name", "NOVA", "ARIN", "Mira"]);
     assert!([2, 3, 8].iter().all(|&id| game.current(id).unwrap().needs_name));
     let late = report(&game, &import)
         .into_iter()

@@ -1,4 +1,5 @@
 //! Names that change hands.
 
+mod cooldowns;
 mod reclaiming;
 mod sales;

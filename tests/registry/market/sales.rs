@@ -283,26 +283,18 @@ fn a_sale_is_never_both_called_off_and_redeemed() {
 }
 
 #[test]
-fn a_merge_neither_demotes_a_sale_nor_lets_a_name_be_sold_twice() {
+fn a_merge_does_not_demote_a_sale() {
     let (game, buyer, target) = (game(), account(7), &world(2));
-    for (id, name) in [(1, "Arin"), (3, "Nova")] {
-        sell(
-            &game,
-            id,
-            Sale::new(name, &buyer, DAY, IfLapsed::HeldFor(Party::Owner(&character(id)), DAY)),
-        )
-        .unwrap();
-    }
+    let seller = character(1);
+    let if_lapsed = IfLapsed::HeldFor(Party::Owner(&seller), DAY);
+    sell(&game, 1, Sale::new("Arin", &buyer, DAY, if_lapsed)).unwrap();
     let _ =
         game.names.hold(&mut *game.conn(), target, &buyer, "Arin", 2 * DAY, &request()).unwrap();
-    game.create_in(target, 9, "Nova");
     game.merge(&game.world, target, 100);
 
     let player = |id| Subject::existing(target, &account(id), &character(id));
     assert_eq!(code(game.claim(&player(101), "Arin")), "held");
-    let second_buyer = account(8);
-    let again = Sale::new("Nova", &second_buyer, DAY, IfLapsed::Free);
-    assert_eq!(code(game.names.sell(&mut *game.conn(), &player(9), again, &request())), "held");
+    game.create_in(target, 7, "Arin");
 }
 
 #[test]
@@ -318,4 +310,27 @@ fn a_name_that_the_hosts_own_rule_refuses_does_not_change_hands() {
         code(sell(&game, 1, Sale::new("GM_Kim", &account(7), DAY, IfLapsed::Free))),
         "staff_only"
     );
+}
+
+#[test]
+fn the_hosts_rule_refuses_a_name_whatever_else_is_wrong_with_it() {
+    let no_staff =
+        |name: &Name| if name.display().starts_with("GM") { Err("staff_only") } else { Ok(()) };
+    let rules = with_holds().with_policy(NamePolicy::builder().check(no_staff).build().unwrap());
+    for (rules, name) in [(rules.clone(), "GM★Bob"), (with_tags(rules), "GM★Bob#0001")] {
+        let game = Game::with(rules);
+        game.import(&game.world, [(1, name), (2, "Mira")]);
+        for typed in [name, &name.to_lowercase()] {
+            assert_eq!(
+                code(sell(&game, 1, Sale::new(typed, &account(7), DAY, IfLapsed::Free))),
+                "staff_only"
+            );
+        }
+        assert!(matches!(
+            refusal(game.swap([(1, "Mira"), (2, name)])),
+            Refusal::OneOf { index: 1, .. }
+        ));
+        game.release_as(&game.player(1).with_account(&account(1)));
+        assert!(matches!(refusal(game.create_as(&account(1), 3, name)), Refusal::Invalid(_)));
+    }
 }

@@ -1,10 +1,11 @@
 //! The steps that run an import, a merge or a change of key options.
 
-use name_registry::import::{Import, Origin, Row};
+use name_registry::import::{Entry, Import, Origin, Row};
 
 use super::Run;
+use super::checks::losses::Standings;
 use super::state::Answer;
-use super::worlds::{REKEYED, Winner, namespace};
+use super::worlds::{Job, REKEYED, Winner, namespace};
 use crate::game::*;
 
 impl Run {
@@ -12,36 +13,42 @@ impl Run {
         let (side, winner) = (self.random.usize(..2), [Winner::Incumbent, Winner::Newcomer]);
         let (source, target, winner) =
             (self.worlds[side], self.worlds[1 - side], winner[self.random.usize(..2)]);
-        let offset =
-            100 * (1 + self.model.owners.keys().map(|(_, id)| id / 100).max().unwrap_or(0));
+        let offset = self.model.unused_ids();
         let is_known = |world| self.model.owners.keys().any(|key| key.0 == world);
         let are_known = is_known(source) && is_known(target);
+        let before = Standings::of_all(&self.game, &self.namespaces());
 
-        match self.random.u8(..4) {
+        let (what, expected, report) = match self.random.u8(..4) {
             0 | 1 if are_known => {
                 let expected = self.model.may_merge(source);
-                let actual = self.merge(source, target, offset, winner);
-                if actual.is_ok() {
+                let report = self.merge(source, target, offset, winner);
+                if report.is_ok() {
                     self.worlds[side] = source.max(target) + 1;
                 }
-                ("merge", expected, actual)
+                ("merge", expected, report)
             }
             // Both at once, so that transfers stay within a class.
             2 if are_known && self.prepared.is_empty() => {
-                let rekey = |world| self.merge(world, world + REKEYED, 0, Winner::Incumbent);
-                let actual = [source, target].into_iter().try_for_each(rekey);
+                let reports = [source, target]
+                    .map(|world| self.merge(world, world + REKEYED, 0, Winner::Incumbent).unwrap());
                 self.worlds = self.worlds.map(|world| world + REKEYED);
-                ("rekey", Ok(()), actual)
+                ("rekey", Ok(()), Ok(reports.concat()))
             }
             _ => {
                 let rows = [1, 2].map(|id| (offset + id, self.any_name()));
-                self.model.import(target, &rows, winner);
-                let (import, conn) = (self.job(target), &mut self.game.connect());
-                let rows = rows.map(|(id, name)| Ok::<_, Error>(Row::new("character", id, name)));
-                import.plan_rows(conn, rows).unwrap();
-                ("import", Ok(()), finish(&import, conn, winner))
+                let import = self.job(target);
+                let planned =
+                    rows.map(|(id, name)| Ok::<_, Error>(Row::new("character", id, name)));
+                import.plan_rows(&mut self.game.conn(), planned).unwrap();
+                let job = self.finish(&import, target, winner).unwrap();
+                self.model.import(target, &rows, &job);
+                ("import", Ok(()), Ok(job.report))
             }
-        }
+        };
+        let check = |report: Vec<Entry>| {
+            before.assert_kept_or_reported(&self.game, &self.namespaces(), &report)
+        };
+        (what, expected, report.map(check))
     }
 
     fn job(&mut self, target: i64) -> Import<'static> {
@@ -49,23 +56,41 @@ impl Run {
         import.unwrap().with_batch_size(self.random.usize(1..40)).unwrap()
     }
 
-    fn merge(&mut self, source: i64, target: i64, offset: i64, winner: Winner) -> Result<()> {
+    fn merge(
+        &mut self,
+        source: i64,
+        target: i64,
+        offset: i64,
+        winner: Winner,
+    ) -> Result<Vec<Entry>> {
         let map_id =
             move |owner: &Owner| Ok(character(owner.id().parse::<i64>().unwrap() + offset));
         let merge = self.job(target).merging(&namespace(source), map_id)?;
-        let conn = &mut self.game.connect();
-        merge.plan_merge(conn)?;
-        finish(&merge, conn, winner).inspect_err(|_| merge.abandon(conn).unwrap())?;
+        merge.plan_merge(&mut self.game.conn())?;
+        let job = self
+            .finish(&merge, target, winner)
+            .inspect_err(|_| merge.abandon(&mut self.game.conn()).unwrap())?;
 
-        self.model.merge(source, target, offset, winner);
-        self.merges.insert(source, (target, offset));
-        Ok(())
+        self.model.merge(source, target, offset, &job);
+        self.merges.insert(source, (target, self.model.ids_in(source, target)));
+        Ok(job.report)
     }
-}
 
-fn finish(job: &Import<'_>, conn: &mut PgConnection, winner: Winner) -> Result<()> {
-    if winner == Winner::Newcomer {
-        job.rank(conn, |_, entry| Ok::<_, Error>(-i64::from(entry.origin == Origin::Incumbent)))?;
+    fn finish(&self, import: &Import<'_>, target: i64, winner: Winner) -> Result<Job> {
+        let conn = &mut *self.game.conn();
+        if winner == Winner::Newcomer {
+            import.rank(conn, |_, entry| {
+                Ok::<_, Error>(-i64::from(entry.origin == Origin::Incumbent))
+            })?;
+        }
+        import.apply(conn, |_| {})?;
+
+        let order = format!(
+            "SELECT split_part(owner, ':', 2) FROM name_registry.owners WHERE namespace = '{}' ORDER BY changed_at",
+            namespace(target)
+        );
+        let order = text(conn, &format!("array_to_string(ARRAY({order}), ' ')"));
+        let order = order.split_whitespace().map(|id| id.parse().unwrap()).collect();
+        Ok(Job { winner, order, report: import.report(conn, Page::first(1000))? })
     }
-    job.apply(conn, |_| {}).map(drop)
 }

@@ -2,50 +2,94 @@
 
 use name_registry::market::{IfLapsed, Sale};
 
+use super::judge::{Asker, Role, Wish};
 use super::requests::{Step, send};
-use super::rules::{HOLD, Seeker};
-use super::state::{Answer, Kind, Model, State, Who, collide, is_same, part, reading, refuse_if};
-use super::worlds::{namespace, parse};
-use super::{Merges, Request, Run, hours, subject};
+use super::rules::{COOLDOWN, HOLD};
+use super::state::{Answer, Kind, Model, No, State, Who, collide, is_same, refuse_if};
+use super::worlds::{namespace, parse, reading};
+use super::{Merges, Request, Run, minutes, subject};
 use crate::game::*;
 
-impl Model {
-    fn name_of(&self, who: Who) -> Option<&Name> {
-        self.owner(who)?.name.as_ref()
-    }
+/// A tie goes to the cooldown, since a little real time has passed too.
+fn redeem_by(opens_at: i64, length: i64, cooled_at: Option<i64>) -> i64 {
+    cooled_at.filter(|end| 2 * end >= 2 * opens_at + length).unwrap_or(opens_at) + length
+}
 
-    fn claim_both(&mut self, bids: [(Who, &Name); 2]) -> Answer {
-        let is_one_world = bids[0].0.world == bids[1].0.world;
-        refuse_if(is_one_world && bids[0].0.owner == bids[1].0.owner, "invalid_input")?;
-        refuse_if(is_one_world && collide(bids[0].1, bids[1].1), "taken")?;
-        let keeps = bids.map(|(who, name)| self.name_of(who) == Some(name));
+impl Model {
+    fn claim_both(&mut self, bids: [(Who, &str); 2]) -> Answer {
+        let [a, b] = bids.map(|(who, _)| who);
+        let (whos, is_one_world) = ([a, b], a.world == b.world);
+        refuse_if(is_one_world && a.owner == b.owner, "invalid_input")?;
+        let meet = |[a, b]: &[Wish; 2]| {
+            is_one_world && !a.needs_tag && !b.needs_tag && collide(&a.name, &b.name)
+        };
+        let of_second = |code| No { index: Some(1), ..No::from(code) };
+        let wishes = bids.map(|(who, text)| self.wish(who, text));
+        refuse_if(meet(&wishes), "taken").map_err(|no| of_second(no.code))?;
+
+        let mut wishes = [0, 1].map(|me| self.with_kept_tag(whos[me], wishes[me].clone()));
+        let mut keeps = [0, 1].map(|me| {
+            !wishes[me].needs_tag && self.current_name(whos[me]) == Some(&wishes[me].name)
+        });
+        keeps[1] &= !keeps[0];
+        let leaves = |model: &Self, who: usize| {
+            model.current_name(whos[who]).filter(|_| is_one_world && !keeps[who]).cloned()
+        };
         for (me, other) in [(0, 1), (1, 0)] {
-            let ((who, name), leaver) =
-                (bids[me], (is_one_world && !keeps[other]).then_some(bids[other].0.owner));
-            if keeps[me] {
-                self.fits(who, State::Current)
+            let wish = wishes[me].clone();
+            let others = Vec::from_iter(
+                Some(wishes[other].name.clone())
+                    .filter(|_| is_one_world && !wishes[other].needs_tag),
+            );
+            let is_swapped = leaves(self, other).is_some_and(|name| is_same(&name, &wish.name))
+                && !others.iter().any(|it| collide(it, &wish.name));
+            wishes[me] = if wish.needs_tag && is_swapped {
+                wish.with_tag(whos[me].world, None)
             } else {
-                self.may_choose(who, name, leaver.as_slice())
-            }?;
+                self.draw(&whos[me].into(), wish, &others)
+            };
+            if !keeps[me] && !self.given.is_empty() {
+                self.given.remove(0);
+            }
         }
-        refuse_if(keeps == [true; 2], "unchanged")?;
+
+        for (me, other) in [(0, 1), (1, 0)] {
+            let asker =
+                Asker { leaver: leaves(self, other).map(|_| whos[other].owner), ..whos[me].into() };
+            let answer = match keeps[me] {
+                true => self.fits(whos[me], State::Current),
+                false => refuse_if(me == 1 && meet(&wishes), "taken")
+                    .and_then(|()| self.may_name(&asker, &wishes[me], State::Current)),
+            };
+            answer.map_err(|no| No { index: Some(me), ..no })?;
+        }
 
         for (me, other) in [(0, 1), (1, 0)].into_iter().filter(|(me, _)| !keeps[*me]) {
-            let meets = |model: &Self, of: usize, with: usize| {
-                is_one_world
-                    && model.name_of(bids[of].0).is_some_and(|borne| collide(borne, bids[with].1))
+            let is_wanted = |model: &Self, of, by: usize| {
+                leaves(model, of).is_some_and(|name| collide(&name, &wishes[by].name))
             };
-            if me == 0 && !keeps[1] && meets(self, 1, 0) {
-                self.rename(bids[1].0, None);
+            if me == 0 && is_wanted(self, 1, 0) {
+                self.change(b, State::Current, None);
             }
-            let (who, name) = bids[me];
-            if meets(self, me, other) {
-                drop(self.rename(who, Some(name)))
+            if is_wanted(self, me, other) {
+                self.rename(whos[me], Some(&wishes[me].name));
             } else {
-                self.take(who, name)
+                self.take(whos[me], &wishes[me].name);
             }
         }
         Ok(())
+    }
+
+    /// When the last cooldown ends among the owners that a party is or has acted for.
+    fn party_cooled_at(&self, party: Who) -> Option<i64> {
+        let here = self
+            .owners
+            .iter()
+            .filter(|(key, owner)| key.0 == party.world && owner.state == State::Current);
+        let its_own = here.filter(|(key, owner)| {
+            party.account.map_or(key.1 == party.owner, |id| owner.actors.contains(&id))
+        });
+        its_own.filter_map(|(_, owner)| self.cooled_at(owner)).max()
     }
 
     /// A party is a `Who` with only an account or only an owner.
@@ -53,51 +97,82 @@ impl Model {
         &mut self,
         who: Who,
         sold: &Name,
-        new: Option<&Name>,
+        new: Option<&str>,
         buyer: Who,
         heir: Option<Who>,
     ) -> Answer {
-        self.is_allowed(sold)?;
-        if let Some(new) = new {
-            self.may_claim(who, new)?;
-        } else {
-            self.fits(who, State::Current)?;
-            self.has_cooled_down(who, self.owner(who).unwrap())?;
+        let own = Vec::from_iter(self.owner(who).and_then(|owner| owner.name.clone()));
+        let new = new.map(|text| self.draw(&who.into(), self.wish(who, text), &own));
+        match &new {
+            Some(new) => self.may_name(&who.into(), new, State::Current)?,
+            None => self.fits(who, State::Current).and(self.has_cooled_down(who))?,
         }
-        let old = self.name_of(who).filter(|old| is_same(old, sold)).ok_or("not_borne")?.clone();
+        let old = own.first().filter(|old| is_same(old, sold)).ok_or("not_borne")?;
         let is_gone = |party: Who| {
             party.owner > 0 && self.owner(party).is_none_or(|it| it.state != State::Current)
         };
         refuse_if(heir.into_iter().chain([buyer]).any(is_gone), "unknown_owner")?;
-        let is_outranked = self.live(who.world).any(|claim| {
-            claim.rank() > 1
-                && (collide(&claim.name, &old) || collide(&claim.name, &part(who.world, &old)))
-        });
-        let is_free = self.is_free(buyer, &old, Seeker::Player, &[who.owner]);
-        if is_outranked || is_free == Err("taken") {
-            is_free?;
-        }
-        let is_kept = |new: &Name| {
-            collide(new, &old) || reading(new).is_some_and(|plain| is_same(&plain, &old))
-        };
-        refuse_if(new.is_some_and(is_kept), "taken")?;
 
-        self.rename(who, new);
-        self.add(buyer, Kind::Sold, &old, HOLD);
-        if let Some(heir) = heir {
-            self.add(heir, Kind::Unsold, &old, 2 * HOLD);
+        let wish = Wish {
+            objection: self.objection_to(old),
+            reading: reading(who.world, old),
+            ..Wish::exact(old)
+        };
+        let answer = self
+            .judge(&Asker { role: Role::Buyer, leaver: Some(who.owner), ..buyer.into() }, &wish);
+        let blamed = new.as_ref().and_then(|new| new.objection);
+        answer.map_err(|no| {
+            blamed.filter(|_| no.code.ends_with("_word")).map_or(no, |it| it.code().into())
+        })?;
+        refuse_if(new.as_ref().is_some_and(|new| new.is_like(old)), "taken")?;
+
+        self.rename(who, new.as_ref().map(|new| &new.name));
+        let (seller, mut opens_at) = (Some(self.owner(who).unwrap().identity), self.now);
+        for (party, kind) in
+            [(buyer, Kind::Sold)].into_iter().chain(heir.map(|heir| (heir, Kind::Unsold)))
+        {
+            opens_at = redeem_by(opens_at, HOLD, self.party_cooled_at(party));
+            let sale = self.add(party, kind, old, HOLD);
+            (sale.ends_at, sale.seller, sale.placed_by) = (opens_at, seller, Some(who.actor));
         }
         Ok(())
     }
 
+    /// The owner has just started its cooldown, and had last done so with this change.
+    pub fn let_sales_wait(&mut self, who: Who, renamed_before: Option<usize>) {
+        let (world, now) = (who.world, self.now);
+        let sales = self.live(world).filter(|claim| {
+            claim.is_from_sale() && claim.is_of(who) && renamed_before <= Some(claim.since)
+        });
+        for own in sales.cloned().collect::<Vec<_>>() {
+            let before = self.live(world).filter(|claim| {
+                (claim.kind, own.kind) == (Kind::Sold, Kind::Unsold)
+                    && is_same(&claim.name, &own.name)
+            });
+            let opens_at = before.map(|sale| sale.ends_at).max().unwrap_or(now);
+            let delay = (redeem_by(opens_at, own.ends_at - opens_at, Some(now + COOLDOWN))
+                - own.ends_at)
+                .max(0);
+            for claim in
+                self.claims.iter_mut().filter(|claim| claim.world == world && claim.ends_at > now)
+            {
+                if [own.kind, Kind::Unsold].contains(&claim.kind) && is_same(&claim.name, &own.name)
+                {
+                    claim.ends_at += delay;
+                }
+            }
+        }
+    }
+
     fn reclaim(&mut self, who: Who, version: i64) -> Answer {
         self.fits(who, State::Current)?;
-        refuse_if(self.owner(who).unwrap().version != version, "stale_version")?;
-        refuse_if(self.name_of(who).is_none(), "unchanged")?;
+        let current = self.owner(who).unwrap().version;
+        refuse_if(current != version, "stale_version").map_err(|no| No::with(no.code, current))?;
+        let loss = self.loss_of(who).ok_or("unchanged")?;
         self.is_not_busy(Who { actor: 0, ..who })?;
-        let old = self.change(who, State::Current, None).unwrap();
-        self.hold_former(Who { account: None, ..who }, &old);
-        self.owner_mut(who).lost = Some((old, self.changes));
+        self.change(who, State::Current, None);
+        self.hold_left(Who { account: None, ..who }, Kind::Former, &loss.name);
+        self.owner_mut(who).lost = Some(loss);
         Ok(())
     }
 }
@@ -110,7 +185,7 @@ impl Run {
     /// Mostly the name that this owner has.
     fn name_near(&mut self, who: Who) -> String {
         let borne =
-            self.model.name_of(who).filter(|_| self.random.u8(..4) > 0).map(Name::to_string);
+            self.model.current_name(who).filter(|_| self.random.u8(..4) > 0).map(Name::to_string);
         borne.unwrap_or_else(|| self.any_name().to_owned())
     }
 
@@ -123,10 +198,8 @@ impl Run {
             _ => [self.name_near(second), self.name_near(first)],
         };
         let is_swap = first.world == second.world
-            && self.model.name_of(second).is_some_and(|it| it.display() == a);
-        let expected = self
-            .model
-            .claim_both([(first, &parse(first.world, &a)), (second, &parse(second.world, &b))]);
+            && self.model.current_name(second).is_some_and(|it| it.display() == a);
+        let expected = self.model.claim_both([(first, &a), (second, &b)]);
         let what = if is_swap { "swap" } else { "claim_all" };
         (what, expected, send!(claim_all(&[(&subject(first), &a), (&subject(second), &b)])))
     }
@@ -145,18 +218,16 @@ impl Run {
 
         let text = self.name_near(who);
         let sold = parse(who.world, &text);
-        let new = Some(self.any_name())
-            .filter(|_| self.random.bool() && self.model.is_allowed(&sold).is_ok());
-        let expected =
-            self.model.sell(who, &sold, new.map(|new| parse(who.world, new)).as_ref(), buyer, heir);
+        let new = Some(self.any_name()).filter(|_| self.random.bool());
+        let expected = self.model.sell(who, &sold, new, buyer, heir);
 
         let ids = [buyer, heir.unwrap_or(buyer)]
             .map(|party| (account(party.actor), character(party.owner)));
         let send = send!(sell(&subject(who), {
             let if_lapsed = heir.map_or(IfLapsed::Free, |heir| {
-                IfLapsed::HeldFor(as_party(heir, &ids[1]), hours(HOLD) + HOUR / 2)
+                IfLapsed::HeldFor(as_party(heir, &ids[1]), minutes(HOLD))
             });
-            let sale = Sale::new(&text, as_party(buyer, &ids[0]), hours(HOLD), if_lapsed);
+            let sale = Sale::new(&text, as_party(buyer, &ids[0]), minutes(HOLD), if_lapsed);
             new.map_or(sale, |new| sale.with_new_name(new))
         }));
         ("sell", expected, send)
@@ -167,7 +238,7 @@ impl Run {
         let version = self.model.owner(who).map_or(1, |owner| owner.version)
             + i64::from(self.random.u8(..4) == 0);
         let (batch, hold) =
-            ([(character(who.owner), version.into())], HoldLength::Exactly(hours(HOLD)));
+            ([(character(who.owner), version.into())], HoldLength::Exactly(minutes(HOLD)));
         let send = || {
             let conn = &mut *self.game.conn();
             Ok(self

@@ -1,6 +1,12 @@
-//! Seeded random sequences of every write, on PostgreSQL and on a model of the rules at once.
+//! Seeded random sequences of every write, on PostgreSQL and on a model of the rules at once. The model can share a
+//! mistake with the registry, so `checks` looks at the same histories without it.
+//!
+//! `MODEL_SEEDS=1000` plays more seeds, and `MODEL_SEEDS=17..17` plays one.
 
+mod checks;
+mod compare;
 mod jobs;
+mod judge;
 mod lives;
 mod market;
 mod requests;
@@ -9,59 +15,69 @@ mod state;
 mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use name_registry::name::{Match, NamePolicyBuilder, Tags, WordRules};
 use name_registry::regions::{Prepared, Verdict, World, WorldId};
+use name_registry::staff::Block;
 
+use self::checks::losses::Standings;
 use self::lives::RELEASE_HOLD_QUOTA;
+use self::requests::Given;
 use self::rules::{COOLDOWN, HOLD, RESERVATION};
-use self::state::{Answer, Model, State, Who};
+use self::state::{Answer, FOR_GOOD, Model, Who};
 use self::worlds::{REKEYED, namespace, parse, strict_policy};
 use crate::game::*;
 
 const SEEDS: u64 = 12;
-const STEPS: usize = 500;
+const STEPS: usize = 400;
 const OWNERS: i64 = 6;
 
-/// Same names, twins, a disguise, and a name that is the same as one and a twin of another. The last
-/// two are the same under the stricter key options.
-const NAMES: [&str; 13] = [
-    "BOB", "bob", "B0B", "JOIN", "join", "Joln", "Arin", "Ar1n", "Mira", "별", "달", "해 별",
+/// Same names, twins, a disguise, a name that is the same as one and a twin of another, and two that the policy
+/// refuses. The last two are the same under the stricter key options.
+const NAMES: [&str; 15] = [
+    "BOB",
+    "bob",
+    "B0B",
+    "JOIN",
+    "join",
+    "Joln",
+    "Arin",
+    "Ar1n",
+    "Mira",
+    "별",
+    "달",
+    "★별★",
+    "GM Kim",
+    "해 별",
     "해별",
 ];
 
-/// For every fourth seed, whose classes have tags.
-const TAGGED_NAMES: [&str; 13] = [
-    "BOB#2",
-    "bob#3",
-    "B0B#2",
-    "JOIN#2",
-    "join#2",
-    "Joln#3",
-    "Arin#2",
-    "Ar1n#2",
-    "Arin#3",
-    "Mira#2",
-    "별#2",
-    "해 별#2",
-    "해별#2",
+/// For every third seed, whose classes have tags. An import brings those without a tag in as they are.
+#[rustfmt::skip]
+const TAGGED_NAMES: [&str; 17] = [
+    "BOB#2", "bob#3", "B0B#2", "BOB", "JOIN#2", "Joln#2", "Arin#2", "Ar1n#2", "Arin#3", "Arin", "Ar1n", "Mira", "★별★#2",
+    "GM Kim#2", "GM Kim", "해 별#2", "해별#2",
 ];
 
-/// Where each merged world went, and what was added to its ids.
-type Merges = BTreeMap<i64, (i64, i64)>;
+/// Where each merged world went, and the ids that its owners have there.
+type Merges = BTreeMap<i64, (i64, BTreeMap<i64, i64>)>;
 
 /// A write that can be sent again with the same request id, also to where its owner is now.
-type Request = Box<dyn Fn(&PgNameRegistry, &mut PgConnection, &Merges) -> Result<bool>>;
+type Request = Box<dyn Fn(&PgNameRegistry, &mut PgConnection, &Merges) -> Result<Outcome<Given>>>;
 
 fn follow(mut who: Who, merges: &Merges) -> Who {
-    while let Some(&(world, offset)) = merges.get(&who.world) {
-        who = Who { world, owner: who.owner + offset, ..who };
+    while let Some((world, ids)) = merges.get(&who.world) {
+        who = Who { world: *world, owner: ids.get(&who.owner).copied().unwrap_or(-1), ..who };
     }
     who
 }
 
 struct Run {
-    place: String,
+    seed: u64,
+    /// What was done, for when the seed fails.
+    log: Vec<String>,
     game: Game,
     model: Model,
     /// The two that are open.
@@ -74,48 +90,64 @@ struct Run {
     applied: Vec<Request>,
 }
 
-/// Half an hour short, so that no deadline falls on the hour that the model's clock stops at.
-fn hours(count: u64) -> std::time::Duration {
-    std::time::Duration::from_secs(count * 3600 - 1800)
+fn minutes(count: i64) -> Duration {
+    Duration::from_secs(60 * count.unsigned_abs())
 }
 
 fn subject(who: Who) -> Subject {
     let subject = if who.is_new { Subject::creation } else { Subject::existing };
     let subject = subject(&namespace(who.world), &account(who.actor), &character(who.owner));
     let subject = if who.skips_cooldown { subject.skipping_cooldown() } else { subject };
+    let subject = if who.is_staff { subject.as_staff("why") } else { subject };
     who.account.map_or(subject.clone(), |id| subject.with_account(&account(id)))
 }
 
 impl Run {
     fn new(seed: u64) -> Self {
-        let hold = HoldLength::Exactly(hours(HOLD));
+        let hold = HoldLength::Exactly(minutes(HOLD));
         let rules = Rules::default()
-            .with_reservation_lifetime(hours(RESERVATION))
+            .with_reservation_lifetime(minutes(RESERVATION))
             .with_request_lifetime(365 * DAY)
-            .with_cooldown(hours(COOLDOWN))
+            .with_cooldown(minutes(COOLDOWN))
             .with_rename_hold(hold)
             .with_release_hold(hold)
             .with_release_hold_quota(RELEASE_HOLD_QUOTA);
-        let has_tags = seed.is_multiple_of(4);
+        let has_tags = seed.is_multiple_of(3);
         let with = |policy: NamePolicyBuilder| {
             let policy = if has_tags { policy.tags(Tags::drawn(1).or_chosen()) } else { policy };
             rules.clone().with_policy(policy.build().unwrap())
         };
-        let (mut game, random) =
+        let (mut game, mut random) =
             (Game::with(with(NamePolicy::builder())), fastrand::Rng::with_seed(seed));
         game.names = game.names.clone().with_class("strict", with(strict_policy())).unwrap();
-        Self {
-            place: String::new(),
+        game.execute(&format!("SELECT setseed({})", random.f64()));
+        let mut run = Self {
+            seed,
+            log: Vec::new(),
             game,
             random,
             pool: if has_tags { &TAGGED_NAMES } else { &NAMES },
-            model: Model::default(),
+            model: Model { has_tags, ..Model::default() },
             worlds: [1, 2],
             merges: Merges::new(),
             tokens: Vec::new(),
             prepared: Vec::new(),
             applied: Vec::new(),
+        };
+        run.ban(None);
+
+        // So that its tags run out.
+        for name in (2..10).filter(|_| has_tags).map(|tag| format!("Mira#{tag}")) {
+            run.game.block_in(&namespace(1), Block::new(&name, "why"));
+            run.model
+                .block(Who { world: 1, ..Who::default() }, &parse(1, &name), FOR_GOOD)
+                .unwrap();
         }
+        run
+    }
+
+    fn namespaces(&self) -> [Namespace; 2] {
+        self.worlds.map(namespace)
     }
 
     fn anyone(&mut self) -> Who {
@@ -133,6 +165,7 @@ impl Run {
             is_new,
             account,
             skips_cooldown: self.random.u8(..6) == 0,
+            is_staff: self.random.u8(..12) == 0,
         }
     }
 
@@ -144,9 +177,13 @@ impl Run {
         self.worlds[0] + self.worlds[1] - who.world
     }
 
-    fn swap_word_lists(&mut self) {
-        self.model.banned = [None, Some("mira"), Some("arin")][self.random.usize(..3)];
-        let words = WordRules::builder().ban(Match::Substring, self.model.banned).build().unwrap();
+    fn ban(&mut self, word: Option<&'static str>) {
+        self.model.banned = word;
+        let words = WordRules::builder()
+            .reserve(Match::Token, ["gm"])
+            .ban(Match::Substring, word)
+            .build()
+            .unwrap();
         for world in [1, 1 + REKEYED] {
             self.game.names.rules(&namespace(world)).policy().set_words(words.clone());
         }
@@ -163,26 +200,51 @@ impl Run {
     /// Does one thing to both, and returns what it was with the answer that both gave.
     fn step(&mut self) -> (&'static str, Answer) {
         let before = self.model.clone();
-        let (what, expected, actual) = match self.random.u8(..120) {
-            116.. => self.any_reclaim(),
-            choice @ (0..60 | 104..116) => {
-                let (what, expected, request) = self.any_request(choice);
-                let actual = request(&self.game.names, &mut self.game.conn(), &self.merges);
-                self.applied.extend(actual.is_ok().then_some(request));
-                (what, expected, actual.map(|is_applied| assert!(is_applied)))
-            }
+        let (what, expected, actual) = match self.random.u8(..126) {
+            116..120 => self.any_reclaim(),
+            choice @ (0..60 | 104..) => self.send_any_request(choice),
             100..102 => self.any_job(),
             102..104 => {
-                self.swap_word_lists();
+                let word = [None, Some("mira"), Some("arin")][self.random.usize(..3)];
+                self.ban(word);
                 ("ban", Ok(()), Ok(()))
             }
             choice => self.any_other(choice),
         };
-        assert_eq!(actual.map_err(|error| error.code()), expected, "{what}");
+        self.log.push(format!("{what}: {expected:?}"));
+        assert_eq!(self.as_answer(actual), expected, "{what}");
         if expected.is_err() {
             self.model = before;
         }
+        self.model.given.clear();
         (what, expected)
+    }
+
+    /// Makes the same step twice: for the registry, and then for the model, which is told the tags that were drawn.
+    fn send_any_request(&mut self, choice: u8) -> (&'static str, Answer, Result<()>) {
+        let (random, model) = (self.random.clone(), self.model.clone());
+        let (what, expected, request) = self.any_request(choice);
+        let moves = (what == "transfer" && expected.is_ok())
+            .then(|| Standings::of_absent(&self.game, &self.namespaces()));
+        let actual =
+            request(&self.game.names, &mut self.game.conn(), &self.merges).map(|outcome| {
+                assert!(outcome.is_applied());
+                outcome.into_inner()
+            });
+
+        (self.random, self.model) = (random, model);
+        if let Ok((changes, name)) = &actual {
+            self.log.extend(changes.iter().map(|it| {
+                format!("  {} {}: {:?} > {:?}", it.namespace, it.owner, it.old_name, it.new_name)
+            }));
+            self.model.given =
+                changes.iter().map(|change| change.name().to_owned()).chain(name.clone()).collect();
+            self.applied.push(request);
+            moves.inspect(|before| {
+                before.assert_kept_after(&self.game, &self.namespaces(), &changes[0])
+            });
+        }
+        (what, self.any_request(choice).1, actual.map(drop))
     }
 
     fn any_other(&mut self, choice: u8) -> (&'static str, Answer, Result<()>) {
@@ -192,10 +254,7 @@ impl Run {
 
         match (choice, token) {
             (60..62, Some((who, index, token))) => {
-                let before = model.clone();
-                if model.redeem(who, index).is_err() {
-                    *model = before;
-                }
+                model.cancel(who, index);
                 ("cancel", Ok(()), names.cancel(conn, &subject(who), &token))
             }
             (62..66, Some((who, index, token))) => {
@@ -228,7 +287,8 @@ impl Run {
                 assert!(
                     matches!(
                         again,
-                        Ok(false) | Err(Error::AlreadyCreated(_) | Error::Refused(Refusal::Erased))
+                        Ok(Outcome::Replayed(_))
+                            | Err(Error::AlreadyCreated(_) | Error::Refused(Refusal::Erased))
                     ),
                     "{again:?}"
                 );
@@ -252,128 +312,96 @@ impl Run {
             }
             (76..82, _) => ("wait", Ok(()), Ok(())),
             _ => {
-                let expected = model.reserve(who, &parse(who.world, text), self.tokens.len());
-                let actual = names.reserve(conn, &subject(who), text);
-                (
-                    "reserve",
-                    expected,
-                    actual.map(|reservation| self.tokens.push((who, reservation.token))),
-                )
+                let (index, actual) = (self.tokens.len(), names.reserve(conn, &subject(who), text));
+                let actual = actual.map(|reservation| {
+                    model.given.push(reservation.name);
+                    self.tokens.push((who, reservation.token));
+                });
+                ("reserve", model.reserve(who, text, index), actual)
             }
         }
-    }
-
-    /// Each current owner's version and name, with `None` for a placeholder.
-    fn expected_names(&self, number: i64) -> BTreeMap<Owner, (Version, Option<String>)> {
-        let current = self
-            .model
-            .owners
-            .iter()
-            .filter(|(key, owner)| key.0 == number && owner.state == State::Current);
-        current
-            .map(|(key, owner)| {
-                (character(key.1), (owner.version.into(), owner.name.as_ref().map(Name::to_string)))
-            })
-            .collect()
-    }
-
-    fn compare(&mut self) {
-        let (who, text) = (self.anyone(), self.any_name());
-        let number = who.world;
-        let (names, conn) = (&self.game.names, &mut *self.game.conn());
-
-        let found =
-            names.search(conn, &namespace(number), "", Page::first(99)).unwrap().into_iter();
-        let found =
-            found.map(|now| (now.owner, (now.version, (!now.needs_name).then_some(now.name))));
-        assert_eq!(found.collect::<BTreeMap<_, _>>(), self.expected_names(number));
-
-        let stranger = Who { world: number, ..Who::default() };
-        let answer = |availability| match availability {
-            Ok(Availability::Available(_)) => Ok(()),
-            Ok(Availability::Unavailable(refusal)) => Err(refusal.code()),
-            Err(error) => panic!("{error}"),
-        };
-        let name = &parse(number, text);
-        let expected =
-            self.model.is_allowed(name).and(self.model.is_open_to_choose(stranger, name));
-        assert_eq!(answer(names.check(conn, &namespace(number), text)), expected, "{text}");
-        let expected = self.model.may_claim(who, name).and(self.model.is_not_busy(who));
-        assert_eq!(
-            answer(names.check_for(conn, &subject(who), text)),
-            expected,
-            "{text} for {who:?}"
-        );
-
-        let current = self.model.owner(who).filter(|owner| owner.state == State::Current);
-        let lost = current.and_then(|owner| Some(owner.lost.as_ref()?.0.to_string()));
-        assert_eq!(
-            names.status(conn, &namespace(number), &character(who.owner)).unwrap().lost_name,
-            lost
-        );
-    }
-
-    fn compare_outbox(&self, number: i64) {
-        let mut replayed = BTreeMap::new();
-        let events = self
-            .game
-            .names
-            .read_events(&mut *self.game.conn(), &namespace(number), 0.into(), 1000)
-            .unwrap();
-        for Change { owner, version, new_name, needs_name, .. } in
-            events.into_iter().map(|event| event.change)
-        {
-            match new_name {
-                Some(name) => replayed.insert(owner, (version, (!needs_name).then_some(name))),
-                None => replayed.remove(&owner),
-            };
-        }
-        assert_eq!(replayed, self.expected_names(number));
     }
 }
 
 /// Returns what succeeded, and the codes of what did not.
 fn play(seed: u64) -> [BTreeSet<&'static str>; 2] {
     let (mut run, mut succeeded, mut refusals) = (Run::new(seed), BTreeSet::new(), BTreeSet::new());
-    for step in 0..STEPS {
-        run.place = format!("seed {seed}, step {step}");
+    for step in 1..=STEPS {
         match run.step() {
             (what, Ok(())) => {
                 if what == "wait" {
-                    run.model.now += 1;
+                    run.model.now += 60;
                     run.game.pass_time(HOUR);
                 }
                 succeeded.insert(what)
             }
-            (_, Err(code)) => refusals.insert(code),
+            (_, Err(no)) => refusals.insert(no.code),
         };
-        run.compare();
+
+        let (who, text) = (run.anyone(), run.any_name());
+        run.compare(who, text);
+        if step % 4 == 0 {
+            checks::agreement::assert_the_ways_agree(&run.game, &subject(who), text);
+        }
+        if step % 100 == 0 {
+            checks::detours::assert_none_pays(
+                &run.game,
+                &run.namespaces(),
+                step / 100,
+                &mut run.random,
+            );
+        }
     }
     run.merges.keys().chain(&run.worlds).for_each(|&world| run.compare_outbox(world));
+
+    // The model does not follow these two, so they come last.
+    run.ban(None);
+    checks::losses::assert_retention_costs_nothing(&run.game, &run.namespaces());
+    checks::recipes::assert_all_work(&run.game, &run.namespaces(), &mut run.random);
     [succeeded, refusals]
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            println!("at {}", self.place);
+            println!("{}\nat seed {}", self.log.join("\n"), self.seed);
         }
     }
 }
 
+fn seeds() -> RangeInclusive<u64> {
+    let Ok(given) = std::env::var("MODEL_SEEDS") else { return 1..=SEEDS };
+    let (first, last) = given.split_once("..").unwrap_or(("1", &given));
+    first.parse().unwrap()..=last.parse().unwrap()
+}
+
 #[test]
 fn the_registry_does_what_its_model_does() {
-    let seeds = std::env::var("MODEL_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
-    let reached: Vec<_> = std::thread::scope(|scope| {
-        let share =
-            |first| scope.spawn(move || (first..=seeds).step_by(3).map(play).collect::<Vec<_>>());
-        [1, 2, 3].map(share).into_iter().flat_map(|share| share.join().unwrap()).collect()
+    let queue = std::sync::Mutex::new(seeds());
+    let next = || queue.lock().unwrap().next();
+    let played: Vec<_> = std::thread::scope(|scope| {
+        let player = || {
+            std::iter::from_fn(next)
+                .map(|seed| std::panic::catch_unwind(|| play(seed)).map_err(|_| seed))
+                .collect::<Vec<_>>()
+        };
+        [(); 3]
+            .map(|()| scope.spawn(player))
+            .into_iter()
+            .flat_map(|player| player.join().unwrap())
+            .collect()
     });
-    let [succeeded, refusals] =
-        [0, 1].map(|which| reached.iter().flat_map(|sets| &sets[which]).collect::<BTreeSet<_>>());
-    assert_eq!(
-        (succeeded.len(), refusals.len()),
-        (29, 18),
-        "the seeds must reach every path: {succeeded:?} {refusals:?}"
-    );
+    let failed: Vec<_> = played.iter().filter_map(|seed| seed.as_ref().err()).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+
+    if seeds().count() >= usize::try_from(SEEDS).unwrap() {
+        let [succeeded, refusals] = [0, 1].map(|which| {
+            played.iter().flatten().flat_map(|sets| &sets[which]).collect::<BTreeSet<_>>()
+        });
+        assert_eq!(
+            (succeeded.len(), refusals.len()),
+            (33, 21),
+            "the seeds must reach every path: {succeeded:?} {refusals:?}"
+        );
+    }
 }

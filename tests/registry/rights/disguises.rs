@@ -99,10 +99,9 @@ fn an_owner_may_dress_up_its_own_name_and_keep_the_one_that_it_has() {
     game.rename(1, "K1m").unwrap();
     game.release(1);
     let _ = names.restore(conn, &game.player(1), IfTaken::Refuse, &request()).unwrap();
-    let _ = names
-        .transfer(conn, &game.player(1), Transfer::to(&world(2)).with_name("K1m"), &request())
-        .unwrap();
 
+    game.release(1);
+    game.pass_time(2 * DAY);
     game.create(4, "Nova");
     let there = world(2);
     assert_eq!(

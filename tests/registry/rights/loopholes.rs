@@ -10,51 +10,6 @@ use crate::game::*;
 use crate::import::merge::{in_source, merge};
 use crate::import::rows::apply;
 
-fn with_holds() -> Rules {
-    let hold = HoldLength::Exactly(30 * DAY);
-    Rules::default().with_rename_hold(hold).with_release_hold(hold)
-}
-
-fn acting(game: &Game, actor: i64, owner: i64) -> Subject {
-    Subject::existing(&game.world, &account(actor), &character(owner))
-}
-
-fn create_as(game: &Game, actor: &Actor, owner: i64, name: &str) -> Result<Change> {
-    game.claim(&Subject::creation(&game.world, actor, &character(owner)), name)
-}
-
-fn release(game: &Game, subject: &Subject) {
-    let _ = game.names.release(&mut *game.conn(), subject, &request()).unwrap();
-}
-
-fn restore(game: &Game, id: i64, if_taken: IfTaken<'_>) -> Result<Change> {
-    let restored = game.names.restore(&mut *game.conn(), &game.player(id), if_taken, &request());
-    restored.map(Outcome::into_inner)
-}
-
-fn transfer(game: &Game, subject: &Subject, to: Transfer<'_>) -> Result<Change> {
-    let moved = game.names.transfer(&mut *game.conn(), subject, to, &request());
-    moved.map(|moved| moved.into_inner().arrival)
-}
-
-fn force(game: &Game, id: i64, order: ForcedRename<'_>) -> Result<Change> {
-    let forced = game.names.force_rename(&mut *game.conn(), &game.as_staff(id), order, &request());
-    forced.map(Outcome::into_inner)
-}
-
-fn block(game: &Game, block: Block<'_>) -> Hold {
-    let placed =
-        game.names.block(&mut *game.conn(), &game.world, &game_master(), block, &request());
-    placed.unwrap().into_inner()
-}
-
-fn unblock(game: &Game, name: &str) {
-    let _ = game
-        .names
-        .unblock(&mut *game.conn(), &game.world, &game_master(), name, &request())
-        .unwrap();
-}
-
 fn ban(game: &Game, word: &str) {
     let words = WordRules::builder().ban(Match::Substring, [word]).reserve(Match::Token, ["gm"]);
     game.names.rules(&game.world).policy().set_words(words.build().unwrap());
@@ -64,9 +19,9 @@ fn ban(game: &Game, word: &str) {
 fn a_guilds_former_name_is_held_for_the_guild_and_not_for_the_officer() {
     let game = Game::with(with_holds());
     game.create(1, "Night Watch");
-    game.claim(&acting(&game, 2, 1), "Day Watch").unwrap();
+    game.claim(&game.acting(2, 1), "Day Watch").unwrap();
 
-    assert_eq!(code(create_as(&game, &account(2), 2, "Night Watch")), "held");
+    assert_eq!(code(game.create_as(&account(2), 2, "Night Watch")), "held");
     game.rename(1, "Night Watch").unwrap();
 }
 
@@ -75,13 +30,13 @@ fn deleting_an_owner_gives_staff_no_right_to_its_name() {
     let game = Game::with(with_holds());
     game.create(1, "Arin");
     game.create(2, "Stranger");
-    release(&game, &game.as_staff(1));
+    game.release_as(&game.as_staff(1));
 
-    assert_eq!(code(create_as(&game, &game_master(), 3, "Arin")), "held");
-    assert_eq!(code(force(&game, 2, ForcedRename::to("Arin", "why"))), "held");
+    assert_eq!(code(game.create_as(&game_master(), 3, "Arin")), "held");
+    assert_eq!(code(game.force(2, ForcedRename::to("Arin", "why"))), "held");
     game.names.erase_account(&mut *game.conn(), &game_master(), &[]).unwrap();
     assert_eq!(code(game.claim(&game.newcomer(4), "Arin")), "held");
-    assert_eq!(restore(&game, 1, IfTaken::Refuse).unwrap().new_name.unwrap(), "Arin");
+    assert_eq!(game.restore(1, IfTaken::Refuse).unwrap().new_name.unwrap(), "Arin");
 }
 
 #[test]
@@ -91,11 +46,11 @@ fn a_name_is_held_for_the_account_that_the_host_names_whichever_way_it_is_left()
     let by_staff = |id| game.as_staff(id).with_account(me);
     let seoul = World::new(&WorldId::new("seoul").unwrap());
     for id in 1..=6 {
-        create_as(&game, me, id, &format!("Name {id}")).unwrap();
+        game.create_as(me, id, &format!("Name {id}")).unwrap();
     }
 
-    release(&game, &by_staff(1));
-    transfer(&game, &by_staff(2), Transfer::to(&world(2))).unwrap();
+    game.release_as(&by_staff(1));
+    game.transfer(&by_staff(2), Transfer::to(&world(2))).unwrap();
     game.claim(&by_staff(3), "By claim").unwrap();
     game.commit(&by_staff(4), &game.token(&by_staff(4), "By commit")).unwrap();
     let _ = names.claim_all(conn, &[(&by_staff(5), "By list")], &request()).unwrap();
@@ -106,8 +61,8 @@ fn a_name_is_held_for_the_account_that_the_host_names_whichever_way_it_is_left()
 
     for id in 1..=6 {
         let name = format!("Name {id}");
-        assert_eq!(code(create_as(&game, &game_master(), 20, &name)), "held");
-        create_as(&game, me, 10 + id, &name).unwrap();
+        assert_eq!(code(game.create_as(&game_master(), 20, &name)), "held");
+        game.create_as(me, 10 + id, &name).unwrap();
     }
 }
 
@@ -146,13 +101,13 @@ fn owners_of_two_merged_worlds_both_keep_their_holds_on_one_name() {
         let game = Game::with(with_holds());
         game.create(1, "Arin");
         game.create_in(&world(2), 1, "Arin");
-        release(&game, &game.player(1));
-        release(&game, &in_source(1));
+        game.release_as(&game.player(1));
+        game.release_as(&in_source(1));
         merge(&game, 100).plan_merge(&mut game.connect()).unwrap();
         apply(&game, &merge(&game, 100)).unwrap();
 
-        restore(&game, first, IfTaken::Refuse).unwrap();
-        assert_eq!(refusal(restore(&game, 102 - first, IfTaken::Refuse)), Refusal::Taken);
+        game.restore(first, IfTaken::Refuse).unwrap();
+        assert_eq!(refusal(game.restore(102 - first, IfTaken::Refuse)), Refusal::Taken);
     }
 }
 
@@ -164,13 +119,13 @@ fn a_player_keeps_only_the_latest_ten_names_held_and_staff_cost_nobody_one() {
         ids.filter(|id| game.check(&format!("Name {id}")).is_some()).collect::<Vec<_>>()
     };
     for id in 0..60 {
-        create_as(&game, &account(1), id, &format!("Name {id}")).unwrap();
+        game.create_as(&account(1), id, &format!("Name {id}")).unwrap();
         if id >= 30 {
-            release(&game, &game.as_staff(id).with_account(&account(1)));
+            game.release_as(&game.as_staff(id).with_account(&account(1)));
         } else if id % 3 == 0 {
-            transfer(&game, &acting(&game, 1, id), Transfer::to(&world(2))).unwrap();
+            game.transfer(&game.acting(1, id), Transfer::to(&world(2))).unwrap();
         } else {
-            release(&game, &acting(&game, 1, id));
+            game.release_as(&game.acting(1, id));
         }
     }
     assert_eq!(held(0..60), (20..60).collect::<Vec<_>>());
@@ -182,10 +137,10 @@ fn renaming_before_deleting_hoards_no_names_either() {
         Rules::default().with_rename_hold(HoldLength::Exactly(DAY)).with_release_hold_quota(2);
     let game = Game::with(rules);
     for id in 0..6 {
-        create_as(&game, &account(1), id, &format!("Name {id}")).unwrap();
-        game.claim(&acting(&game, 1, id), &format!("Other {id}")).unwrap();
+        game.create_as(&account(1), id, &format!("Name {id}")).unwrap();
+        game.claim(&game.acting(1, id), &format!("Other {id}")).unwrap();
         if id > 0 {
-            release(&game, &acting(&game, 1, id));
+            game.release_as(&game.acting(1, id));
         }
     }
     let held = [0, 1, 2, 3, 4, 5].map(|id| game.check(&format!("Name {id}")).is_some());
@@ -214,10 +169,10 @@ fn a_block_never_reopens_or_shortens_another_and_unblock_lifts_them_all() {
     let game = Game::new();
     // Each of these looks like one spelling only.
     let twins = || ["Joln", "joɩn"].map(|name| game.check(name).is_some());
-    block(&game, Block::new("JOIN", "for good"));
+    game.block_in(&game.world, Block::new("JOIN", "for good"));
     let shorter = Block::new("JOIN", "by mistake").lasting(Duration::from_millis(50));
-    assert_eq!(block(&game, shorter).ends_at, None);
-    block(&game, Block::new("join", "another spelling").lasting(DAY));
+    assert_eq!(game.block_in(&game.world, shorter).ends_at, None);
+    game.block_in(&game.world, Block::new("join", "another spelling").lasting(DAY));
     assert_eq!(twins(), [true; 2]);
 
     game.pass_time(2 * DAY);
@@ -225,15 +180,15 @@ fn a_block_never_reopens_or_shortens_another_and_unblock_lifts_them_all() {
     let explained = game.names.explain(&mut *game.conn(), &game.world, "JOIN").unwrap();
     assert_eq!(explained.obstacles[0].claim.reason.as_deref(), Some("for good"));
 
-    block(&game, Block::new("join", "again"));
-    unblock(&game, "Join");
+    game.block_in(&game.world, Block::new("join", "again"));
+    game.unblock("Join").unwrap();
     assert_eq!((game.check("join"), twins()), (None, [false; 2]));
 }
 
 #[test]
 fn a_merge_and_a_forced_rename_keep_the_look_alikes_of_an_earlier_block_closed() {
     let game = Game::new();
-    block(&game, Block::new("JOIN", "why"));
+    game.block_in(&game.world, Block::new("JOIN", "why"));
     game.create_in(&world(2), 1, "join");
     let order = ForcedRename::to_placeholder("why").blocking_old_name();
     let by_staff = Subject::existing(&world(2), &game_master(), &character(1));
@@ -260,12 +215,12 @@ fn a_name_chosen_in_a_transfer_obeys_the_cooldown_and_starts_it() {
     game.create_in(&there, 2, "Taken");
     let to = Transfer::to(&there);
     for choice in [to.with_name("Mira"), to.with_name("Taken").if_taken(IfTaken::Placeholder)] {
-        assert_eq!(code(transfer(&game, &game.player(1), choice)), "cooldown");
+        assert_eq!(code(game.transfer(&game.player(1), choice)), "cooldown");
     }
-    transfer(&game, &game.player(1), to.with_name("Arin")).unwrap();
+    game.transfer(&game.player(1), to.with_name("Arin")).unwrap();
 
     game.pass_time(2 * DAY);
-    transfer(&game, &in_source(1), Transfer::to(&game.world).with_name("Mira")).unwrap();
+    game.transfer(&in_source(1), Transfer::to(&game.world).with_name("Mira")).unwrap();
     assert_eq!(code(game.rename(1, "Nova")), "cooldown");
 }
 
@@ -273,19 +228,19 @@ fn a_name_chosen_in_a_transfer_obeys_the_cooldown_and_starts_it() {
 fn a_fallback_is_free_only_when_somebody_else_has_the_name() {
     let game = in_cooldown();
     game.release(1);
-    create_as(&game, &account(1), 2, "ARIN").unwrap();
+    game.create_as(&account(1), 2, "ARIN").unwrap();
     for fallback in [IfTaken::Rename("Mira"), IfTaken::Placeholder] {
-        assert_eq!(code(restore(&game, 1, fallback)), "cooldown");
+        assert_eq!(code(game.restore(1, fallback)), "cooldown");
     }
 
-    release(&game, &acting(&game, 1, 2));
+    game.release_as(&game.acting(1, 2));
     game.create(3, "Arin");
-    assert_eq!(restore(&game, 1, IfTaken::Rename("Mira")).unwrap().new_name.unwrap(), "Mira");
+    assert_eq!(game.restore(1, IfTaken::Rename("Mira")).unwrap().new_name.unwrap(), "Mira");
 
     game.pass_time(2 * DAY);
     game.release(1);
-    create_as(&game, &account(1), 4, "Mira").unwrap();
-    restore(&game, 1, IfTaken::Rename("Nova")).unwrap();
+    game.create_as(&account(1), 4, "Mira").unwrap();
+    game.restore(1, IfTaken::Rename("Nova")).unwrap();
     assert_eq!(code(game.rename(1, "Luna")), "cooldown");
 }
 
@@ -296,9 +251,9 @@ fn a_hold_left_by_the_players_other_character_earns_no_free_fallback() {
     game.create(1, "First");
     game.rename(1, "Arin").unwrap();
     game.release(1);
-    create_as(&game, &account(1), 2, "Arin").unwrap();
-    game.claim(&acting(&game, 1, 2), "Other").unwrap();
-    assert_eq!(code(restore(&game, 1, IfTaken::Rename("Mira"))), "cooldown");
+    game.create_as(&account(1), 2, "Arin").unwrap();
+    game.claim(&game.acting(1, 2), "Other").unwrap();
+    assert_eq!(code(game.restore(1, IfTaken::Rename("Mira"))), "cooldown");
 }
 
 #[test]
@@ -306,22 +261,22 @@ fn a_banned_name_does_not_come_back_and_other_old_names_do() {
     let game = Game::new();
     for (id, name) in [(1, "★시발★"), (2, "시발놈"), (3, "★별★"), (4, "GM Kim")] {
         game.create(id, &format!("Name {id}"));
-        force(&game, id, ForcedRename::to(name, "why")).unwrap();
+        game.force(id, ForcedRename::to(name, "why")).unwrap();
     }
     for id in [1, 3, 4] {
         game.release(id);
     }
     ban(&game, "시발");
 
-    assert_eq!(code(restore(&game, 1, IfTaken::Refuse)), "banned_word");
-    assert!(restore(&game, 1, IfTaken::Placeholder).unwrap().needs_name);
+    assert_eq!(code(game.restore(1, IfTaken::Refuse)), "banned_word");
+    assert!(game.restore(1, IfTaken::Placeholder).unwrap().needs_name);
     let there = world(2);
-    assert_eq!(code(transfer(&game, &game.player(2), Transfer::to(&there))), "banned_word");
+    assert_eq!(code(game.transfer(&game.player(2), Transfer::to(&there))), "banned_word");
     let renamed =
-        transfer(&game, &game.player(2), Transfer::to(&there).if_taken(IfTaken::Rename("Mira")));
+        game.transfer(&game.player(2), Transfer::to(&there).if_taken(IfTaken::Rename("Mira")));
     assert_eq!(renamed.unwrap().new_name.unwrap(), "Mira");
 
-    let kept = [3, 4].map(|id| restore(&game, id, IfTaken::Refuse).unwrap().new_name.unwrap());
+    let kept = [3, 4].map(|id| game.restore(id, IfTaken::Refuse).unwrap().new_name.unwrap());
     assert_eq!(kept, ["★별★", "GM Kim"]);
 }
 
@@ -343,11 +298,11 @@ fn staff_rename_a_released_owner_and_its_hold_follows() {
     game.create(2, "Taken");
     game.release(1);
 
-    assert_eq!(refusal(force(&game, 1, ForcedRename::to("Taken", "why"))), Refusal::Taken);
-    let forced = force(&game, 1, ForcedRename::to("Arin", "why")).unwrap();
+    assert_eq!(refusal(game.force(1, ForcedRename::to("Taken", "why"))), Refusal::Taken);
+    let forced = game.force(1, ForcedRename::to("Arin", "why")).unwrap();
     assert_eq!((steps(&[forced]), game.current(1)), (vec!["Rude > -".to_owned()], None));
     assert_eq!((game.check("Rude"), game.check("Arin").unwrap().code()), (None, "held"));
-    assert_eq!(restore(&game, 1, IfTaken::Refuse).unwrap().new_name.unwrap(), "Arin");
+    assert_eq!(game.restore(1, IfTaken::Refuse).unwrap().new_name.unwrap(), "Arin");
 }
 
 #[test]
@@ -355,36 +310,36 @@ fn a_name_that_staff_took_away_is_barred_to_that_owner_until_they_give_it_back()
     for order in [ForcedRename::to_placeholder("why"), ForcedRename::to("Renamed", "why")] {
         let game = Game::new();
         game.create(1, "BOB");
-        force(&game, 1, order).unwrap();
+        game.force(1, order).unwrap();
 
         for name in ["BOB", "bob", "B0B"] {
-            assert_eq!(refusal(game.claim(&acting(&game, 9, 1), name)), Refusal::Taken);
+            assert_eq!(refusal(game.claim(&game.acting(9, 1), name)), Refusal::Taken);
         }
         assert_eq!(game.check("BOB"), None);
         let explained = game.names.explain(&mut *game.conn(), &game.world, "BOB").unwrap();
         assert_eq!(explained.obstacles[0].claim.kind, ClaimKind::Barred);
 
-        force(&game, 1, ForcedRename::to("BOB", "appeal upheld")).unwrap();
+        game.force(1, ForcedRename::to("BOB", "appeal upheld")).unwrap();
         game.rename(1, "Mira").unwrap();
         game.rename(1, "Bob").unwrap();
     }
 }
 
 #[test]
-fn a_bar_follows_its_owner_through_a_transfer_and_a_merge_until_it_is_unblocked() {
+fn a_bar_follows_its_owner_through_a_transfer_and_a_merge_until_it_is_lifted() {
     let (game, there) = (Game::new(), world(2));
     game.create(1, "BOB");
-    force(&game, 1, ForcedRename::to_placeholder("why")).unwrap();
+    game.force(1, ForcedRename::to_placeholder("why")).unwrap();
 
     let (new_id, to) = (character(2), Transfer::to(&there));
-    assert_eq!(refusal(transfer(&game, &game.player(1), to.with_name("BOB"))), Refusal::Taken);
-    transfer(&game, &game.player(1), to.with_owner(&new_id)).unwrap();
+    assert_eq!(refusal(game.transfer(&game.player(1), to.with_name("BOB"))), Refusal::Taken);
+    game.transfer(&game.player(1), to.with_owner(&new_id)).unwrap();
     assert_eq!(refusal(game.claim(&in_source(2), "BOB")), Refusal::Taken);
 
     merge(&game, 100).plan_merge(&mut game.connect()).unwrap();
     apply(&game, &merge(&game, 100)).unwrap();
     assert_eq!((refusal(game.rename(102, "BOB")), game.check("BOB")), (Refusal::Taken, None));
-    unblock(&game, "BOB");
+    game.lift(102, ClaimKind::Barred, "BOB").unwrap();
     game.rename(102, "BOB").unwrap();
 }
 
@@ -411,4 +366,21 @@ fn a_placeholder_fits_the_policys_longest_name() {
     }
     let error = PgNameRegistry::new(rules(Length::code_points(1..=1))).unwrap_err();
     assert!(matches!(error, Error::InvalidInput(InvalidInput::NoRoomForPlaceholder)));
+}
+
+#[test]
+fn the_quota_of_holds_is_the_named_accounts_and_not_the_actors() {
+    let (game, service) = (Game::with(with_holds()), Actor::new("gateway").unwrap());
+    for id in 0..45 {
+        game.create_as(&service, id, &format!("Name {id}")).unwrap();
+        let subject = Subject::existing(&game.world, &service, &character(id))
+            .with_account(&account(id.min(30)));
+        if id % 2 == 0 {
+            game.release_as(&subject);
+        } else {
+            game.transfer(&subject, Transfer::to(&world(2))).unwrap();
+        }
+    }
+    let free: Vec<_> = (0..45).filter(|id| game.check(&format!("Name {id}")).is_none()).collect();
+    assert_eq!(free, [30, 31, 32, 33, 34]);
 }

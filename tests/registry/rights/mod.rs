@@ -2,5 +2,8 @@
 
 mod disguises;
 mod loopholes;
+mod lost_names;
+mod placeholders;
+mod sanctions;
 mod tags;
 mod ways;

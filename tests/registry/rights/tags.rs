@@ -267,3 +267,66 @@ fn an_owner_can_respell_a_name_part_that_was_blocked_after_it_took_it() {
     assert_eq!(game.rename(1, "arin").unwrap().new_name, Some(tagged.to_lowercase()));
     assert_eq!(code(game.claim(&game.newcomer(2), "arin")), "taken");
 }
+
+#[test]
+fn a_name_from_before_the_tags_is_given_as_it_is_to_whoever_has_a_right_to_it() {
+    let (mut game, buyer) = (Game::with(with_holds()), account(9));
+    for (id, name) in (1..).zip(["Sun", "Moon", "Sold", "Lost", "Former", "Moved", "Rude"]) {
+        game.create(id, name);
+    }
+    game.names = PgNameRegistry::new(with_tags(with_holds())).unwrap();
+    let name = |change: Result<Change>| change.unwrap().new_name.unwrap();
+
+    game.swap([(1, "Moon"), (2, "Sun")]).unwrap();
+    assert_eq!(
+        [game.name_of(1), game.name_of(2), name(game.rename(1, "MOON"))],
+        ["Moon", "Sun", "MOON"]
+    );
+    assert_eq!(code(game.rename(2, "Sun")), "unchanged");
+    assert_eq!(game.swap([(2, "Sun"), (1, "Sun")]).unwrap().len(), 1);
+    assert!(game.name_of(1).starts_with("Sun#"));
+
+    game.sell(&game.player(3), market::Sale::new("Sold", &buyer, DAY, market::IfLapsed::Free))
+        .unwrap();
+    game.rename(5, "Other").unwrap();
+    assert_eq!(
+        [name(game.claim(&game.newcomer(9), "Sold")), name(game.rename(5, "Former"))],
+        ["Sold", "Former"]
+    );
+    game.reclaim_in(&game.world, 4).unwrap();
+    game.pass_time(90 * DAY);
+    assert_eq!(name(game.rename(4, "Lost")), "Lost");
+    assert_eq!(
+        name(game.transfer(&game.player(6), Transfer::to(&world(2)).with_name("Moved"))),
+        "Moved"
+    );
+    game.force(7, ForcedRename::to_placeholder("why")).unwrap();
+    assert_eq!(name(game.force(7, ForcedRename::to("Rude", "appeal upheld"))), "Rude");
+}
+
+#[test]
+fn a_disguise_gets_a_tag_whenever_one_is_open() {
+    for (plain, disguise) in [("Loki", "Lok1"), ("Millionaire.illinois", "M1111ona1re.1111no1s")] {
+        let game = game(3);
+        game.import(&game.world, (3..1000).map(|tag| (1000 + tag, format!("{plain}#{tag:03}"))));
+        let tags: BTreeSet<_> =
+            (1..=3).map(|id| game.create(id, disguise).name().replace(disguise, "")).collect();
+        assert_eq!(Vec::from_iter(tags), ["#000", "#001", "#002"]);
+        assert_eq!(code(game.claim(&game.newcomer(4), disguise)), "no_free_tag");
+        let explained = game.names.explain(&mut *game.conn(), &game.world, disguise).unwrap();
+        assert_eq!(explained.refusals, [Refusal::NoFreeTag]);
+    }
+}
+
+#[test]
+fn those_who_race_for_a_tag_by_any_way_are_not_refused_while_one_is_open() {
+    let game = game(2);
+    game.race(8, |racer, conn| {
+        for id in (0..12).map(|round| 100 * racer + round) {
+            assert!(game.names.check_for(conn, &game.newcomer(id), "Loki").unwrap().is_available());
+            assert!(game.names.check(conn, &game.world, "Loki").unwrap().is_available());
+            let name = if racer % 4 == 0 { "Lok1" } else { "Loki" };
+            let _ = game.names.claim_all(conn, &[(&game.newcomer(id), name)], &request()).unwrap();
+        }
+    });
+}

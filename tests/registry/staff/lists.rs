@@ -136,6 +136,8 @@ fn export_and_erasure_cover_the_record() {
     let _ = names
         .unblock(conn, &game.world, &game_master(), Lift::new("Rude", "appeal"), &request())
         .unwrap();
+    let bar = Lift::new("Rude", "appeal").of_kind(ClaimKind::Barred);
+    let _ = names.lift_owners_hold(conn, &game.as_staff(1), bar, &request()).unwrap();
     assert_eq!(records(&game, &game.world, all.kept_for(&character(1))).len(), 2);
 
     let exported = names.export_owner(conn, &game.world, &character(1)).unwrap().hold_records;

@@ -1,4 +1,6 @@
 //! Tools for game masters.
 
+mod approvals;
+mod exceptions;
 mod lists;
 mod orders;

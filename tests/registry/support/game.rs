@@ -9,6 +9,7 @@ pub use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Text};
 pub use name_registry::*;
 
+pub use super::moves::{player_in, with_holds, with_tags};
 use crate::database::{TestDatabase, template};
 
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
@@ -202,6 +203,7 @@ impl Game {
             "rates",
             "effects",
             "import_rows",
+            "import_holds",
             "hold_records",
         ];
         let rows = tables.map(|table| {

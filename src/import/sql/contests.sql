@@ -1,0 +1,79 @@
+-- Who gets a name that several owners and holds have a right to.
+
+-- The first of these decides: the host's word; having been in the plan that the host reviewed; being more than a hold
+-- that an owner left; the highest rank; the source that was given first. The target's rank highest unless the host says otherwise.
+CREATE FUNCTION helper.pick_winner(j name_registry.imports, p_name_key text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := j.namespace;
+    v_job       text := j.job;
+    v_sources   text[] := j.sources;
+    v_row       bigint;
+    v_owner     text;
+    v_id        uuid;
+    w           name_registry.import_holds;
+BEGIN
+    SELECT row_position, owner, id INTO v_row, v_owner, v_id FROM (
+        SELECT position, owner, NULL::uuid, decision IS NULL, false, is_late, rank, peer_namespace, NULL, NULL::name_registry.claim_kind
+        FROM name_registry.import_rows
+        WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND name_conflict = 'collision'
+          AND coalesce(decision, 'keep') = 'keep'
+        UNION ALL
+        SELECT NULL, owner, id, decision IS NULL, helper.is_left(kind), is_late AND source <> namespace,
+               coalesce(rank, CASE WHEN source = namespace THEN 9223372036854775807 ELSE 0 END), source, source_key, kind
+        FROM name_registry.import_holds
+        WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision' AND decision IS DISTINCT FROM 'end'
+    ) AS rivals (row_position, owner, id, is_undecided, is_left, is_late, rank, source, source_key, kind)
+    ORDER BY is_undecided, is_left, is_late, rank DESC, array_position(v_sources, source::text COLLATE "C"), row_position, source_key, kind, id
+    LIMIT 1;
+
+    -- A hold wins for its owner, if that has the name too.
+    IF v_id IS NOT NULL THEN
+        SELECT position INTO v_row FROM name_registry.import_rows
+        WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND name_conflict = 'collision'
+          AND coalesce(decision, 'keep') = 'keep' AND (owner = v_owner) IS TRUE;
+        SELECT * INTO w FROM name_registry.import_holds WHERE namespace = v_namespace AND job = v_job AND id = v_id AND v_row IS NULL;
+    END IF;
+
+    UPDATE name_registry.import_rows SET fate = CASE WHEN position = v_row THEN 'keep' ELSE 'replace' END
+    WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND name_conflict = 'collision';
+
+    UPDATE name_registry.import_holds SET fate = CASE
+        WHEN decision = 'end' THEN 'end'::name_registry.hold_fate
+        WHEN owner = v_owner OR account = w.account OR (source = w.source AND source_key = w.source_key) THEN 'keep'
+        -- Holds that nobody has paid or waited for stand side by side, and the first to come has the name.
+        WHEN ARRAY[kind, w.kind] <@ '{former, vacated, promised}' AND w.decision IS NULL AND coalesce(rank, w.rank) IS NULL THEN 'keep'
+        ELSE 'end'
+    END
+    WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision';
+END $$;
+
+-- Makes a contest of a name, unless all the rights on it are one party's, or stood side by side already.
+CREATE FUNCTION helper.open_contest(j name_registry.imports, p_name_key text, p_positions bigint[], p_owners text[], p_holds uuid[])
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_holds    name_registry.import_holds[] := '{}';
+    v_position bigint;
+    h          name_registry.import_holds;
+BEGIN
+    FOR h IN SELECT * FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND id = ANY (p_holds) LOOP
+        h.owner := helper.holder_in_target(j, h.source, h.id);
+        v_holds := v_holds || h;
+    END LOOP;
+
+    IF cardinality(p_owners) > 1 OR EXISTS (
+        SELECT FROM unnest(v_holds) AS one, unnest(v_holds) AS other
+        WHERE CASE
+            WHEN p_owners IS NOT NULL THEN one.owner IS DISTINCT FROM p_owners[1]
+            ELSE (one.owner = other.owner OR one.account = other.account OR (one.source, one.source_key) = (other.source, other.source_key)) IS NOT TRUE
+        END
+    ) THEN
+        FOREACH v_position IN ARRAY coalesce(p_positions, '{}') LOOP
+            UPDATE name_registry.import_rows SET name_conflict = 'collision', is_reported = true
+            WHERE namespace = j.namespace AND job = j.job AND position = v_position;
+        END LOOP;
+        FOREACH h IN ARRAY v_holds LOOP
+            UPDATE name_registry.import_holds SET conflict = 'collision', owner = h.owner WHERE namespace = j.namespace AND job = j.job AND id = h.id;
+        END LOOP;
+        PERFORM helper.pick_winner(j, p_name_key);
+    END IF;
+END $$;

@@ -1,0 +1,188 @@
+-- What a job does to holds. Each one that it ends is in its report.
+
+-- The staged blocks and sales that bear on a hold's name and did not before, as `rights_on` will find them after the merge.
+CREATE FUNCTION helper.staged_rights(h name_registry.import_holds, p_wanted helper.wanted, p_is_rekeyed boolean)
+RETURNS helper.right[] LANGUAGE plpgsql AS $$
+DECLARE
+    v_tag    text := helper.tag_of(h.name_key);
+    v_rights helper.right[];
+    v_via    helper.via;
+    v_from   text;
+    v_to     text;
+    v_look   text;
+    c        name_registry.import_holds;
+    r        helper.right;
+BEGIN
+    FOR v_via, v_from, v_to, v_look IN
+        VALUES ('name'::helper.via, h.name_key, h.name_key, h.look_key)
+        UNION ALL SELECT 'part', helper.without_tag(h.name_key), helper.without_tag(h.name_key), helper.without_tag(h.look_key) WHERE v_tag <> ''
+        UNION ALL SELECT 'reading', reading, reading || CASE WHEN h.pattern IS NULL THEN v_tag ELSE chr(1114111) END, NULL FROM unnest(h.readings) AS reading
+    LOOP
+        FOR c IN
+            SELECT * FROM name_registry.import_holds WHERE namespace = h.namespace AND job = h.job AND name_key BETWEEN v_from AND v_to
+            UNION ALL
+            SELECT * FROM name_registry.import_holds WHERE namespace = h.namespace AND job = h.job AND look_key = v_look
+        LOOP
+            CONTINUE WHEN c.fate = 'end' OR (c.source = h.source AND (c.source_key = h.source_key OR NOT p_is_rekeyed));
+            -- A sale of the same name is a contestant instead.
+            CONTINUE WHEN c.kind <> 'blocked' AND (c.kind <> 'sold' OR c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag);
+            CONTINUE WHEN v_via = 'reading' AND NOT (helper.tag_of(c.name_key) IN ('', v_tag) AND helper.reads_as(p_wanted, helper.without_tag(c.name_key)));
+            r := helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key));
+            r.via := CASE WHEN v_via = 'reading' AND helper.tag_of(c.name_key) <> v_tag THEN 'part_reading' ELSE v_via END;
+            r.is_same_name := c.name_key = v_from;
+            r.actor := c.account;
+            r.ends_at := c.ends_at;
+            r.spares_bearers := c.spares_bearers;
+            v_rights := v_rights || r;
+        END LOOP;
+    END LOOP;
+    RETURN v_rights;
+END $$;
+
+-- Ends each hold that nobody could redeem after the merge, whoever won its contest: one that meets a block, a prepared
+-- claim, the sale of its look-alike, or a look-alike that a player of the target has.
+CREATE FUNCTION helper.end_closed_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_rekeyed text[];
+    v_wanted  helper.wanted;
+    v_rights  helper.right[];
+    v_own     helper.right;
+    v_owner   text;
+    v_is_twin boolean;
+    h         name_registry.import_holds;
+BEGIN
+    SELECT array_agg(namespace) INTO v_rekeyed FROM name_registry.namespaces
+    WHERE namespace = ANY (j.sources) AND key_scheme <> (SELECT key_scheme FROM name_registry.namespaces WHERE namespace = j.namespace);
+
+    -- Sales come first, since one that is ended ends no other hold.
+    FOR h IN
+        SELECT * FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND kind <> 'blocked'
+        ORDER BY kind <> 'sold'
+    LOOP
+        v_wanted := helper.as_wanted(h.name, h.name_key, h.look_key);
+        v_wanted.readings := h.readings;
+        v_wanted.pattern := h.pattern;
+        v_rights := helper.staged_rights(h, v_wanted, (h.source = ANY (v_rekeyed)) IS TRUE) || ARRAY(
+            SELECT r FROM unnest(CASE WHEN h.source <> j.namespace THEN helper.rights_on_keys(j.namespace, 'name', h.name_key, h.look_key) END) AS r
+            WHERE kind = 'prepared' OR (kind = 'current' AND NOT is_same_name)
+        );
+        CONTINUE WHEN cardinality(v_rights) = 0;
+
+        v_owner := helper.holder_in_target(j, h.source, h.id);
+        v_own := helper.name_as_right(j.namespace, h.kind, v_owner, v_wanted);
+        v_own.via := 'name';
+        v_own.id := h.id;
+        CONTINUE WHEN (helper.judge(ROW('player', h.account, v_owner, NULL, NULL, NULL, NULL, ARRAY[h.id]), v_wanted, v_rights || v_own)).outcome IS NULL;
+
+        v_is_twin := EXISTS (SELECT FROM unnest(v_rights) WHERE kind = 'current');
+        UPDATE name_registry.import_holds SET conflict = 'closed', fate = 'end', has_twin = v_is_twin, owner = v_owner
+        WHERE namespace = j.namespace AND job = j.job AND id = h.id;
+        PERFORM helper.pick_winner(j, h.name_key);
+    END LOOP;
+END $$;
+
+-- Holds of two worlds that look alike both stay, but only the first can be redeemed.
+CREATE FUNCTION helper.find_twin_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_owner text;
+    h       record;
+BEGIN
+    FOR h IN
+        SELECT unnest(array_agg(id)) AS id, unnest(array_agg(source)) AS source FROM name_registry.import_holds
+        WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND kind <> 'blocked'
+        GROUP BY look_key HAVING min(name_key) <> max(name_key) AND min(source) <> max(source)
+    LOOP
+        v_owner := helper.holder_in_target(j, h.source, h.id);
+        UPDATE name_registry.import_holds SET has_twin = true, owner = v_owner WHERE namespace = j.namespace AND job = j.job AND id = h.id;
+    END LOOP;
+END $$;
+
+CREATE FUNCTION helper.report_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_position bigint := helper.last_row_position(j);
+    v_id       uuid;
+BEGIN
+    FOR v_id IN
+        SELECT id FROM name_registry.import_holds
+        WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND position IS NULL AND (conflict IS NOT NULL OR has_twin)
+        ORDER BY name_key, source, kind
+    LOOP
+        v_position := v_position + 1;
+        UPDATE name_registry.import_holds SET position = v_position WHERE namespace = j.namespace AND job = j.job AND id = v_id;
+    END LOOP;
+END $$;
+
+-- Adds a claim to the job's holds, or brings it up to date. One that an owner has left or sold since the plan was
+-- made has that owner's rank and decision, so that no ranking is got round this way.
+CREATE FUNCTION helper.stage_hold(j name_registry.imports, c name_registry.claims, p_name helper.wanted) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_is_late  boolean := j.stage <> 'staging';
+    v_leaver   text := CASE WHEN helper.is_left(c.kind) THEN c.owner ELSE c.left_by END;
+    v_rank     bigint;
+    v_decision name_registry.hold_fate;
+BEGIN
+    IF v_is_late AND v_leaver IS NOT NULL THEN
+        SELECT CASE WHEN NOT helper.is_left(c.kind) THEN rank END, CASE WHEN decision = 'keep' THEN 'keep' WHEN decision IS NOT NULL THEN 'end' END
+        INTO v_rank, v_decision FROM name_registry.import_rows
+        WHERE namespace = j.namespace AND job = j.job AND name_key = p_name.name_key AND name_conflict = 'collision'
+          AND (coalesce(peer_namespace, namespace) = c.namespace AND coalesce(peer_owner, owner) = v_leaver) IS TRUE;
+        v_is_late := NOT FOUND;
+    END IF;
+
+    INSERT INTO name_registry.import_holds AS known (
+        namespace, job, id, kind, ends_at, spares_bearers, is_late, rank, decision,
+        source, source_key, source_owner, account, name, name_key, look_key, readings, pattern
+    ) VALUES (
+        j.namespace, j.job, c.id, c.kind, c.ends_at, c.spares_bearers, v_is_late, v_rank, v_decision,
+        c.namespace, c.name_key, c.owner, c.actor, c.name, p_name.name_key, p_name.look_key, p_name.readings, p_name.pattern
+    )
+    ON CONFLICT (id, job, namespace) DO UPDATE
+    SET ends_at = excluded.ends_at, source_key = excluded.source_key, source_owner = excluded.source_owner, name = excluded.name,
+        name_key = excluded.name_key, look_key = excluded.look_key, readings = excluded.readings, pattern = excluded.pattern
+    WHERE known.source = excluded.source;
+END $$;
+
+-- The job's last work, which is left until nothing can undo it. The target's holds follow the owners that have come back.
+-- Then those that the plan has ended go, and so does any that has come to be on an owner's name since.
+CREATE FUNCTION helper.settle_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := j.namespace;
+    v_now       timestamptz := clock_timestamp();
+    v_owner     text;
+    c           name_registry.claims;
+    h           record;
+BEGIN
+    FOR c IN
+        SELECT * FROM name_registry.claims AS hold
+        WHERE namespace = v_namespace AND name_key > '' AND j.sources <> '{}' AND helper.is_hold(kind) AND kind <> 'promised'
+          AND copied_by IS DISTINCT FROM j.job AND NOT is_for_actor_alone AND ends_at > v_now
+          AND (SELECT state = 'moved' FROM name_registry.owners WHERE namespace = v_namespace AND owner = hold.owner) IS NOT FALSE
+    LOOP
+        v_owner := helper.holder_in_target(j, v_namespace, c.id);
+        CONTINUE WHEN v_owner IS NULL;
+        PERFORM helper.link_holds(v_namespace, v_owner, ARRAY[c.id]);
+    END LOOP;
+
+    FOR h IN SELECT id, name_key FROM name_registry.import_holds WHERE namespace = v_namespace AND job = j.job AND position > 0 AND fate = 'end' LOOP
+        DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = h.id AND kind <> 'reserved';
+    END LOOP;
+
+    FOR c IN
+        SELECT * FROM name_registry.claims AS hold
+        WHERE namespace = v_namespace AND name_key > '' AND helper.is_hold(kind) AND ends_at > v_now
+          AND (SELECT true FROM name_registry.owners WHERE namespace = v_namespace AND name_key = hold.name_key AND state = 'current')
+    LOOP
+        IF c.owner = helper.bearer(v_namespace, c.name_key) THEN
+            -- These two can be for another spelling.
+            CONTINUE WHEN c.kind IN ('proposed', 'granted');
+        ELSE
+            PERFORM helper.stage_hold(j, c, helper.as_wanted(c.name, c.name_key, c.look_key));
+            UPDATE name_registry.import_holds SET conflict = 'collision', fate = 'end', is_late = true, owner = c.owner
+            WHERE namespace = v_namespace AND job = j.job AND id = c.id;
+        END IF;
+        DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = c.id AND kind <> 'reserved';
+    END LOOP;
+
+    PERFORM helper.report_holds(j);
+    DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND job = j.job AND name_key > '' AND conflict IS NULL AND NOT has_twin;
+END $$;

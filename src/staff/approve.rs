@@ -1,0 +1,55 @@
+//! Approving a name that waits for a moderator.
+
+use crate::db::{Fingerprint, HoldRule, Op, Reply, Role, Wanted, call, subject_arg};
+use crate::registry::operations;
+use crate::types::{Change, InvalidInput, Outcome, RequestId, Result, Rules, Subject};
+
+operations! {
+    /// Gives an owner the name that was [proposed](Self::hold_for) for it. The subject is the moderator's,
+    /// [as staff](Subject::as_staff). It is the player's rename, so it starts the cooldown and leaves a hold.
+    ///
+    /// # Errors
+    ///
+    /// [`NotHeld`](crate::Refusal::NotHeld) unless the owner's proposal is this very spelling, with its tag: it has
+    /// lapsed, or was replaced, approved or rejected. Also refused when the name has been blocked or barred since,
+    /// or when the owner is deleted, stale or pending.
+    example:
+    /// ```
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
+    /// # fn main() -> name_registry::Result<()> { doctest(|names, conn, world, account| {
+    /// # const DAY: std::time::Duration = std::time::Duration::from_secs(24 * 60 * 60);
+    /// let arin = Owner::new("character", 1001)?;
+    /// let _ = names.hold_for(conn, &Subject::existing(world, account, &arin), "Mira", 7 * DAY, &RequestId::new(1)?)?;
+    ///
+    /// let moderator = Subject::existing(world, &Actor::new("gm-3")?, &arin).as_staff("approved");
+    /// assert_eq!(names.approve(conn, &moderator, "Mira", &RequestId::new(2)?)?.into_inner().name(), "Mira");
+    /// # Ok(()) }) }
+    /// ```
+    fn approve(&self, subject: &Subject, name: &str, request_id: &RequestId) -> Outcome<Change> {
+        in subject.namespace() => approve(self.rules(subject.namespace()), subject, name, request_id)
+    }
+}
+
+fn approve(
+    rules: &Rules,
+    subject: &Subject,
+    name: &str,
+    request_id: &RequestId,
+) -> Result<Op<Outcome<Change>>> {
+    if !subject.is_staff() {
+        return Err(InvalidInput::StaffNeeded.into());
+    }
+    let wanted = Wanted::exact(rules.policy.adopt(name)?);
+    let fingerprint =
+        Fingerprint::of("approve").and(subject.existing_owner()?.as_str()).and_name(&wanted);
+
+    let call = call!(approve(
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::Player)?,
+        request = fingerprint.request(subject.actor(), request_id, rules),
+        wanted = &wanted,
+        hold = HoldRule::draw(rules.rename_hold)?,
+    ));
+    Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
+}
