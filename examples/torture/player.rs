@@ -7,10 +7,10 @@ use name_registry::market::{IfLapsed, Sale};
 use name_registry::regions::{World, WorldId};
 use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::current_names;
-use name_registry::staff::{Block, ForcedRename};
+use name_registry::staff::{Block, ForcedRename, Lift};
 use name_registry::{
-    Actor, Change, Error, HoldLength, IfTaken, Namespace, Outcome, Owner, Party, RequestId, Result,
-    Subject, Transfer,
+    Actor, Change, ClaimKind, Error, HoldLength, IfTaken, Namespace, Outcome, Owner, Party,
+    RequestId, Result, Subject, Transfer,
 };
 
 use crate::game::{self, Database, Game, WAIT_LIMIT, any_name, characters, id_at_home, record};
@@ -91,8 +91,9 @@ impl<'a> Player<'a> {
             let subject =
                 if self.random.u8(..8) == 0 { subject.skipping_cooldown() } else { subject };
             // Errors are logged where they happen.
-            match self.random.u8(..116) {
-                108.. => self.rename_with_a_tag(&actor),
+            match self.random.u8(..124) {
+                116.. => self.ask_staff(&subject, is_new),
+                108..116 => self.rename_with_a_tag(&actor),
                 100..108 if !is_new => self.trade(&subject, &owners),
                 0..12 => self.rename_globally(&actor),
                 12..76 => self.rename(&subject, is_new, side),
@@ -156,6 +157,8 @@ impl<'a> Player<'a> {
                     .filter(|_| choice == 11)
                     .unwrap_or_else(|| subject.clone());
                 let order = ForcedRename::to(name, "why");
+                let order =
+                    if choice == 12 { order.without_sanction().clearing_cooldown() } else { order };
                 self.write(&|conn, id| one(names.force_rename(conn, subject, order, id))).map(drop)
             }
             14..17 => {
@@ -191,6 +194,35 @@ impl<'a> Player<'a> {
                 .call_in_time(|conn| names.lift_owners_hold(conn, subject, name, id))
                 .map(drop),
             _ => self.authority.call_in_time(|conn| names.lookup(conn, here, name)).map(drop),
+        }
+    }
+
+    /// A new owner begins unnamed. Any other proposes a name or is granted one, and staff approve or reject that.
+    fn ask_staff(&mut self, subject: &Subject, is_new: bool) -> Result<()> {
+        let (names, name, id) =
+            (&self.game.names, any_name(&mut self.random), &self.new_request()?);
+        if is_new {
+            return self.write(&|conn, id| one(names.create_unnamed(conn, subject, id))).map(drop);
+        }
+        let owner = subject.owner().expect("it exists");
+        let staff =
+            &Subject::existing(subject.namespace(), &Actor::new(self.random.u32(..ACTORS))?, owner)
+                .as_staff("why");
+
+        let choice = self.random.u8(..5);
+        let _ = self.authority.call_in_time(|conn| {
+            names.hold_for(conn, if choice == 0 { staff } else { subject }, name, HOLD, id)
+        })?;
+        match choice {
+            0 => self.write(&|conn, id| one(names.claim(conn, subject, name, id))).map(drop),
+            1 => {
+                let (rejection, id) =
+                    (Lift::new(name, "why").of_kind(ClaimKind::Proposed), &self.new_request()?);
+                self.authority
+                    .call_in_time(|conn| names.lift_owners_hold(conn, staff, rejection, id))
+                    .map(drop)
+            }
+            _ => self.write(&|conn, id| one(names.approve(conn, staff, name, id))).map(drop),
         }
     }
 
@@ -260,9 +292,10 @@ impl<'a> Player<'a> {
                 ),
             );
             self.write(&|conn, id| one(names.force_rename(conn, subject, order, id)))?;
+            let bar = Lift::new(name, "why").of_kind(ClaimKind::Barred);
             return self
                 .authority
-                .call_in_time(|conn| names.unblock(conn, subject.namespace(), actor, name, &id))
+                .call_in_time(|conn| names.lift_owners_hold(conn, subject, bar, &id))
                 .map(drop);
         }
         self.write(&|conn, id| one(names.claim(conn, subject, name, id))).map(drop)

@@ -50,9 +50,10 @@ $$;
 CREATE FUNCTION helper.judge(p_subject helper.subject, p_wanted helper.wanted, p_rights helper.right[])
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- What the subject has already: a name with both of these keys, a hold on this very spelling, or its loss.
+    -- What the subject has already: a name with both of these keys, a hold or a grant on this very spelling, or its loss.
     v_has_the_keys boolean := false;
     v_has_a_hold   boolean := p_subject.role IS NOT DISTINCT FROM 'buyer';
+    v_is_granted   boolean := false;
     v_loss         helper.right;
     v_takes_back   boolean;
     v_excuse       helper.objection := CASE WHEN v_has_a_hold THEN 'spelling' END;
@@ -67,6 +68,7 @@ BEGIN
             v_has_the_keys := v_has_the_keys OR (r.is_same_name AND r.look_key = p_wanted.look_key);
         ELSIF r.name = p_wanted.name THEN
             v_has_a_hold := v_has_a_hold OR helper.is_hold(r.kind);
+            v_is_granted := v_is_granted OR r.kind = 'granted';
             v_loss := CASE WHEN r.kind = 'lost' THEN r ELSE v_loss END;
             v_excuse := greatest(v_excuse, helper.excuse_of(r, p_subject));
         END IF;
@@ -82,8 +84,8 @@ BEGIN
             WHEN helper.goes_with_placeholder(r.kind) THEN NULL
             -- A new spelling with the same keys takes nothing from anyone. It can still be a disguise.
             WHEN v_has_the_keys AND r.via IN ('part', 'name') THEN NULL
-            -- An owner that takes its name back has chosen no disguise.
-            WHEN v_takes_back AND r.via IN ('reading', 'part_reading') THEN NULL
+            -- An owner that takes its name back has chosen no disguise, and nor has one that staff have granted it.
+            WHEN (v_takes_back OR v_is_granted) AND r.via IN ('reading', 'part_reading') THEN NULL
             -- A plain name that came later does not cancel the hold on this very spelling, unless it is closed.
             WHEN v_has_a_hold AND r.via = 'reading' AND r.kind NOT IN ('blocked', 'barred', 'sold') THEN NULL
             -- A sanction costs nothing to those who had a look-alike, or the same name part with another tag.

@@ -187,6 +187,7 @@ impl Model {
         let loss = losses.into_iter().find(|loss| loss.name == *name && !wish.needs_tag);
         let takes_back = loss.is_some_and(|loss| !loss.is_from_abroad);
         let has_a_hold = asker.role == Role::Buyer || own_holds().count() > 0;
+        let is_granted = own_holds().any(|(_, hold)| hold.kind == Kind::Granted);
         let is_swapped = asker.role == Role::Player
             && asker
                 .leaver
@@ -206,7 +207,7 @@ impl Model {
                 {
                     true
                 }
-                _ => own_holds().any(|(_, hold)| hold.kind == Kind::Granted),
+                _ => is_granted,
             };
             refuse_if(!is_excused, objection.code())?;
         }
@@ -222,7 +223,7 @@ impl Model {
             };
             match (on, claim.kind) {
                 (On::Name | On::Part, _) if has_the_keys => false,
-                (On::Reading | On::PartsReading, _) if takes_back => false,
+                (On::Reading | On::PartsReading, _) if takes_back || is_granted => false,
                 (On::Reading, kind)
                     if has_a_hold && ![Kind::Blocked, Kind::Barred, Kind::Sold].contains(&kind) =>
                 {

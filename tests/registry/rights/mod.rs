@@ -3,6 +3,7 @@
 mod disguises;
 mod loopholes;
 mod lost_names;
+mod own_rights;
 mod placeholders;
 mod sanctions;
 mod tags;

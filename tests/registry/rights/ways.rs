@@ -3,14 +3,19 @@
 
 use name_registry::import::{Import, Row};
 use name_registry::market::{IfLapsed, Sale};
-use name_registry::name::{Match, WordRules};
+use name_registry::name::{Match, WordRules, WordRulesBuilder};
 use name_registry::regions::{World, WorldId};
 use name_registry::staff::{Block, ForcedRename};
 
 use crate::game::*;
 
-const MANUAL: &str = include_str!("../../../docs/rules.md");
-const NAME: &str = "BOB";
+/// The cells of one of the tables in `rules.md`, without its headings.
+pub fn table_of_the_manual(index: usize) -> Vec<Vec<&'static str>> {
+    let mut tables =
+        include_str!("../../../docs/rules.md").split("\n\n").filter(|block| block.starts_with('|'));
+    let rows = tables.nth(index).unwrap().lines().skip(2);
+    rows.map(|line| line.trim_matches('|').split('|').skip(1).map(str::trim).collect()).collect()
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Way {
@@ -18,6 +23,7 @@ enum Way {
     ClaimAll,
     CheckFor,
     SellersNewName,
+    Propose,
     Reserve,
     Commit,
     Prepare,
@@ -27,24 +33,29 @@ enum Way {
     RestoreWithFallback,
     TransferWithFallback,
     StaffRename,
+    ClaimAsStaff,
+    Grant,
     Hold,
     Import,
 }
 
-const COLUMNS: [&[Way]; 7] = [
+const COLUMNS: [&[Way]; 9] = [
     &[
         Way::Claim,
         Way::ClaimAll,
         Way::CheckFor,
         Way::SellersNewName,
+        Way::Propose,
         Way::Reserve,
         Way::Commit,
         Way::Prepare,
     ],
-    &[Way::Restore, Way::Transfer],
+    &[Way::Restore],
+    &[Way::Transfer],
     &[Way::TransferWithName],
     &[Way::RestoreWithFallback, Way::TransferWithFallback],
     &[Way::StaffRename],
+    &[Way::ClaimAsStaff, Way::Grant],
     &[Way::Hold],
     &[Way::Import],
 ];
@@ -53,26 +64,48 @@ const COLUMNS: [&[Way]; 7] = [
 enum Obstacle {
     Bearer,
     Twin,
+    Disguise,
     Reservation,
     Promise,
+    Proposal,
+    Grant,
     Former,
     Vacated,
     Sale,
     Block,
     Bar,
+    ReservedWord,
     Ban,
     Cooldown,
     Pause,
 }
 
-const ROWS: [Obstacle; 12] = {
+const ROWS: [Obstacle; 16] = {
     use Obstacle::*;
-    [Bearer, Twin, Reservation, Promise, Former, Vacated, Sale, Block, Bar, Ban, Cooldown, Pause]
+    [
+        Bearer,
+        Twin,
+        Disguise,
+        Reservation,
+        Promise,
+        Proposal,
+        Grant,
+        Former,
+        Vacated,
+        Sale,
+        Block,
+        Bar,
+        ReservedWord,
+        Ban,
+        Cooldown,
+        Pause,
+    ]
 };
 
 /// One cell's worlds. Character 1 of account 1 seeks the name in `here`.
 struct Scene<'a> {
     game: &'a Game,
+    name: &'static str,
     /// The registry for the attempt. The game's own has no rules, and sets the scene.
     names: PgNameRegistry,
     here: Namespace,
@@ -95,7 +128,7 @@ impl Scene<'_> {
         game.create_in(
             seeker.namespace(),
             1,
-            if obstacle == Some(Obstacle::Bar) { NAME } else { "First" },
+            if obstacle == Some(Obstacle::Bar) { self.name } else { "First" },
         );
         if obstacle == Some(Obstacle::Bar) {
             let _ = game.names.force_rename(
@@ -107,7 +140,7 @@ impl Scene<'_> {
         }
         game.claim(
             &seeker,
-            if matches!(way, Way::Restore | Way::Transfer) { NAME } else { "Old" },
+            if matches!(way, Way::Restore | Way::Transfer) { self.name } else { "Old" },
         )?;
 
         if matches!(way, Way::Restore | Way::RestoreWithFallback) {
@@ -129,11 +162,16 @@ impl Scene<'_> {
             Obstacle::Bar | Obstacle::Pause => return Ok(()),
             Obstacle::Reservation => {
                 return game
-                    .reserve(&Subject::creation(&self.here, &account(2), &character(2)), NAME)
+                    .reserve(&Subject::creation(&self.here, &account(2), &character(2)), self.name)
                     .map(drop);
             }
-            Obstacle::Ban => {
-                let words = WordRules::builder().ban(Match::Token, [NAME]).build().unwrap();
+            Obstacle::ReservedWord | Obstacle::Ban => {
+                let list = if obstacle == Obstacle::Ban {
+                    WordRulesBuilder::ban
+                } else {
+                    WordRulesBuilder::reserve
+                };
+                let words = list(WordRules::builder(), Match::Token, [self.name]).build().unwrap();
                 self.names.rules(&self.here).policy().set_words(words);
                 return Ok(());
             }
@@ -142,27 +180,31 @@ impl Scene<'_> {
                 return Ok(());
             }
             Obstacle::Promise => {
-                drop(holding.hold(conn, source, &account(2), NAME, DAY, &request())?)
+                drop(holding.hold(conn, source, &account(2), self.name, DAY, &request())?)
             }
             Obstacle::Block => {
                 drop(holding.block(
                     conn,
                     source,
                     &game_master(),
-                    Block::new(NAME, "why"),
+                    Block::new(self.name, "why"),
                     &request(),
                 )?);
             }
             Obstacle::Twin => drop(game.create_in(source, 2, "B0B")),
+            Obstacle::Disguise => drop(game.create_in(source, 2, "Kim")),
+            Obstacle::Proposal | Obstacle::Grant => drop(game.create_in(source, 2, "Other")),
             Obstacle::Bearer | Obstacle::Former | Obstacle::Vacated | Obstacle::Sale => {
-                drop(game.create_in(source, 2, NAME))
+                drop(game.create_in(source, 2, self.name))
             }
         }
         match obstacle {
+            Obstacle::Proposal => drop(game.hold_for(&rival, self.name, DAY)?),
+            Obstacle::Grant => drop(game.hold_for(&rival.as_staff("why"), self.name, DAY)?),
             Obstacle::Former => drop(holding.claim(conn, &rival, "Other", &request())?),
             Obstacle::Vacated => drop(holding.release(conn, &rival, &request())?),
             Obstacle::Sale => {
-                drop(holding.sell(conn, &rival, sale(NAME, &account(3)), &request())?)
+                drop(holding.sell(conn, &rival, sale(self.name, &account(3)), &request())?)
             }
             _ => {}
         }
@@ -188,55 +230,65 @@ impl Scene<'_> {
         let (seeker, to) = (&self.seeker(way), Transfer::to(&self.here));
         let token = || {
             token.cloned().map_or_else(
-                || Ok(self.names.reserve(&mut self.game.connect(), seeker, NAME)?.token),
+                || Ok(self.names.reserve(&mut self.game.connect(), seeker, self.name)?.token),
                 Ok::<_, Error>,
             )
         };
+        let by_staff =
+            &Subject::existing(&self.here, &game_master(), &character(1)).as_staff("why");
         let arrival = |moved: Outcome<Transferred>| moved.map(|moved| moved.arrival);
 
         let change = match way {
-            Way::Claim => names.claim(conn, seeker, NAME, id)?,
+            Way::Claim => names.claim(conn, seeker, self.name, id)?,
             Way::ClaimAll => {
-                names.claim_all(conn, &[(seeker, NAME)], id)?.map(|mut all| all.remove(0))
+                names.claim_all(conn, &[(seeker, self.name)], id)?.map(|mut all| all.remove(0))
             }
-            Way::CheckFor => match names.check_for(conn, seeker, NAME)? {
+            Way::CheckFor => match names.check_for(conn, seeker, self.name)? {
                 Availability::Available(_) => return Ok(true),
                 Availability::Unavailable(refusal) => return Err(refusal.into()),
             },
             Way::SellersNewName => {
-                names.sell(conn, seeker, sale("Old", &account(4)).with_new_name(NAME), id)?
+                names.sell(conn, seeker, sale("Old", &account(4)).with_new_name(self.name), id)?
             }
             Way::Reserve => return token().map(|_| true),
             Way::Commit => names.commit(conn, seeker, &token()?, id)?,
             Way::Prepare => {
                 let seoul = World::new(&WorldId::new("seoul")?);
-                return Ok(
-                    names.prepare(conn, seeker, &token()?, &seoul, id)?.into_inner().name == NAME
-                );
+                return Ok(names.prepare(conn, seeker, &token()?, &seoul, id)?.into_inner().name
+                    == self.name);
             }
             Way::Restore => names.restore(conn, seeker, IfTaken::Refuse, id)?,
-            Way::RestoreWithFallback => names.restore(conn, seeker, IfTaken::Rename(NAME), id)?,
+            Way::RestoreWithFallback => {
+                names.restore(conn, seeker, IfTaken::Rename(self.name), id)?
+            }
             Way::Transfer => arrival(names.transfer(conn, seeker, to, id)?),
             Way::TransferWithName => {
-                arrival(names.transfer(conn, seeker, to.with_name(NAME), id)?)
+                arrival(names.transfer(conn, seeker, to.with_name(self.name), id)?)
             }
-            Way::TransferWithFallback => {
-                arrival(names.transfer(conn, seeker, to.if_taken(IfTaken::Rename(NAME)), id)?)
-            }
+            Way::TransferWithFallback => arrival(names.transfer(
+                conn,
+                seeker,
+                to.if_taken(IfTaken::Rename(self.name)),
+                id,
+            )?),
             Way::StaffRename => {
-                let by_staff = Subject::existing(&self.here, &game_master(), &character(1));
-                names.force_rename(conn, &by_staff, ForcedRename::to(NAME, "why"), id)?
+                names.force_rename(conn, by_staff, ForcedRename::to(self.name, "why"), id)?
+            }
+            Way::ClaimAsStaff => names.claim(conn, by_staff, self.name, id)?,
+            Way::Propose | Way::Grant => {
+                let subject = if way == Way::Grant { by_staff } else { seeker };
+                return names.hold_for(conn, subject, self.name, DAY, id).map(|_| true);
             }
             Way::Hold => {
-                return names.hold(conn, &self.here, &account(1), NAME, DAY, id).map(|_| true);
+                return names.hold(conn, &self.here, &account(1), self.name, DAY, id).map(|_| true);
             }
             Way::Import => {
                 let import = Import::new(names, &self.here, "import")?;
-                import.plan_rows(conn, [Ok::<_, Error>(Row::new("character", 5, NAME))])?;
+                import.plan_rows(conn, [Ok::<_, Error>(Row::new("character", 5, self.name))])?;
                 return Ok(import.apply(conn, |_| {})?.losers == 0);
             }
         };
-        Ok(change.into_inner().new_name.as_deref() == Some(NAME))
+        Ok(change.into_inner().new_name.as_deref() == Some(self.name))
     }
 }
 
@@ -246,13 +298,15 @@ fn sale<'a>(name: &'a str, buyer: &'a Actor) -> Sale<'a> {
 
 fn outcome(game: &Game, way: Way, obstacle: Option<Obstacle>) -> &'static str {
     let [here, away, source] = [(); 3].map(|()| world(fastrand::i64(..)));
-    let mut scene = Scene { game, names: PgNameRegistry::default(), here, away, source };
+    let name = if obstacle == Some(Obstacle::Disguise) { "K1m" } else { "BOB" };
+    let mut scene = Scene { game, name, names: PgNameRegistry::default(), here, away, source };
     scene.give_seeker_a_past(way, obstacle).unwrap();
 
     // Wherever it can, the obstacle comes between the two steps.
-    let is_too_late = matches!(obstacle, Some(Obstacle::Reservation | Obstacle::Bar));
+    let is_too_late =
+        matches!(obstacle, Some(Obstacle::Reservation | Obstacle::Bar | Obstacle::Disguise));
     let has_two_steps = matches!(way, Way::Commit | Way::Prepare);
-    let token = (has_two_steps && !is_too_late).then(|| game.token(&scene.seeker(way), NAME));
+    let token = (has_two_steps && !is_too_late).then(|| game.token(&scene.seeker(way), name));
     obstacle.into_iter().try_for_each(|obstacle| scene.place(obstacle)).unwrap();
 
     let mut result = None;
@@ -280,9 +334,7 @@ fn with_nothing_in_the_way_every_way_leads_to_the_name() {
 #[test]
 fn every_way_meets_every_obstacle_as_the_manual_says() {
     let game = Game::new();
-    let table: Vec<Vec<_>> = (MANUAL.lines().filter(|line| line.starts_with('|')).skip(2))
-        .map(|line| line.trim_matches('|').split('|').skip(1).map(str::trim).collect())
-        .collect();
+    let table = table_of_the_manual(0);
     assert_eq!(table.iter().map(Vec::len).collect::<Vec<_>>(), [COLUMNS.len(); ROWS.len()]);
 
     let mut wrong = Vec::new();
