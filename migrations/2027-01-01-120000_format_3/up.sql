@@ -241,7 +241,7 @@ BEGIN
     CREATE TYPE name_registry.hold_fate AS ENUM ('keep', 'end');
     CREATE TYPE name_registry.hold_conflict AS ENUM ('collision', 'closed');
 
-    -- The holds and blocks of a job's target and sources. Those with something to report stay when it is done.
+    -- The holds, blocks and bars of a job's target and sources. Those with something to report stay when it is done.
     CREATE TABLE name_registry.import_holds (
         -- Among those of the job's `import_rows`. Null unless it is reported.
         position       bigint,

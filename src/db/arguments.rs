@@ -22,19 +22,19 @@ impl Role {
 }
 
 pub(crate) fn subject_arg(subject: &Subject, role: Role) -> Result<Arg> {
-    subject_as(subject, role, Some(subject.actor()), subject.owner())
+    subject_as(subject, role, subject.actor(), subject.owner())
 }
 
 /// The subject with another actor or owner in the judge's eyes.
 pub(crate) fn subject_as(
     subject: &Subject,
     role: Role,
-    actor: Option<&Actor>,
+    actor: &Actor,
     owner: Option<&Owner>,
 ) -> Result<Arg> {
     Ok(composite!(subject(
         role.arg(),
-        actor.map(Actor::as_str),
+        actor,
         owner.map(Owner::as_str),
         subject.creation_kind(),
         subject.checked_version()?.map(i64::from),

@@ -73,16 +73,10 @@ fn hold(
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Hold>>> {
     let (actor, wanted) = (subject.actor(), Wanted::of(rules, subject, name)?);
-    let (party, kind, holder) = match subject.existing_owner() {
-        Ok(owner) => {
-            let holder = subject_as(subject, Role::Player, Some(actor), Some(owner))?;
-            (Party::Owner(owner), ClaimKind::Proposed, holder)
-        }
-        Err(_) => {
-            let account = subject.account().unwrap_or(actor);
-            let holder = subject_as(subject, Role::Player, Some(account), None)?;
-            (Party::Account(account), ClaimKind::Promised, holder)
-        }
+    let account = subject.account().unwrap_or(actor);
+    let (party, kind, holder) = match subject.existing_owner().ok() {
+        Some(owner) => (Party::Owner(owner), ClaimKind::Proposed, (actor, Some(owner))),
+        None => (Party::Account(account), ClaimKind::Promised, (account, None)),
     };
     let kind = if subject.is_staff() { ClaimKind::Granted } else { kind };
     // Without the length, which a host may work out from a launch date on each attempt.
@@ -95,7 +89,7 @@ fn hold(
     let call = call!(hold(
         namespace = subject.namespace(),
         key_scheme = rules.key_scheme(),
-        subject = holder,
+        subject = subject_as(subject, Role::Player, holder.0, holder.1)?,
         request = fingerprint.request(actor, request_id, rules),
         kind = Arg::Label(Some(claim_label(kind))),
         wanted = &wanted,

@@ -49,7 +49,7 @@ BEGIN
             WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved';
             -- After the claim, so that a lift of it has committed its record.
             DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND name_key = v.name_key AND lifted_claim = v.id;
-            DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id AND fate = 'end' AND kind <> 'blocked';
+            DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id AND fate = 'end';
         END LOOP;
     END LOOP;
     DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner;

@@ -84,9 +84,12 @@ BEGIN
         PERFORM helper.place_hold(p_namespace, p_subject.actor, 'barred', v_old, ROW(NULL, o.owner), NULL, p_reason);
     END IF;
 
-    -- As in `block`, a name that another owner has is left alone.
-    IF p_blocks_old_name AND NOT o.needs_name AND coalesce(helper.bearer(p_namespace, v_old.name_key), o.owner) = o.owner THEN
-        PERFORM helper.place_block(p_namespace, p_subject.actor, v_old, NULL, p_reason, p_left_by => o.owner);
+    IF p_blocks_old_name AND NOT o.needs_name THEN
+        -- As in `block`, a name that another owner has is left alone. That can be the name part, from before the tags.
+        SELECT * INTO v_old FROM unnest(ARRAY[v_old, helper.name_of(o)]) WHERE coalesce(helper.bearer(p_namespace, name_key), o.owner) = o.owner;
+        IF FOUND THEN
+            PERFORM helper.place_block(p_namespace, p_subject.actor, v_old, NULL, p_reason, p_left_by => o.owner);
+        END IF;
     END IF;
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

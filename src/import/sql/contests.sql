@@ -1,5 +1,14 @@
 -- Who gets a name that several owners and holds have a right to.
 
+-- Whether a hold loses nothing when another is redeemed: they are for the same party, or stood side by side already.
+-- A hold that an owner left is that owner's, whatever account it is for too.
+CREATE FUNCTION helper.goes_with(h name_registry.import_holds, p_other name_registry.import_holds) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT (
+        h.owner = p_other.owner OR (h.account = p_other.account AND NOT helper.is_left(h.kind))
+        OR (h.source = p_other.source AND h.source_key = p_other.source_key)
+    ) IS TRUE
+$$;
+
 -- The first of these decides: the host's word; having been in the plan that the host reviewed; being more than a hold
 -- that an owner left; the highest rank; the source that was given first. The target's rank highest unless the host says otherwise.
 CREATE FUNCTION helper.pick_winner(j name_registry.imports, p_name_key text) RETURNS void LANGUAGE plpgsql AS $$
@@ -11,6 +20,7 @@ DECLARE
     v_owner     text;
     v_id        uuid;
     w           name_registry.import_holds;
+    h           name_registry.import_holds;
 BEGIN
     SELECT row_position, owner, id INTO v_row, v_owner, v_id FROM (
         SELECT position, owner, NULL::uuid, decision IS NULL, false, is_late, rank, peer_namespace, NULL, NULL::name_registry.claim_kind
@@ -37,17 +47,21 @@ BEGIN
     UPDATE name_registry.import_rows SET fate = CASE WHEN position = v_row THEN 'keep' ELSE 'replace' END
     WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND name_conflict = 'collision';
 
-    UPDATE name_registry.import_holds SET fate = CASE
-        WHEN decision = 'end' THEN 'end'::name_registry.hold_fate
-        WHEN owner = v_owner OR account = w.account OR (source = w.source AND source_key = w.source_key) THEN 'keep'
-        -- Holds that nobody has paid or waited for stand side by side, and the first to come has the name.
-        WHEN ARRAY[kind, w.kind] <@ '{former, vacated, promised}' AND w.decision IS NULL AND coalesce(rank, w.rank) IS NULL THEN 'keep'
-        ELSE 'end'
-    END
-    WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision';
+    FOR h IN
+        SELECT * FROM name_registry.import_holds WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision'
+    LOOP
+        h.fate := CASE
+            WHEN h.decision = 'end' THEN 'end'
+            WHEN h.owner = v_owner OR helper.goes_with(h, w) THEN 'keep'
+            -- Holds that nobody has paid or waited for stand side by side, and the first to come has the name.
+            WHEN ARRAY[h.kind, w.kind] <@ '{former, vacated, promised}' AND w.decision IS NULL AND coalesce(h.rank, w.rank) IS NULL THEN 'keep'
+            ELSE 'end'
+        END;
+        UPDATE name_registry.import_holds SET fate = h.fate WHERE namespace = v_namespace AND job = v_job AND id = h.id;
+    END LOOP;
 END $$;
 
--- Makes a contest of a name, unless all the rights on it are one party's, or stood side by side already.
+-- Makes a contest of a name, unless all the rights on it go together.
 CREATE FUNCTION helper.open_contest(j name_registry.imports, p_name_key text, p_positions bigint[], p_owners text[], p_holds uuid[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -64,7 +78,7 @@ BEGIN
         SELECT FROM unnest(v_holds) AS one, unnest(v_holds) AS other
         WHERE CASE
             WHEN p_owners IS NOT NULL THEN one.owner IS DISTINCT FROM p_owners[1]
-            ELSE (one.owner = other.owner OR one.account = other.account OR (one.source, one.source_key) = (other.source, other.source_key)) IS NOT TRUE
+            ELSE NOT helper.goes_with(one, other)
         END
     ) THEN
         FOREACH v_position IN ARRAY coalesce(p_positions, '{}') LOOP

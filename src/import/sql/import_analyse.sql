@@ -94,7 +94,7 @@ BEGIN
                 WHERE namespace = j.namespace AND job = j.job AND fate <> 'skip' AND origin <> 'released'
                 UNION ALL
                 SELECT name_key, false FROM name_registry.import_holds
-                WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND source <> namespace AND kind <> 'blocked'
+                WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND source <> namespace AND helper.is_hold(kind)
             ) AS staged (name_key, is_incumbent)
             GROUP BY name_key HAVING NOT bool_or(is_incumbent)
         ) AS wanted USING (name_key)
@@ -149,7 +149,7 @@ BEGIN
               AND fate <> 'skip' AND origin <> 'released' AND name_key IS NOT NULL AND name_conflict IS NULL
             UNION ALL
             SELECT name_key, NULL, NULL, id FROM name_registry.import_holds
-            WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND kind <> 'blocked'
+            WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND helper.is_hold(kind)
         ) AS rights
         GROUP BY name_key HAVING count(*) > 1
     LOOP

@@ -1,5 +1,5 @@
--- Takes a page of the claims of a source or of the target, with their keys in the target, and stages the holds and
--- blocks among them. The page has all the claims after one key and through another, or through the last if that is null.
+-- Takes a page of the claims of a source or of the target, with their keys in the target, and stages the holds,
+-- blocks and bars among them. The page has all the claims after one key and through another, or through the last if that is null.
 -- Each of `p_readings` belongs to the claim beside it. Returns how many it has staged or dropped.
 CREATE FUNCTION routine.import_stage_holds(
     p_namespace   text,
@@ -38,7 +38,7 @@ BEGIN
         LEFT JOIN (SELECT id, array_agg(reading) FROM unnest(p_readings_of, p_readings) AS r (id, reading) GROUP BY id) AS r (id, readings) USING (id)
     LOOP
         c := helper.claim_row(p_source, v_id);
-        IF (helper.is_hold(c.kind) OR c.kind = 'blocked') AND helper.is_live(c.kind, c.ends_at, v_now) AND c.copied_by IS DISTINCT FROM p_job THEN
+        IF (helper.is_hold(c.kind) OR c.kind IN ('blocked', 'barred')) AND helper.is_live(c.kind, c.ends_at, v_now) AND c.copied_by IS DISTINCT FROM p_job THEN
             PERFORM helper.stage_hold(j, c, v);
             v_staged := v_staged || v_id;
         END IF;

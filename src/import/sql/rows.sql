@@ -22,7 +22,7 @@ DECLARE
 BEGIN
     FOR x IN SELECT * FROM unnest(helper.rights_on(r.namespace, v_wanted)) WHERE kind NOT IN ('current', 'awaited') LOOP
         SELECT fate = 'keep' AND (decision IS NOT NULL OR NOT helper.is_left(kind)) INTO v_stands FROM name_registry.import_holds
-        WHERE namespace = r.namespace AND job = r.job AND id = x.id AND (kind <> 'blocked') IS TRUE;
+        WHERE namespace = r.namespace AND job = r.job AND id = x.id AND (helper.is_hold(kind)) IS TRUE;
         IF coalesce(v_stands, x.copied_by IS DISTINCT FROM r.job AND NOT helper.is_left(x.kind)) THEN
             v_rights := v_rights || x;
         END IF;

@@ -1,7 +1,7 @@
 -- What a job does to holds. Each one that it ends is in its report.
 
--- The staged blocks and sales that bear on a hold's name and did not before, as `rights_on` will find them after the merge.
-CREATE FUNCTION helper.staged_rights(h name_registry.import_holds, p_wanted helper.wanted, p_is_rekeyed boolean)
+-- The staged blocks, sales and own bars that bear on a hold's name and did not before, as `rights_on` will find them after the merge.
+CREATE FUNCTION helper.staged_rights(j name_registry.imports, h name_registry.import_holds, p_wanted helper.wanted, p_is_rekeyed boolean)
 RETURNS helper.right[] LANGUAGE plpgsql AS $$
 DECLARE
     v_tag    text := helper.tag_of(h.name_key);
@@ -24,13 +24,19 @@ BEGIN
             SELECT * FROM name_registry.import_holds WHERE namespace = h.namespace AND job = h.job AND look_key = v_look
         LOOP
             CONTINUE WHEN c.fate = 'end' OR (c.source = h.source AND (c.source_key = h.source_key OR NOT p_is_rekeyed));
-            -- A sale of the same name is a contestant instead.
-            CONTINUE WHEN c.kind <> 'blocked' AND (c.kind <> 'sold' OR c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag);
+            CONTINUE WHEN CASE c.kind
+                WHEN 'blocked' THEN false
+                WHEN 'barred' THEN (c.source = h.source AND c.source_owner = h.source_owner) IS NOT TRUE
+                -- A sale of the same name is a contestant instead.
+                WHEN 'sold' THEN c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag
+                ELSE true
+            END;
             CONTINUE WHEN v_via = 'reading' AND NOT (helper.tag_of(c.name_key) IN ('', v_tag) AND helper.reads_as(p_wanted, helper.without_tag(c.name_key)));
             r := helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key));
             r.via := CASE WHEN v_via = 'reading' AND helper.tag_of(c.name_key) <> v_tag THEN 'part_reading' ELSE v_via END;
             r.is_same_name := c.name_key = v_from;
             r.actor := c.account;
+            r.owner := helper.holder_in_target(j, c.source, c.id);
             r.ends_at := c.ends_at;
             r.spares_bearers := c.spares_bearers;
             v_rights := v_rights || r;
@@ -39,14 +45,15 @@ BEGIN
     RETURN v_rights;
 END $$;
 
--- Ends each hold that nobody could redeem after the merge, whoever won its contest: one that meets a block, a prepared
--- claim, the sale of its look-alike, or a look-alike that a player of the target has.
+-- Ends each hold that nobody could redeem after the merge, whoever won its contest: one that meets a block, a bar, a
+-- prepared claim, the sale of its look-alike, or a look-alike that a player of the target has.
 CREATE FUNCTION helper.end_closed_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_rekeyed text[];
     v_wanted  helper.wanted;
     v_rights  helper.right[];
     v_own     helper.right;
+    v_holder  helper.subject;
     v_owner   text;
     v_is_twin boolean;
     h         name_registry.import_holds;
@@ -56,13 +63,13 @@ BEGIN
 
     -- Sales come first, since one that is ended ends no other hold.
     FOR h IN
-        SELECT * FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND kind <> 'blocked'
+        SELECT * FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND helper.is_hold(kind)
         ORDER BY kind <> 'sold'
     LOOP
         v_wanted := helper.as_wanted(h.name, h.name_key, h.look_key);
         v_wanted.readings := h.readings;
         v_wanted.pattern := h.pattern;
-        v_rights := helper.staged_rights(h, v_wanted, (h.source = ANY (v_rekeyed)) IS TRUE) || ARRAY(
+        v_rights := helper.staged_rights(j, h, v_wanted, (h.source = ANY (v_rekeyed)) IS TRUE) || ARRAY(
             SELECT r FROM unnest(CASE WHEN h.source <> j.namespace THEN helper.rights_on_keys(j.namespace, 'name', h.name_key, h.look_key) END) AS r
             WHERE kind = 'prepared' OR (kind = 'current' AND NOT is_same_name)
         );
@@ -72,7 +79,10 @@ BEGIN
         v_own := helper.name_as_right(j.namespace, h.kind, v_owner, v_wanted);
         v_own.via := 'name';
         v_own.id := h.id;
-        CONTINUE WHEN (helper.judge(ROW('player', h.account, v_owner, NULL, NULL, NULL, NULL, ARRAY[h.id]), v_wanted, v_rights || v_own)).outcome IS NULL;
+        -- A hold that an owner left is that owner's first, whatever its account could do.
+        v_holder := helper.as_subject('player', CASE WHEN NOT helper.is_left(h.kind) THEN h.account END, v_owner);
+        v_holder.its_holds := ARRAY[h.id];
+        CONTINUE WHEN (helper.judge(v_holder, v_wanted, v_rights || v_own)).outcome IS NULL;
 
         v_is_twin := EXISTS (SELECT FROM unnest(v_rights) WHERE kind = 'current');
         UPDATE name_registry.import_holds SET conflict = 'closed', fate = 'end', has_twin = v_is_twin, owner = v_owner
@@ -89,7 +99,7 @@ DECLARE
 BEGIN
     FOR h IN
         SELECT unnest(array_agg(id)) AS id, unnest(array_agg(source)) AS source FROM name_registry.import_holds
-        WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND kind <> 'blocked'
+        WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND helper.is_hold(kind)
         GROUP BY look_key HAVING min(name_key) <> max(name_key) AND min(source) <> max(source)
     LOOP
         v_owner := helper.holder_in_target(j, h.source, h.id);

@@ -3,7 +3,7 @@
 use name_registry::import::{Decision, Entry, Fate, Finding, Import, ImportError, Origin};
 use name_registry::market::{IfLapsed, Sale};
 use name_registry::name::Separators;
-use name_registry::staff::Block;
+use name_registry::staff::{Block, ForcedRename};
 
 use crate::game::*;
 use crate::import::merge::merge;
@@ -284,13 +284,16 @@ fn new_key_options_report_the_holds_that_they_join_to_another_name() {
     game.promise_in(&game.world, 7, "DarkElf");
     game.block_in(&game.world, Block::new("Rude Word", "why"));
     game.promise_in(&game.world, 8, "RudeWord");
+    game.create(2, "Mean Word");
+    game.hold_for(&game.player(2), "MeanWord", DAY).unwrap();
+    game.force(2, ForcedRename::to_placeholder("why")).unwrap();
 
     let rekey =
         Import::new(&game.names, &Namespace::new("world-1", "v2").unwrap(), "rekey").unwrap();
     let rekey = rekey.merging(&game.world, |owner| Ok(owner.clone())).unwrap();
     rekey.plan_merge(&mut game.connect()).unwrap();
     let summary = apply(&game, &rekey).unwrap();
-    assert_eq!((summary.ended_holds, summary.losers), (2, 0));
+    assert_eq!((summary.ended_holds, summary.losers), (3, 0));
 }
 
 #[test]
@@ -353,5 +356,16 @@ fn a_ranking_stands_through_a_new_spelling_and_a_sale() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn an_owners_hold_is_reported_though_the_sale_that_outranks_it_is_to_its_own_account() {
+    for name in ["BOB", "B0B"] {
+        let game = Game::with(with_holds());
+        hold(&game, 1, Held::Sold, "BOB");
+        game.create_in(&world(2), 2, name);
+        game.release_as(&player_in(2, 2).with_account(&account(BUYER)));
+        assert_eq!(apply(&game, &plan(&game)).unwrap().ended_holds, 1);
     }
 }

@@ -43,16 +43,16 @@ fn an_owner_with_rights() -> Game {
 #[test]
 fn every_right_and_bar_is_the_owners_again_wherever_the_two_meet() {
     type Way = fn(&Game) -> (i64, i64);
-    fn come_to(game: &Game, from: Subject, number: i64) -> (i64, i64) {
-        game.transfer(&from, Transfer::to(&world(number)).with_owner(&character(77))).unwrap();
+    fn come_to(game: &Game, from: &Subject, number: i64) -> (i64, i64) {
+        game.transfer(from, Transfer::to(&world(number)).with_owner(&character(77))).unwrap();
         (number, 77)
     }
     let ways: [Way; 7] = [
-        |game| come_to(game, player_in(2, 1), 1),
+        |game| come_to(game, &player_in(2, 1), 1),
         |game| (game.transfer(&player_in(2, 1), Transfer::to(&world(1))).unwrap(), (1, 1)).1,
         |game| (game.merge(&world(2), &world(1), 100), (1, 101)).1,
         |game| (game.merge(&world(1), &world(2), 100), (2, 1)).1,
-        |game| (game.merge(&world(1), &world(3), 100), come_to(game, player_in(2, 1), 3)).1,
+        |game| (game.merge(&world(1), &world(3), 100), come_to(game, &player_in(2, 1), 3)).1,
         |game| {
             (game.merge(&world(1), &world(3), 100), game.merge(&world(2), &world(3), 200), (3, 201))
                 .2

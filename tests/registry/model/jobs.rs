@@ -45,6 +45,7 @@ impl Run {
                 ("import", Ok(()), Ok(job.report))
             }
         };
+        self.log.push(format!("{what} of {source} into {target}: {report:?}"));
         let check = |report: Vec<Entry>| {
             before.assert_kept_or_reported(&self.game, &self.namespaces(), &report)
         };

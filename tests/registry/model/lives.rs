@@ -244,8 +244,9 @@ impl Model {
         self.remove(|claim| {
             claim.is_of(who) && claim.kind == Kind::Barred && is_like_the_new(&claim.name)
         });
-        let Some(old) = old else { return Ok(()) };
-        let old = if is_like_the_new(&part(world, &old)) { old } else { part(world, &old) };
+        let Some(whole) = old else { return Ok(()) };
+        let old =
+            if is_like_the_new(&part(world, &whole)) { whole.clone() } else { part(world, &whole) };
         if order.is_sanction {
             self.remove(|claim| {
                 claim.is_of(who)
@@ -256,9 +257,12 @@ impl Model {
                 self.add(who, Kind::Barred, &old, FOR_GOOD);
             }
         }
-        if order.blocks_old_name && self.bearer(world, &old).is_none_or(|owner| owner == who.owner)
+        let is_nobody_elses =
+            |name: &Name| self.bearer(world, name).is_none_or(|owner| owner == who.owner);
+        if let Some(closed) =
+            [old, whole].into_iter().find(is_nobody_elses).filter(|_| order.blocks_old_name)
         {
-            self.place_block(who, &old, FOR_GOOD, true);
+            self.place_block(who, &closed, FOR_GOOD, true);
         }
         Ok(())
     }

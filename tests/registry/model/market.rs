@@ -56,10 +56,11 @@ impl Model {
         for (me, other) in [(0, 1), (1, 0)] {
             let asker =
                 Asker { leaver: leaves(self, other).map(|_| whos[other].owner), ..whos[me].into() };
-            let answer = match keeps[me] {
-                true => self.fits(whos[me], State::Current),
-                false => refuse_if(me == 1 && meet(&wishes), "taken")
-                    .and_then(|()| self.may_name(&asker, &wishes[me], State::Current)),
+            let answer = if keeps[me] {
+                self.fits(whos[me], State::Current)
+            } else {
+                refuse_if(me == 1 && meet(&wishes), "taken")
+                    .and_then(|()| self.may_name(&asker, &wishes[me], State::Current))
             };
             answer.map_err(|no| No { index: Some(me), ..no })?;
         }

@@ -119,7 +119,11 @@ impl Run {
             _ => {
                 // Half the time, an id that the target has never had.
                 let there = Who {
-                    owner: if choice % 2 == 0 { model.unused_ids() + 1 } else { there.owner },
+                    owner: if choice.is_multiple_of(2) {
+                        model.unused_ids() + 1
+                    } else {
+                        there.owner
+                    },
                     ..there
                 };
                 let (target, owner) = (namespace(there.world), character(there.owner));

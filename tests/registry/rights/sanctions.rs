@@ -156,3 +156,11 @@ fn an_owner_cannot_undo_a_change_of_its_tag() {
         );
     }
 }
+
+#[test]
+fn a_sanction_blocks_the_whole_name_if_another_owner_has_its_name_part() {
+    let game = Game::with(with_tags(Rules::default()));
+    game.import(&game.world, [(1, "Faker"), (2, "Faker#0007")]);
+    game.force(2, with_block()).unwrap();
+    assert_eq!([game.check("Faker#0007"), game.check("Faker#0008")], [Some(Refusal::Taken), None]);
+}

@@ -111,17 +111,15 @@ impl Standings {
                 .into_iter()
                 .filter(|hold| hold.kind != ClaimKind::Barred)
             {
-                let holders = hold
-                    .actor
-                    .clone()
-                    .map(Holder::Account)
-                    .into_iter()
-                    .chain(hold.owner.as_ref().map(|owner| Holder::Owner(id(owner))));
-                names.extend(holders.map(|holder| Standing {
+                // A hold that an owner left is that owner's. The account that it names only shares it.
+                let is_left = matches!(hold.kind, ClaimKind::Former | ClaimKind::Vacated);
+                let account = hold.actor.clone().filter(|_| !is_left).map(Holder::Account);
+                let holder = hold.owner.as_ref().map(|owner| Holder::Owner(id(owner))).or(account);
+                names.extend(holder.map(|holder| Standing {
                     holder,
                     side,
                     name: hold.name.clone(),
-                    hold: Some(hold.clone()),
+                    hold: Some(hold),
                 }));
             }
             let losses = claims(game, world, HoldFilter::default().of_kind(ClaimKind::Lost));
@@ -160,7 +158,12 @@ impl Standings {
             let lookup = game.names.name_of(&mut *game.conn(), world, &character(1));
             let world =
                 &if let Err(Error::Merged { into, .. }) = lookup { into } else { world.clone() };
-            assert!(can_have(game, worlds, &it.holder, world, &it.name), "lost silently: {it:?}");
+            let now = || game.names.explain(&mut *game.conn(), world, &it.name);
+            assert!(
+                can_have(game, worlds, &it.holder, world, &it.name),
+                "lost silently: {it:?}, now {:?}",
+                now()
+            );
         }
         for (id, name) in &self.lost {
             let now = whereabouts(game, worlds, id).unwrap();
@@ -174,29 +177,20 @@ impl Standings {
 
     /// After a job.
     pub fn assert_kept_or_reported(&self, game: &Game, worlds: &[Namespace; 2], report: &[Entry]) {
-        // An account needs no hold on a name that its owner has.
-        let is_redeemed = |hold: &Claim| {
-            let id =
-                hold.owner.clone().map(|owner| Peer { namespace: hold.namespace.clone(), owner });
-            id.and_then(|id| whereabouts(game, worlds, &id))
-                .is_some_and(|now| now.name.to_lowercase() == hold.name.to_lowercase())
-        };
         self.assert_kept(game, worlds, |it| {
-            matches!(it.holder, Holder::Account(_)) && it.hold.as_ref().is_some_and(is_redeemed)
-                || report.iter().any(|entry| match (&it.hold, &entry.hold, &it.holder) {
-                    (Some(a), Some(b), _) => {
-                        entry.fate == Fate::End
-                            && (&a.namespace, a.kind, &a.name, &a.actor, &a.owner)
-                                == (&b.namespace, b.kind, &b.name, &b.actor, &b.owner)
-                    }
-                    (_, None, Holder::Owner(id)) => {
-                        entry.fate == Fate::Replace
-                            && entry.name == it.name
-                            && entry.owner
-                                == whereabouts(game, worlds, id).and_then(|now| now.owner)
-                    }
-                    _ => false,
-                })
+            report.iter().any(|entry| match (&it.hold, &entry.hold, &it.holder) {
+                (Some(a), Some(b), _) => {
+                    entry.fate == Fate::End
+                        && (&a.namespace, a.kind, &a.name, &a.actor, &a.owner)
+                            == (&b.namespace, b.kind, &b.name, &b.actor, &b.owner)
+                }
+                (_, None, Holder::Owner(id)) => {
+                    entry.fate == Fate::Replace
+                        && entry.name == it.name
+                        && entry.owner == whereabouts(game, worlds, id).and_then(|now| now.owner)
+                }
+                _ => false,
+            })
         });
     }
 

@@ -39,7 +39,7 @@ pub fn assert_all_work(game: &Game, worlds: &[Namespace; 2], random: &mut fastra
     let mut owners = names.search(conn, world, "", Page::first(999)).unwrap();
     owners.retain(|now| {
         let is_busy = |claim: &game::Claim| matches!(claim.kind, game::ClaimKind::Reserved | game::ClaimKind::Prepared);
-        let is_alone = names.explain(conn, world, &now.name).unwrap().obstacles.len() == 1;
+        let is_alone = names.explain(conn, world, &now.name).unwrap().obstacles.iter().map(|it| it.claim.kind).eq([game::ClaimKind::Current]);
         is_alone && !now.needs_name && !names.status(conn, world, &now.owner).unwrap().claims.iter().any(is_busy)
     });
     random.shuffle(&mut owners);
