@@ -201,6 +201,7 @@ BEGIN
     -- A reservation is found by its actor.
     CREATE UNIQUE INDEX claims_by_id ON name_registry.claims (id, namespace) WHERE id IS NOT NULL AND kind <> 'reserved';
     CREATE INDEX claims_prepared ON name_registry.claims (namespace, id) WHERE kind = 'prepared';
+    CREATE INDEX hold_records_by_claim ON name_registry.hold_records (lifted_claim, namespace) WHERE lifted_claim IS NOT NULL;
     -- An owner's history leads to its other requests.
     CREATE INDEX requests_without_change ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL AND version IS NULL;
 END $$;
@@ -256,6 +257,8 @@ BEGIN
         spares_bearers boolean NOT NULL,
         has_twin       boolean NOT NULL DEFAULT false,
         is_late        boolean NOT NULL,
+        -- It was redeemed, replaced or lifted, or has lapsed, and the plan is still to be worked out again.
+        has_gone       boolean NOT NULL DEFAULT false,
         namespace      text COLLATE "C" NOT NULL,
         job            text COLLATE "C" NOT NULL,
         -- Where the claim is, which can be the target, and its key and its owner there.

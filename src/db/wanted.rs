@@ -77,8 +77,7 @@ impl Wanted {
 
     /// A name that a player could choose, whatever the policy says of it.
     pub(crate) fn chosen(rules: &Rules, name: Name) -> Self {
-        let (readings, tag_to_draw) = (rules.policy.readings(&name), tag_to_draw(rules, &name));
-        Self::Name { name, readings, tag_to_draw, objection: None }
+        Self::given(rules, name).with_readings(rules)
     }
 
     /// A name that staff give.
@@ -89,6 +88,14 @@ impl Wanted {
 
     pub(crate) fn exact(name: Name) -> Self {
         Self::Name { name, readings: Readings::default(), tag_to_draw: None, objection: None }
+    }
+
+    /// Has it judged as a possible disguise too.
+    pub(crate) fn with_readings(mut self, rules: &Rules) -> Self {
+        if let Self::Name { name, readings, .. } = &mut self {
+            *readings = rules.policy.readings(name);
+        }
+        self
     }
 
     pub(crate) fn name(&self) -> Option<&Name> {

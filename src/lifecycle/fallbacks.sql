@@ -118,11 +118,15 @@ DECLARE
     v_locks  bigint[] := helper.locks_for(v.first) || helper.locks_for(v.fallback);
     v_bars   helper.wanted[] := helper.barred_names(p_self);
     v_wanted helper.wanted;
+    c        record;
 BEGIN
     IF (v.refusal).outcome IS NULL THEN
-        -- The bars that a transfer brings along are new rights here.
+        -- The bars that a transfer brings along are new rights here, and its holds are to get its new id.
         IF p_self.namespace <> p_namespace THEN
             v_locks := v_locks || ARRAY(SELECT unnest(helper.locks_for(bar)) FROM unnest(v_bars) AS bar);
+            FOR c IN SELECT name_key, look_key FROM name_registry.claims WHERE namespace = p_namespace AND id = ANY (p_subject.its_holds) AND kind <> 'reserved' LOOP
+                v_locks := v_locks || helper.name_locks(c.name_key, c.look_key);
+            END LOOP;
         END IF;
         PERFORM helper.lock_across(ARRAY[ROW(p_namespace, p_key_scheme, v_locks)::helper.locks_in], p_deadline);
         v := helper.open_choices(

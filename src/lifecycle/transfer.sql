@@ -102,6 +102,7 @@ BEGIN
 
     PERFORM helper.leave_holds(p_subject, v_from, p_hold, p_quota);
     PERFORM helper.use_up(helper.rights_on_keys(p_target, 'name', (v.wanted).name_key, NULL), p_subject.actor);
+    PERFORM helper.outlast_cooldown(v_from, v_arrival, p_cooldown) WHERE v.is_chosen;
     verdict := helper.end_write(p_namespace, p_request, p_subject.owner, v_departure);
     value := ROW(v_departure, v_arrival);
 END $$;

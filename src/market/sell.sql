@@ -76,6 +76,8 @@ BEGIN
     END IF;
 
     v_change := helper.take_name(p_subject, v_seller, p_wanted, v_rights, NULL, p_cooldown);
+    -- The seller can have had another spelling held.
+    PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', v_name.name_key, NULL), NULL);
     v_ends_at := helper.redeem_by(clock_timestamp(), p_length, helper.cooled_at(p_namespace, p_buyer, p_others_cooldown));
     PERFORM helper.place_hold(p_namespace, p_subject.actor, 'sold', v_name, p_buyer, v_ends_at, p_left_by => v_seller.owner);
     IF p_heir_length IS NOT NULL THEN

@@ -31,24 +31,24 @@ DECLARE
     v           record;
 BEGIN
     -- A merge copies a hold even when its owner had moved away, and then only the id links the two.
-    FOR v IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING id, name_key LOOP
+    FOR v IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING id LOOP
         FOREACH v_namespace IN ARRAY v_all[2:] LOOP
             DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved' AND (owner IS NULL) IS TRUE;
-            DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND name_key = v.name_key AND lifted_claim = v.id;
+            DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND lifted_claim = v.id;
             DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id;
         END LOOP;
     END LOOP;
 
     FOR v IN
-        SELECT id, name_key FROM name_registry.claims WHERE namespace = p_namespace AND left_by = p_owner
+        SELECT id FROM name_registry.claims WHERE namespace = p_namespace AND left_by = p_owner
         UNION ALL
-        SELECT id, name_key FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner
+        SELECT id FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner
     LOOP
         FOREACH v_namespace IN ARRAY v_all LOOP
             UPDATE name_registry.claims SET reason = NULL, left_by = NULL
             WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved';
             -- After the claim, so that a lift of it has committed its record.
-            DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND name_key = v.name_key AND lifted_claim = v.id;
+            DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND lifted_claim = v.id;
             DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id AND fate = 'end';
         END LOOP;
     END LOOP;

@@ -14,6 +14,7 @@ CREATE FUNCTION routine.confirm(
     p_owner      text,
     p_generation uuid,
     p_hold       helper.hold_rule,
+    p_cooldown   interval,
     p_deadline   timestamptz
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
@@ -34,7 +35,7 @@ BEGIN
         RETURN helper.answer('applied', p_change => helper.take_name(
             ROW('player', c.actor, p_owner, NULL, NULL, c.hold_account, c.reason, NULL), helper.owner_row(p_namespace, p_owner),
             helper.as_wanted(c.name, c.name_key, c.look_key), helper.rights_on_keys(p_namespace, 'name', c.name_key, NULL),
-            p_hold, NULL, p_generation
+            p_hold, p_cooldown, p_generation
         ));
     END IF;
 

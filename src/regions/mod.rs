@@ -244,6 +244,7 @@ fn confirm(rules: &Rules, Admission(prepared): &Admission) -> Result<Op<Outcome<
         owner = &prepared.owner,
         generation = prepared.generation,
         hold = HoldRule::draw(rules.rename_hold)?,
+        cooldown = rules.cooldown,
     ));
     Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
 }

@@ -105,8 +105,8 @@ BEGIN
     IF p_hold.length IS NOT NULL AND p_before.name_key <> p_wanted.name_key THEN
         PERFORM helper.hold_old_name(p_before, 'former', p_hold, p_subject.account);
     END IF;
-    IF p_cooldown IS NOT NULL AND p_before.claim_kinds && '{sold, unsold}' AND 'unnamed' <> ALL (p_before.claim_kinds) THEN
-        PERFORM helper.outlast_cooldown(p_before, v_change.changed_at + p_cooldown);
+    IF p_cooldown IS NOT NULL AND p_before.version IS NOT NULL THEN
+        PERFORM helper.outlast_cooldown(p_before, v_change, p_cooldown);
     END IF;
     RETURN v_change;
 END $$;

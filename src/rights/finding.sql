@@ -111,7 +111,8 @@ BEGIN
     RETURN v_rights;
 END $$;
 
--- The owners to which an import that is being applied is still to give this name or a look-alike.
+-- The owners to which an import that is being applied is still to give this name or a look-alike. A name that a source's
+-- hold has won is awaited too, by nobody, until the job has taken it from those who lost.
 CREATE FUNCTION helper.awaited_rights(p_namespace text, p_wanted helper.wanted)
 RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -142,6 +143,10 @@ BEGIN
             WHEN decision = 'rename' THEN fate = 'replace' AND position > v_settled
             ELSE 'keep' IN (fate, decision) AND origin <> 'incumbent' AND given_name IS NULL
         END
+        UNION ALL
+        SELECT NULL FROM name_registry.import_holds
+        WHERE namespace = p_namespace AND job = v_job AND name_key = p_wanted.name_key
+          AND (conflict = 'collision' AND fate = 'keep' AND source <> namespace) IS TRUE
     LOOP
         r := helper.name_as_right(p_namespace, 'awaited', v_owner, p_wanted);
         r.via := 'name';

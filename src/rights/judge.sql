@@ -56,6 +56,8 @@ DECLARE
     v_is_granted   boolean := false;
     v_loss         helper.right;
     v_takes_back   boolean;
+    -- Of its holds on the name in any spelling.
+    v_oldest_hold  helper.right;
     v_excuse       helper.objection := CASE WHEN v_has_a_hold THEN 'spelling' END;
     r              helper.right;
     v_outcome      helper.outcome;
@@ -64,6 +66,9 @@ DECLARE
 BEGIN
     FOREACH r IN ARRAY coalesce(p_rights, '{}') LOOP
         CONTINUE WHEN r.via <> 'name' OR NOT helper.is_own(r, p_subject);
+        IF r.is_same_name AND helper.is_hold(r.kind) AND (v_oldest_hold.since <= r.since) IS NOT TRUE THEN
+            v_oldest_hold := r;
+        END IF;
         IF r.kind = 'current' THEN
             v_has_the_keys := v_has_the_keys OR (r.is_same_name AND r.look_key = p_wanted.look_key);
         ELSIF r.name = p_wanted.name THEN
@@ -95,13 +100,11 @@ BEGIN
             END THEN NULL
             -- An owner that brings its name along may look like another, and outweighs a reservation.
             WHEN p_subject.role = 'import' AND (r.is_same_name IS NOT TRUE OR r.kind = 'reserved') THEN NULL
-            -- A bar stops its owner alone, and staff can give the name back.
+            -- A bar stops its owner alone, and not from a name that it has been allowed since. Staff can give the name back.
             WHEN r.kind = 'barred' THEN
-                CASE WHEN r.owner = p_subject.owner AND p_subject.role IN ('player', 'buyer') THEN 'taken'::helper.outcome END
+                CASE WHEN r.owner = p_subject.owner AND p_subject.role IN ('player', 'buyer') AND v_loss.kind IS NULL THEN 'taken'::helper.outcome END
             WHEN helper.is_own(r, p_subject) THEN NULL
-            WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.may_stand_beside(
-                r, p_subject.owner, p_wanted.name_key, helper.own_rank(p_rights, p_subject, p_wanted.name_key) > 0, v_loss.since
-            ) THEN NULL
+            WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.may_stand_beside(r, p_subject.owner, v_oldest_hold, v_loss) THEN NULL
             -- With these there is no time at which to try again.
             WHEN r.kind IN ('current', 'reserved', 'prepared', 'awaited') OR r.ends_at IS NULL THEN 'taken'
             -- The sale will outrank a plain hold.

@@ -20,27 +20,34 @@ BEGIN
     );
 END $$;
 
--- Has the sales that an owner can redeem wait for the cooldown that it has just started. Only its first rename after a
--- sale does so, or it could keep a name out of use for ever.
-CREATE FUNCTION helper.outlast_cooldown(p_before helper.owner, p_cooled_at timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+-- Has the sales to an owner or its actor wait for the cooldown that a change has just started. Only the owner's first rename
+-- after a sale does so. `p_before` is the owner before that change.
+CREATE FUNCTION helper.outlast_cooldown(p_before helper.owner, p_change helper.change, p_cooldown interval) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v_namespace text COLLATE "C" := p_before.namespace;
-    v_now       timestamptz := clock_timestamp();
+    v_namespace text COLLATE "C" := p_change.namespace;
     v_sale      helper.right[];
     v_opens_at  timestamptz;
-    v_delay     interval;
     v_ends_at   timestamptz;
-    v_own       helper.right;
+    v_delay     interval;
+    v_own       record;
     r           helper.right;
 BEGIN
-    FOREACH v_own IN ARRAY helper.claims_of(p_before, '{sold, unsold}') LOOP
-        CONTINUE WHEN v_own.ends_at <= v_now OR p_before.renamed_at >= coalesce(v_own.since, '-infinity');
+    FOR v_own IN
+        SELECT id, kind, name_key, look_key, since FROM name_registry.claims
+        WHERE namespace = v_namespace AND owner = p_change.owner AND (kind IN ('sold', 'unsold')) IS TRUE
+        UNION ALL
+        SELECT id, kind, name_key, look_key, since FROM name_registry.claims
+        WHERE namespace = v_namespace AND actor = p_change.actor AND kind BETWEEN 'sold' AND 'unsold'
+        ORDER BY kind, name_key
+    LOOP
+        CONTINUE WHEN p_cooldown IS NULL OR 'unnamed' = ANY (p_before.claim_kinds) OR p_before.renamed_at >= coalesce(v_own.since, '-infinity');
+        PERFORM helper.lock_late(v_namespace, helper.name_locks(v_own.name_key, v_own.look_key));
         v_sale := helper.rights_on_keys(v_namespace, 'name', v_own.name_key, NULL);
-        v_opens_at := greatest(v_now, (SELECT max(ends_at) FROM unnest(v_sale) WHERE kind = 'sold' AND v_own.kind = 'unsold'));
-        v_delay := helper.redeem_by(v_opens_at, v_own.ends_at - v_opens_at, p_cooled_at) - v_own.ends_at;
+        SELECT max(ends_at) FILTER (WHERE id = v_own.id), greatest(p_change.changed_at, max(ends_at) FILTER (WHERE kind = 'sold' AND v_own.kind = 'unsold'))
+        INTO v_ends_at, v_opens_at FROM unnest(v_sale);
+        v_delay := helper.redeem_by(v_opens_at, v_ends_at - v_opens_at, p_change.changed_at + p_cooldown) - v_ends_at;
 
-        FOREACH r IN ARRAY coalesce(v_sale, '{}') LOOP
-            CONTINUE WHEN v_delay <= interval '0' OR r.kind NOT IN (v_own.kind, 'unsold');
+        FOR r IN SELECT * FROM unnest(v_sale) WHERE kind IN (v_own.kind, 'unsold') AND v_delay > interval '0' LOOP
             v_ends_at := r.ends_at + v_delay;
             UPDATE name_registry.claims SET ends_at = v_ends_at WHERE namespace = v_namespace AND id = r.id AND kind <> 'reserved';
         END LOOP;

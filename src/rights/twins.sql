@@ -1,29 +1,30 @@
 -- Look-alikes that may stand side by side, because no player made them.
 
--- Whether an import or a merge gave the owner this name, at that version if one is given.
-CREATE FUNCTION helper.was_imported(p_namespace text, p_owner text, p_name_key text, p_version bigint DEFAULT NULL)
+-- Whether an import or a merge gave the owner this name. It must have done so at that version or after that time, if either is given.
+CREATE FUNCTION helper.was_imported(p_namespace text, p_owner text, p_name_key text, p_version bigint DEFAULT NULL, p_after timestamptz DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     PERFORM FROM name_registry.changes
     WHERE namespace = p_namespace AND owner = p_owner
-      AND (kind IN ('imported', 'merged') AND new_key = p_name_key AND version = coalesce(p_version, version)) IS TRUE;
+      AND (kind IN ('imported', 'merged') AND new_key = p_name_key AND (version = coalesce(p_version, version) OR changed_at > p_after)) IS TRUE;
     RETURN FOUND;
 END $$;
 
--- Whether the look-alike `r` may stand beside a name that `p_owner` takes. It may if it was there before that owner lost
--- the name. It may stand beside a held name if an import put it there, but not if the holder could have made it.
-CREATE FUNCTION helper.may_stand_beside(r helper.right, p_owner text, p_name_key text, p_is_held boolean, p_lost_at timestamptz)
+-- Whether the look-alike `r` may stand beside a name that `p_owner` takes. It may if it was there before that owner lost the name.
+-- It may if an import put it there and the name is held or its loss was merged, but not if the holder could have made it.
+CREATE FUNCTION helper.may_stand_beside(r helper.right, p_owner text, p_hold helper.right, p_loss helper.right)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_namespace text COLLATE "C" := r.namespace;
+    v_name_key  text := coalesce(p_hold.name_key, CASE WHEN p_loss.copied_by IS NOT NULL AND NOT p_loss.is_from_abroad THEN p_loss.name_key END);
     v_twin      helper.owner;
 BEGIN
-    IF NOT p_is_held AND p_lost_at IS NULL THEN
+    IF v_name_key IS NULL AND p_loss.since IS NULL THEN
         RETURN false;
     END IF;
     v_twin := helper.owner_row(v_namespace, r.owner);
-    RETURN (v_twin.changed_at < p_lost_at) IS TRUE OR (p_is_held AND (
-        helper.was_imported(v_namespace, r.owner, r.name_key, v_twin.version)
-        OR (helper.was_imported(v_namespace, r.owner, r.name_key) AND helper.was_imported(v_namespace, p_owner, p_name_key))
+    RETURN (v_twin.changed_at < p_loss.since) IS TRUE OR (v_name_key IS NOT NULL AND (
+        helper.was_imported(v_namespace, r.owner, r.name_key, v_twin.version, p_hold.since)
+        OR (helper.was_imported(v_namespace, r.owner, r.name_key) AND helper.was_imported(v_namespace, p_owner, v_name_key))
     ));
 END $$;

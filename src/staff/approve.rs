@@ -11,7 +11,7 @@ operations! {
     /// # Errors
     ///
     /// [`NotHeld`](crate::Refusal::NotHeld) unless the owner's proposal is this very spelling, with its tag: it has
-    /// lapsed, or was replaced, approved or rejected. Also refused when the name has been blocked or barred since,
+    /// lapsed, or was replaced, approved or rejected. Also refused when the name, or one that it is a disguise of, has been blocked or barred since,
     /// or when the owner is deleted, stale or pending.
     example:
     /// ```
@@ -39,7 +39,7 @@ fn approve(
     if !subject.is_staff() {
         return Err(InvalidInput::StaffNeeded.into());
     }
-    let wanted = Wanted::exact(rules.policy.adopt(name)?);
+    let wanted = Wanted::exact(rules.policy.adopt(name)?).with_readings(rules);
     let fingerprint =
         Fingerprint::of("approve").and(subject.existing_owner()?.as_str()).and_name(&wanted);
 
@@ -49,6 +49,7 @@ fn approve(
         subject = subject_arg(subject, Role::Player)?,
         request = fingerprint.request(subject.actor(), request_id, rules),
         wanted = &wanted,
+        cooldown = rules.cooldown,
         hold = HoldRule::draw(rules.rename_hold)?,
     ));
     Ok(call.within(rules.wait_limit).row(Reply::into_outcome))

@@ -6,6 +6,7 @@ CREATE FUNCTION routine.approve(
     p_request    helper.request,
     p_wanted     helper.wanted,
     p_hold       helper.hold_rule,
+    p_cooldown   interval,
     p_deadline   timestamptz
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
@@ -23,5 +24,5 @@ BEGIN
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, o.owner, helper.take_name(p_subject, o, p_wanted, v_rights, p_hold, NULL));
+    RETURN helper.end_write(p_namespace, p_request, o.owner, helper.take_name(p_subject, o, p_wanted, v_rights, p_hold, p_cooldown));
 END $$;

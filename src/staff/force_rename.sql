@@ -62,11 +62,12 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
+    p_wanted := CASE WHEN v_verdict.outcome = 'unchanged' THEN v_old ELSE p_wanted END;
     o.renamed_at := CASE WHEN NOT p_clears_cooldown THEN o.renamed_at END;
     v_change := helper.write_change(o, 'forced', p_wanted, p_subject.actor, p_reason, p_state => o.state);
     IF o.state = 'released' THEN
         PERFORM helper.move_release_hold(o, p_wanted);
-    ELSE
+    ELSIF v_verdict.outcome IS NULL THEN
         PERFORM helper.use_up(v_rights, p_subject.actor);
     END IF;
 
@@ -77,7 +78,7 @@ BEGIN
     WHERE namespace = p_namespace AND owner = o.owner AND (CASE
         WHEN kind = 'barred' THEN name_key IN (p_wanted.name_key, v_part.name_key) OR look_key IN (p_wanted.look_key, v_part.look_key)
             OR (p_is_sanction AND name_key = v_old.name_key AND look_key = v_old.look_key)
-        WHEN kind = 'lost' THEN p_is_sanction
+        WHEN kind = 'lost' THEN p_is_sanction AND v_verdict.outcome IS NULL
     END) IS TRUE;
     -- A bar covers look-alikes, so a name that staff have only respelt gets none.
     IF p_is_sanction AND NOT o.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted, v_part]) THEN

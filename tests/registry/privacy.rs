@@ -260,7 +260,7 @@ fn after_erasure_only_the_blocks_names_and_the_keys_of_requests_are_left() {
     );
 
     game.names.erase_account(&mut *game.conn(), &me, &[(&world(1), &character(2))]).unwrap();
-    assert_eq!(tables_with_secrets(), ["claims", "requests"]);
+    assert_eq!(tables_with_secrets(), ["claims", "import_holds", "requests"]);
     for row in whole_database(&game).lines().filter(|row| row.contains("secret")) {
         let is_bare_block =
             row.contains(",blocked,") && !row.contains("note") && !row.contains("account");
@@ -339,4 +339,29 @@ fn erasure_finds_the_requests_and_records_of_writes_that_changed_no_name() {
             "{row}"
         );
     }
+}
+
+#[test]
+fn erasure_finds_the_record_of_an_unblock_under_new_keys() {
+    let mut game = Game::new();
+    let stricter = NamePolicy::builder().separators(name::Separators::Ignored).build().unwrap();
+    game.names =
+        game.names.clone().with_class("v2", Rules::default().with_policy(stricter)).unwrap();
+    let (rekeyed, conn) = (Namespace::new("world-1", "v2").unwrap(), &mut game.connect());
+    game.create(1, "Rude Name");
+    game.force(1, staff::ForcedRename::to_placeholder("why").blocking_old_name()).unwrap();
+    game.merge(&game.world, &rekeyed, 0);
+    let _ = game
+        .names
+        .unblock(
+            conn,
+            &rekeyed,
+            &game_master(),
+            staff::Lift::new("Rude Name", "Secret"),
+            &request(),
+        )
+        .unwrap();
+
+    game.names.erase_owner(conn, &rekeyed, &character(1)).unwrap();
+    assert!(!game.dump().contains("Secret"));
 }

@@ -132,7 +132,11 @@ BEGIN
         PERFORM helper.forget_carried_requests(j);
 
         PERFORM helper.exclude_writers(p_namespace, helper.renewed(p_deadline));
-        DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = p_job;
+        -- An owner that stays keeps its bars, and what goes with its placeholder.
+        DELETE FROM name_registry.claims AS c WHERE namespace = p_namespace AND name_key > '' AND copied_by = p_job AND (
+            SELECT (c.kind = 'barred' OR helper.goes_with_placeholder(c.kind)) AND o.state <> 'moved'
+            FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.namespace = c.namespace AND o.owner = c.owner
+        ) IS NOT TRUE;
         PERFORM helper.reinstate_incumbents(p_namespace, p_job);
     END IF;
     RETURN helper.stage_stop(j.stage, '{abandoning}');

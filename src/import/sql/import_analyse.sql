@@ -156,6 +156,9 @@ BEGIN
         PERFORM helper.open_contest(j, v.name_key, v.positions, v.owners, v.holds);
     END LOOP;
 
+    DELETE FROM name_registry.import_rows
+    WHERE namespace = j.namespace AND job = j.job AND is_reported AND origin = 'incumbent' AND name_conflict IS NULL AND NOT is_late;
+
     FOR v_position IN
         SELECT unnest(array_agg(position)) FROM (
             SELECT position, name_key, look_key FROM name_registry.import_rows
@@ -192,10 +195,11 @@ BEGIN
 
     UPDATE name_registry.import_rows SET id_conflict = NULL, name_conflict = NULL, has_twin = false
     WHERE namespace = p_namespace AND job = p_job AND is_reported;
+    PERFORM helper.absorb_late_rows(j);
+    PERFORM helper.pass_on_gone_holds(j);
     UPDATE name_registry.import_holds SET conflict = NULL, has_twin = false, fate = 'keep'
     WHERE namespace = p_namespace AND job = p_job AND position > 0;
 
-    PERFORM helper.absorb_late_rows(j);
     PERFORM helper.find_id_conflicts(j);
     PERFORM helper.stage_incumbents(j);
     PERFORM helper.find_name_conflicts(j);

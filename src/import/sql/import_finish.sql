@@ -20,7 +20,7 @@ BEGIN
     WHERE i.namespace = p_namespace AND i.job = p_job AND (i.peer_owner IS NULL OR i.given_name IS NOT NULL)
       AND 'erased' = (SELECT o.state FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.owner = i.owner);
 
-    PERFORM helper.settle_holds(j);
+    PERFORM helper.settle_holds(j, helper.renewed(p_deadline));
     UPDATE name_registry.imports SET stage = 'done', done = total WHERE namespace = p_namespace AND job = p_job;
     PERFORM helper.end_pauses(j, 'merged', helper.renewed(p_deadline));
     RETURN NULL;

@@ -1,5 +1,6 @@
--- A source's holds are copied before the first owner, so that nobody in the live target takes a held name
--- meanwhile, and linked to their owners after the last. A copy keeps its id.
+-- A source's claims are copied before the first owner, so that nobody in the live target takes a held name meanwhile, and
+-- each owner has its rights as it arrives. A copy keeps its id. After the last owner they are linked again, since the host
+-- can have given one another id.
 
 CREATE FUNCTION helper.carry_claim(j name_registry.imports, p_source text, p_id uuid, p_name_key text, p_look_key text)
 RETURNS void LANGUAGE plpgsql AS $$
@@ -14,12 +15,12 @@ BEGIN
         RETURN;
     END IF;
 
-    -- A bar is needed as soon as its owner has come.
-    v_owner := CASE WHEN c.kind = 'barred' OR j.stage = 'applying' THEN helper.holder_in_target(j, p_source, p_id) END;
+    v_owner := helper.holder_in_target(j, p_source, p_id);
     v_is_due := CASE
-        WHEN helper.goes_with_placeholder(c.kind) THEN (helper.owner_row(v_namespace, v_owner)).needs_name
-        WHEN c.kind = 'barred' AND v_owner IS NULL THEN false
-        ELSE j.stage = 'planned'
+        WHEN v_owner IS NULL AND (c.kind = 'barred' OR helper.goes_with_placeholder(c.kind)) THEN false
+        WHEN j.stage = 'planned' THEN true
+        -- A merge that 0.2.0 began has copied no lost name.
+        ELSE c.kind = 'lost' AND (helper.owner_row(v_namespace, v_owner)).needs_name
     END;
 
     IF v_is_due THEN
@@ -34,9 +35,10 @@ BEGIN
             c.since, c.ends_at, c.end_is_secret, c.placed_by, c.reason, c.spares_bearers, c.is_from_abroad, j.job
         )
         ON CONFLICT DO NOTHING;
-    ELSIF v_owner IS NOT NULL THEN
+    END IF;
+    IF v_owner IS NOT NULL THEN
         UPDATE name_registry.claims SET owner = v_owner
-        WHERE namespace = v_namespace AND id = p_id AND kind <> 'reserved' AND copied_by = j.job;
+        WHERE namespace = v_namespace AND id = p_id AND kind <> 'reserved' AND copied_by = j.job AND owner IS DISTINCT FROM v_owner;
     END IF;
 END $$;
 

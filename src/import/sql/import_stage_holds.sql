@@ -1,6 +1,6 @@
 -- Takes a page of the claims of a source or of the target, with their keys in the target, and stages the holds,
 -- blocks and bars among them. The page has all the claims after one key and through another, or through the last if that is null.
--- Each of `p_readings` belongs to the claim beside it. Returns how many it has staged or dropped.
+-- Each of `p_readings` belongs to the claim beside it. Returns how many it has staged or missed.
 CREATE FUNCTION routine.import_stage_holds(
     p_namespace   text,
     p_job         text,
@@ -44,7 +44,7 @@ BEGIN
         END IF;
     END LOOP;
 
-    DELETE FROM name_registry.import_holds
+    UPDATE name_registry.import_holds SET has_gone = true
     WHERE namespace = p_namespace AND job = p_job AND source = p_source AND source_key > p_after
       AND source_key <= coalesce(p_through, chr(1114111)) AND id <> ALL (v_staged);
     GET DIAGNOSTICS value = ROW_COUNT;

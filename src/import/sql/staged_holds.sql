@@ -78,6 +78,7 @@ BEGIN
         v_owner := helper.holder_in_target(j, h.source, h.id);
         v_own := helper.name_as_right(j.namespace, h.kind, v_owner, v_wanted);
         v_own.via := 'name';
+        v_own.is_same_name := true;
         v_own.id := h.id;
         -- A hold that an owner left is that owner's first, whatever its account could do.
         v_holder := helper.as_subject('player', CASE WHEN NOT helper.is_left(h.kind) THEN h.account END, v_owner);
@@ -122,12 +123,12 @@ BEGIN
     END LOOP;
 END $$;
 
--- Adds a claim to the job's holds, or brings it up to date. One that an owner has left or sold since the plan was
+-- Adds a claim to the job's holds, or brings it up to date. One that an owner has left, sold or proposed since the plan was
 -- made has that owner's rank and decision, so that no ranking is got round this way.
 CREATE FUNCTION helper.stage_hold(j name_registry.imports, c name_registry.claims, p_name helper.wanted) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_is_late  boolean := j.stage <> 'staging';
-    v_leaver   text := CASE WHEN helper.is_left(c.kind) THEN c.owner ELSE c.left_by END;
+    v_leaver   text := CASE WHEN c.kind IN ('sold', 'unsold') THEN c.left_by ELSE c.owner END;
     v_rank     bigint;
     v_decision name_registry.hold_fate;
 BEGIN
@@ -152,9 +153,30 @@ BEGIN
     WHERE known.source = excluded.source;
 END $$;
 
+-- What has taken the place of a contested hold since the plan has that hold's rank and decision: a renewed hold, or the
+-- source's owner that redeemed it.
+CREATE FUNCTION helper.pass_on_gone_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_decision text;
+    h          name_registry.import_holds;
+BEGIN
+    FOR h IN
+        SELECT * FROM name_registry.import_holds
+        WHERE namespace = j.namespace AND job = j.job AND position > 0 AND has_gone AND conflict = 'collision' AND NOT is_late
+        ORDER BY fate, decision, rank DESC NULLS LAST
+    LOOP
+        v_decision := CASE WHEN h.decision = 'keep' THEN 'keep' END;
+        UPDATE name_registry.import_rows SET rank = coalesce(h.rank, 0), decision = v_decision, is_late = false
+        WHERE namespace = j.namespace AND job = j.job AND is_reported AND (is_late AND peer_namespace = h.source AND name_key = h.name_key) IS TRUE;
+        UPDATE name_registry.import_holds SET rank = h.rank, decision = h.decision, is_late = false
+        WHERE namespace = j.namespace AND job = j.job AND name_key = h.name_key AND (is_late AND source = h.source) IS TRUE;
+    END LOOP;
+    DELETE FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND has_gone;
+END $$;
+
 -- The job's last work, which is left until nothing can undo it. The target's holds follow the owners that have come back.
 -- Then those that the plan has ended go, and so does any that has come to be on an owner's name since.
-CREATE FUNCTION helper.settle_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.settle_holds(j name_registry.imports, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := j.namespace;
     v_now       timestamptz := clock_timestamp();
@@ -162,6 +184,8 @@ DECLARE
     c           name_registry.claims;
     h           record;
 BEGIN
+    -- Nothing here locks a name.
+    PERFORM helper.exclude_writers(v_namespace, p_deadline);
     FOR c IN
         SELECT * FROM name_registry.claims AS hold
         WHERE namespace = v_namespace AND name_key > '' AND j.sources <> '{}' AND helper.is_hold(kind) AND kind <> 'promised'

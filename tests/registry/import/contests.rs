@@ -369,3 +369,51 @@ fn an_owners_hold_is_reported_though_the_sale_that_outranks_it_is_to_its_own_acc
         assert_eq!(apply(&game, &plan(&game)).unwrap().ended_holds, 1);
     }
 }
+
+#[test]
+fn a_holds_ranking_stands_when_it_is_redeemed_or_renewed_before_the_merge() {
+    let source_wins =
+        |_: &mut _, entry: &Entry| Ok::<_, Error>(i64::from(entry.origin != Origin::Incumbent));
+    let game = meeting(Held::Sold, 2, 1);
+    let merge = plan(&game);
+    merge.rank(&mut game.connect(), source_wins).unwrap();
+    game.create_in(&world(2), BUYER, "Arin");
+    apply(&game, &merge).unwrap();
+    assert_eq!(game.holder("Arin"), Some(100 + BUYER));
+
+    let game = meeting(Held::Promised, 1, 2);
+    let merge = plan(&game);
+    merge.rank(&mut game.connect(), source_wins).unwrap();
+    game.promise_in(&game.world, BUYER, "ARIN");
+    assert_eq!((apply(&game, &merge).unwrap().ended_holds, game.holder("Arin")), (1, Some(102)));
+
+    let game = Game::new();
+    game.create(1, "Arin");
+    game.create_in(&world(2), 2, "Arin");
+    let merge = plan(&game);
+    merge.rank(&mut game.connect(), source_wins).unwrap();
+    game.hold_for(&game.player(1), "ARIN", DAY).unwrap();
+    assert_eq!((apply(&game, &merge).unwrap().ended_holds, game.holder("Arin")), (1, Some(102)));
+}
+
+#[test]
+fn nobody_who_has_lost_to_a_hold_can_take_or_sell_the_name_while_the_merge_runs() {
+    for is_sold_here in [true, false] {
+        let (game, buyer) = (Game::with(with_holds()), account(8));
+        let sell = || game.sell(&game.player(2), Sale::new("Arin", &buyer, DAY, IfLapsed::Free));
+        hold(&game, 2, Held::Sold, "Arin");
+        game.create(2, "Arin");
+        is_sold_here.then(sell).transpose().unwrap();
+        let merge = plan(&game);
+        let winner = report(&game, &merge)
+            .into_iter()
+            .find(|entry| entry.origin == Origin::SourceHold)
+            .unwrap();
+        merge.decide(&mut game.connect(), winner.position, Decision::Keep).unwrap();
+
+        let meanwhile =
+            |_| assert!(game.claim(&game.newcomer(8), "Arin").is_err() && sell().is_err());
+        merge.apply(&mut game.connect(), meanwhile).unwrap();
+        game.create(BUYER, "Arin");
+    }
+}

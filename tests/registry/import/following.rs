@@ -123,3 +123,89 @@ fn a_request_is_a_replay_where_its_owner_went_before_the_merge() {
     game.merge(&world(1), &world(2), 100);
     assert_eq!(send(2, 77), [false; 2]);
 }
+
+#[test]
+fn an_owner_has_its_rights_as_soon_as_it_arrives_and_keeps_its_bars_if_it_stays() {
+    let game = Game::with(with_holds().with_cooldown(DAY));
+    game.create(9, "Elder");
+    for (id, name) in [(1, "Deleted"), (2, "Reclaimed"), (4, "Rude")] {
+        game.create_in(&world(2), id, name);
+    }
+    game.release_as(&player_in(2, 1));
+    game.reclaim_in(&world(2), 2).unwrap();
+    let conn = &mut game.connect();
+    let _ = game
+        .names
+        .create_unnamed(conn, &Subject::creation(&world(2), &account(3), &character(3)), &request())
+        .unwrap();
+    let _ = game
+        .names
+        .force_rename(conn, &player_in(2, 4), ForcedRename::to_placeholder("why"), &request())
+        .unwrap();
+
+    let merge = merge(&game, 100);
+    merge.plan_merge(conn).unwrap();
+    let meanwhile = |_| {
+        game.restore(101, IfTaken::Refuse).unwrap();
+        assert_eq!(game.lost_name(102).as_deref(), Some("Reclaimed"));
+        for (id, name) in [(102, "Reclaimed"), (103, "First"), (103, "Second"), (104, "Polite")] {
+            game.rename(id, name).unwrap();
+        }
+        merge.abandon(&mut game.connect()).unwrap();
+    };
+    merge.apply(conn, meanwhile).unwrap_err();
+    assert_eq!(code(game.claim(&game.player(104).skipping_cooldown(), "Rude")), "taken");
+}
+
+#[test]
+fn a_right_beside_a_look_alike_outlasts_a_merge() {
+    let game = Game::new();
+    game.import(&world(2), [(1, "BOB"), (2, "B0B")]);
+    game.reclaim_in(&world(2), 1).unwrap();
+    game.pass_time(2 * DAY);
+    game.merge(&world(2), &game.world, 100);
+
+    game.rename(101, "BOB").unwrap();
+
+    let game = Game::with(with_holds());
+    game.promise_in(&game.world, 7, "GOD");
+    game.import(&game.world, [(3, "G0D")]);
+    game.release(3);
+    game.restore(3, IfTaken::Refuse).unwrap();
+    game.create(7, "GOD");
+}
+
+#[test]
+fn a_hold_that_gets_its_owners_new_id_as_the_name_is_taken_ends_all_the_same() {
+    let (game, new_id) = (Game::with(with_holds()), character(77));
+    game.create(1, "Arin");
+    game.transfer(
+        &game.player(1).with_account(&account(1)),
+        Transfer::to(&world(2)).with_name("Abroad"),
+    )
+    .unwrap();
+    let by_staff = Subject::existing(&world(2), &game_master(), &character(1));
+    let _ = game.overlap(
+        |conn| {
+            game.names
+                .transfer(
+                    conn,
+                    &by_staff,
+                    Transfer::to(&game.world).with_owner(&new_id),
+                    &request(),
+                )
+                .unwrap()
+        },
+        |conn| {
+            game.names
+                .claim(
+                    conn,
+                    &Subject::creation(&game.world, &account(1), &character(2)),
+                    "Arin",
+                    &request(),
+                )
+                .unwrap()
+        },
+    );
+    assert_eq!(game.status_in(&game.world, 77).claims, []);
+}

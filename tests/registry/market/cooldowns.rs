@@ -106,3 +106,63 @@ fn a_player_earns_no_free_fallback_by_having_its_own_name_sold_or_held() {
         assert_eq!(code(game.restore(2, IfTaken::Rename("Mira"))), "cooldown");
     }
 }
+
+#[test]
+fn a_sale_waits_for_a_rename_after_it_by_any_way() {
+    let renames: [fn(&Game); 4] = [
+        |game| drop(game.rename(2, "Third").unwrap()),
+        |game| {
+            game.hold_for(&game.player(2), "Third", DAY).unwrap();
+            let moderator =
+                Subject::existing(&game.world, &account(2), &character(2)).as_staff("fine");
+            let _ = game.names.approve(&mut *game.conn(), &moderator, "Third", &request()).unwrap();
+        },
+        |game| {
+            game.transfer(&game.player(2), Transfer::to(&world(2))).unwrap();
+            game.transfer(&player_in(2, 2), Transfer::to(&game.world).with_name("Third")).unwrap();
+        },
+        |game| {
+            let (names, conn, seoul) = (
+                &game.names,
+                &mut game.connect(),
+                regions::World::new(&regions::WorldId::new("seoul").unwrap()),
+            );
+            let prepared = names.prepare(
+                conn,
+                &game.player(2),
+                &game.token(&game.player(2), "Third"),
+                &seoul,
+                &request(),
+            );
+            let admission =
+                names.admit(conn, &prepared.unwrap().into_inner()).unwrap().into_inner();
+            let _ = names.confirm(conn, &admission).unwrap();
+        },
+    ];
+    let (owner, its_account) = (character(2), account(2));
+    for (rename, buyer) in renames
+        .into_iter()
+        .flat_map(|rename| [(rename, Party::Owner(&owner)), (rename, Party::Account(&its_account))])
+    {
+        let game = game();
+        game.pass_time(COOLDOWN);
+        game.sell(&game.player(1), Sale::new("Arin", buyer, WEEK, IfLapsed::Free)).unwrap();
+        rename(&game);
+        assert_can_redeem_after(&game, 2, COOLDOWN);
+    }
+}
+
+#[test]
+fn a_hold_that_is_extended_as_the_name_is_taken_ends_all_the_same() {
+    let (game, seller, buyer) = (game(), character(1), account(7));
+    game.sell(
+        &game.player(1),
+        Sale::new("Arin", &buyer, WEEK, IfLapsed::HeldFor(Party::Owner(&seller), WEEK)),
+    )
+    .unwrap();
+    let _ = game.overlap(
+        |conn| game.names.claim(conn, &game.player(1), "Other", &request()).unwrap(),
+        |conn| game.names.claim(conn, &game.newcomer(7), "Arin", &request()).unwrap(),
+    );
+    assert_eq!(game.status_in(&game.world, 1).claims, []);
+}

@@ -160,12 +160,22 @@ impl Model {
         rights
     }
 
-    fn is_imported_twin(&self, twin: i64, who: Who, name: &Name) -> bool {
+    fn is_imported_twin(
+        &self,
+        twin: i64,
+        who: Who,
+        name: &Name,
+        held_since: Option<usize>,
+    ) -> bool {
         let twin = &self.owners[&(who.world, twin)];
         let was_imported_too =
             self.owner(who).is_some_and(|me| me.imported.contains_key(name.name_key()));
         let version = twin.name.as_ref().and_then(|name| twin.imported.get(name.name_key()));
-        version.is_some_and(|&version| version == twin.version || was_imported_too)
+        version.is_some_and(|&(version, change)| {
+            version == twin.version
+                || was_imported_too
+                || held_since.is_some_and(|since| since < change)
+        })
     }
 
     pub fn judge(&self, asker: &Asker, wish: &Wish) -> Answer {
@@ -212,6 +222,11 @@ impl Model {
             refuse_if(!is_excused, objection.code())?;
         }
 
+        let held_since = own()
+            .filter(|(on, claim)| *on == On::Name && claim.is_hold() && is_same(&claim.name, name))
+            .map(|(_, hold)| hold.since)
+            .min();
+        let was_merged = takes_back && loss.is_some_and(|loss| loss.was_merged);
         let is_in_the_way = |(on, claim): &&(On, Claim)| {
             let is_twin = *on == On::Name && !is_same(&claim.name, name);
             let is_spared = takes_back && (is_twin || *on == On::Part)
@@ -219,7 +234,8 @@ impl Model {
             let may_stay = |twin| {
                 loss.and_then(|loss| loss.since)
                     .is_some_and(|since| self.owners[&(who.world, twin)].changed < since)
-                    || (own_rank(name) > 0 && self.is_imported_twin(twin, who, name))
+                    || ((held_since.is_some() || was_merged)
+                        && self.is_imported_twin(twin, who, name, held_since))
             };
             match (on, claim.kind) {
                 (On::Name | On::Part, _) if has_the_keys => false,
@@ -230,7 +246,9 @@ impl Model {
                     false
                 }
                 (_, Kind::Blocked) => !(claim.spares_bearers && is_spared),
-                (_, Kind::Barred) => claim.is_of(who) && asker.role != Role::Staff,
+                (_, Kind::Barred) => {
+                    claim.is_of(who) && asker.role != Role::Staff && loss.is_none()
+                }
                 _ if asker.owns(claim) => false,
                 (_, Kind::Current) => !(is_twin && may_stay(claim.owner.unwrap())),
                 (_, Kind::Reserved | Kind::Prepared) => true,

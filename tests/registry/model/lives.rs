@@ -65,7 +65,8 @@ impl Model {
                 hold.name.name_key().to_owned(),
             )
         });
-        let place = |hold: &Claim| (hold.world, hold.kind, hold.owner, hold.name.clone());
+        let place =
+            |hold: &Claim| (hold.world, hold.kind, hold.owner, hold.charged_to, hold.name.clone());
         self.remove(|claim| {
             holds.iter().skip(RELEASE_HOLD_QUOTA).any(|old| place(old) == place(claim))
         });
@@ -161,17 +162,19 @@ impl Model {
         if is_chosen {
             self.has_cooled_down(from)?;
         }
-        Ok((name.clone(), is_chosen && name.is_some() && !me.is_unnamed))
+        Ok((name.clone(), is_chosen && name.is_some()))
     }
 
     pub fn restore(&mut self, who: Who, fallback: Fallback) -> Answer {
         self.fits(who, State::Released)?;
         let ((name, is_rename), loss) =
             (self.choose((who, who), None, fallback)?, self.loss_of(who));
+        let before = self.owner(who).unwrap().clone();
         self.change(who, State::Current, name.as_ref());
-        let (renamed, owner) = (Some((self.now, self.changes)), self.owner_mut(who));
-        owner.renamed = if is_rename { renamed } else { owner.renamed };
-        owner.lost = owner.lost.take().or(loss.filter(|_| name.is_none()));
+        self.owner_mut(who).lost = loss.or(before.lost.clone()).filter(|_| name.is_none());
+        if is_rename {
+            self.start_cooldown(who, &before);
+        }
         Ok(())
     }
 
@@ -194,16 +197,18 @@ impl Model {
         for bar in self.bars(who) {
             self.add(there, Kind::Barred, &bar, FOR_GOOD);
         }
-        let loss = self.loss_of(who).or(before.lost).filter(|_| name.is_none());
+        let loss = self.loss_of(who).or(before.lost.clone()).filter(|_| name.is_none());
         self.release(who, State::Moved)?;
         self.change(there, State::Current, name.as_ref());
-        let renamed = if is_rename { Some((self.now, self.changes)) } else { before.renamed };
         let arrived = self.owner_mut(there);
         (arrived.lost, arrived.is_unnamed) =
             (loss.map(Loss::abroad), before.is_unnamed && name.is_none());
         (arrived.version, arrived.renamed, arrived.identity) =
-            (before.version + 1, renamed, before.identity);
+            (before.version + 1, before.renamed, before.identity);
         self.link_holds(there);
+        if is_rename {
+            self.start_cooldown(there, &before);
+        }
         Ok(())
     }
 
@@ -225,7 +230,10 @@ impl Model {
         }
 
         let (name, loss) = (wish.as_ref().map(|wish| &wish.name), self.loss_of(who));
+        let is_unchanged = name.is_some() && self.owner(who).unwrap().name.as_ref() == name;
+        let holds = self.remove(|claim| is_unchanged && claim.is_hold());
         let old = self.change(who, state, name);
+        self.claims.extend(holds);
         let owner = self.owner_mut(who);
         owner.renamed.take_if(|_| order.clears_cooldown);
         owner.lost = owner.lost.take().or(loss).filter(|_| name.is_none() && !order.is_sanction);

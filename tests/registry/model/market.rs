@@ -128,6 +128,9 @@ impl Model {
         refuse_if(new.as_ref().is_some_and(|new| new.is_like(old)), "taken")?;
 
         self.rename(who, new.as_ref().map(|new| &new.name));
+        self.remove(|claim| {
+            claim.world == who.world && claim.is_hold() && is_same(&claim.name, old)
+        });
         let (seller, mut opens_at) = (Some(self.owner(who).unwrap().identity), self.now);
         for (party, kind) in
             [(buyer, Kind::Sold)].into_iter().chain(heir.map(|heir| (heir, Kind::Unsold)))
@@ -143,9 +146,18 @@ impl Model {
     pub fn let_sales_wait(&mut self, who: Who, renamed_before: Option<usize>) {
         let (world, now) = (who.world, self.now);
         let sales = self.live(world).filter(|claim| {
-            claim.is_from_sale() && claim.is_of(who) && renamed_before <= Some(claim.since)
+            claim.is_from_sale()
+                && (claim.is_of(who) || claim.actor == Some(who.actor))
+                && renamed_before <= Some(claim.since)
         });
-        for own in sales.cloned().collect::<Vec<_>>() {
+        let mut sales: Vec<_> = sales.cloned().collect();
+        sales.sort_by_key(|sale| sale.kind);
+        for own in sales {
+            let own = self
+                .live(world)
+                .find(|sale| sale.kind == own.kind && sale.name == own.name)
+                .unwrap()
+                .clone();
             let before = self.live(world).filter(|claim| {
                 (claim.kind, own.kind) == (Kind::Sold, Kind::Unsold)
                     && is_same(&claim.name, &own.name)

@@ -137,10 +137,15 @@ impl Run {
         run.ban(None);
 
         // So that its tags run out.
-        for name in (2..10).filter(|_| has_tags).map(|tag| format!("Mira#{tag}")) {
-            run.game.block_in(&namespace(1), Block::new(&name, "why"));
+        for (world, tag) in [1, 2]
+            .into_iter()
+            .flat_map(|world| (1..10).map(move |tag| (world, tag)))
+            .filter(|_| has_tags)
+        {
+            let name = format!("Mira#{tag}");
+            run.game.block_in(&namespace(world), Block::new(&name, "why"));
             run.model
-                .block(Who { world: 1, ..Who::default() }, &parse(1, &name), FOR_GOOD)
+                .block(Who { world, ..Who::default() }, &parse(world, &name), FOR_GOOD)
                 .unwrap();
         }
         run
@@ -166,6 +171,7 @@ impl Run {
             account,
             skips_cooldown: self.random.u8(..6) == 0,
             is_staff: self.random.u8(..12) == 0,
+            is_deferred: false,
         }
     }
 

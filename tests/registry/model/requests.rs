@@ -203,6 +203,8 @@ impl Run {
 
         match choice {
             50 | 51 => {
+                // The others are seldom free twice in a row, which the quota needs.
+                let text = if flag { text } else { ["Wish", "Dream"][usize::from(choice % 2)] };
                 let (who, actor) = (
                     Who { is_new: true, account: None, is_staff: false, ..who },
                     account(who.actor),

@@ -6,6 +6,7 @@ use super::judge::{Asker, Wish};
 use super::state::{
     Answer, Claim, FOR_GOOD, Kind, Model, No, Owner, State, Who, collide, is_same, refuse_if,
 };
+use super::worlds::reading;
 
 /// Each is five minutes short of whole hours, so that no deadline falls on an hour, where the clock stops.
 pub const RESERVATION: i64 = 115;
@@ -67,13 +68,17 @@ impl Model {
         let before = self.owner(who).cloned();
         let old = self.change(who, State::Current, name);
         self.owner_mut(who).players.extend((!who.is_staff).then_some(who.actor));
-        if let Some(before) = before.filter(|before| !before.is_unnamed) {
+        before.inspect(|before| self.start_cooldown(who, before));
+        old
+    }
+
+    pub fn start_cooldown(&mut self, who: Who, before: &Owner) {
+        if !before.is_unnamed {
             self.owner_mut(who).renamed = Some((self.now, self.changes));
-            if who.obeys_cooldown() {
+            if who.obeys_cooldown() || who.is_deferred {
                 self.let_sales_wait(who, before.renamed.map(|(_, change)| change));
             }
         }
-        old
     }
 
     pub fn hold_left(&mut self, who: Who, kind: Kind, old: &Name) {
@@ -163,7 +168,7 @@ impl Model {
     pub fn settle(&mut self, who: Who, is_admitted: bool) {
         let claim = self.remove(|claim| claim.kind == Kind::Prepared && claim.is_of(who)).remove(0);
         if is_admitted {
-            self.take(Who { skips_cooldown: true, ..claim.subject }, &claim.name);
+            self.take(Who { is_deferred: true, ..claim.subject }, &claim.name);
         }
     }
 
@@ -208,8 +213,12 @@ impl Model {
         let is_it =
             |claim: &Claim| claim.kind == Kind::Proposed && claim.is_of(who) && claim.name == *name;
         refuse_if(!self.live(who.world).any(is_it), "not_held")?;
-        self.may_name(&who.into(), &Wish::exact(name), State::Current)?;
-        self.take(who, name);
+        self.may_name(
+            &who.into(),
+            &Wish { reading: reading(who.world, name), ..Wish::exact(name) },
+            State::Current,
+        )?;
+        self.take(Who { is_deferred: true, ..who }, name);
         Ok(())
     }
 

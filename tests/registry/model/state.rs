@@ -53,6 +53,8 @@ pub struct Who {
     pub account: Option<i64>,
     pub skips_cooldown: bool,
     pub is_staff: bool,
+    /// The name was asked for earlier, so whether its subject skipped the cooldown is not known.
+    pub is_deferred: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -70,6 +72,7 @@ pub struct Loss {
     /// The number of the change with which the owner last had it in this world.
     pub since: Option<usize>,
     pub is_from_abroad: bool,
+    pub was_merged: bool,
 }
 
 #[derive(Clone, Default)]
@@ -94,8 +97,8 @@ pub struct Owner {
     pub players: BTreeSet<i64>,
     /// Each actor that gave it a name here, with the name's key.
     pub givers: BTreeSet<(i64, String)>,
-    /// The version at which an import or a merge gave it each of these keys.
-    pub imported: BTreeMap<String, i64>,
+    /// The version at which an import or a merge gave it each of these keys, and the number of that change.
+    pub imported: BTreeMap<String, (i64, usize)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -253,7 +256,7 @@ impl Model {
             State::Current => Some(self.changes + 1),
             _ => Some(owner.changed).filter(|_| !owner.never_bore_it),
         };
-        Some(Loss { name: owner.name.clone()?, since, is_from_abroad: false })
+        Some(Loss { name: owner.name.clone()?, since, is_from_abroad: false, was_merged: false })
     }
 
     /// Returns the name that the owner had.

@@ -205,10 +205,17 @@ impl Model {
         let rekeyed = |name: &Name| parse(who.world, name.display());
         let (name, lost) = (before.name.as_ref().map(rekeyed), before.lost.as_ref());
         self.change(who, before.state, name.as_ref().filter(|_| !loses));
-        let arrived = self.owner_mut(who);
+        let (change, arrived) = (self.changes, self.owner_mut(who));
         arrived.lost = match name.clone().filter(|_| loses) {
-            Some(name) => Some(Loss { name, since: None, is_from_abroad: false }),
-            None => lost.map(|loss| Loss { name: rekeyed(&loss.name), since: None, ..*loss }),
+            Some(name) => {
+                Some(Loss { name, since: None, is_from_abroad: false, was_merged: false })
+            }
+            None => lost.map(|loss| Loss {
+                name: rekeyed(&loss.name),
+                since: None,
+                was_merged: true,
+                ..*loss
+            }),
         };
         (arrived.never_bore_it, arrived.is_unnamed) =
             (before.state == State::Released, before.is_unnamed);
@@ -217,7 +224,9 @@ impl Model {
                 (before.version + 1, before.renamed, before.identity);
         }
         let borne = name.filter(|_| before.state == State::Current && !loses);
-        arrived.imported.extend(borne.map(|name| (name.name_key().to_owned(), before.version + 1)));
+        arrived
+            .imported
+            .extend(borne.map(|name| (name.name_key().to_owned(), (before.version + 1, change))));
     }
 
     fn take_order_of_changes(&mut self, world: i64, after: usize, job: &Job) {

@@ -127,3 +127,13 @@ fn a_new_characters_name_can_wait_too_and_deleted_ones_hoard_none() {
     approve(&game, 1, "Name 1").unwrap();
     assert_eq!(game.status_in(&game.world, 1).cooldown_until, None);
 }
+
+#[test]
+fn a_sale_ends_the_sellers_proposal_of_another_spelling() {
+    let (game, buyer) = (Game::new(), account(7));
+    game.create(1, "Arin");
+    game.hold_for(&game.player(1), "ARIN", 7 * DAY).unwrap();
+    game.sell(&game.player(1), market::Sale::new("Arin", &buyer, DAY, market::IfLapsed::Free))
+        .unwrap();
+    assert_eq!(waiting(&game), []);
+}

@@ -131,3 +131,17 @@ fn staff_hold_past_the_policy_and_the_quota_and_the_holder_redeems() {
         }
     }
 }
+
+#[test]
+fn clearing_the_cooldown_alone_leaves_a_placeholder_and_its_lost_name() {
+    let game = Game::with(Rules::default().with_cooldown(DAY));
+    game.create(1, "First");
+    game.rename(1, "Arin").unwrap();
+    let placeholder = game.reclaim_in(&game.world, 1).unwrap();
+    assert!(
+        game.force(1, ForcedRename::to(placeholder.name(), "why").clearing_cooldown())
+            .unwrap()
+            .needs_name
+    );
+    assert_eq!(game.lost_name(1).as_deref(), Some("Arin"));
+}
