@@ -9,7 +9,7 @@ use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::current_names;
 use name_registry::staff::{Block, ForcedRename, Lift};
 use name_registry::{
-    Actor, Change, ClaimKind, Error, HoldLength, IfTaken, Namespace, Outcome, Owner, Party,
+    Actor, Change, ClaimKind, Error, HoldLength, IfTaken, Namespace, Outcome, Owner, Page, Party,
     RequestId, Result, Subject, Transfer,
 };
 
@@ -310,7 +310,12 @@ impl<'a> Player<'a> {
         let answer = self
             .authority
             .call(|conn| conn.transaction(|conn| with_receipt(self.log, conn, write, id)));
+        let history = self
+            .authority
+            .call(|conn| names.history(conn, home, &id_at_home(owner, *side)?, Page::first(1)))?;
         match answer.map(|outcome| outcome.is_applied()).map_err(|error| error.code()) {
+            // It had come home by a transfer, and so has another id.
+            Err("request_mismatch") if history.is_empty() => {}
             Ok(false) | Err("erased") => {
                 self.log.write(&Entry::Call("replayed_after_merge".to_owned()))
             }

@@ -49,8 +49,9 @@ BEGIN
             WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved';
             -- After the claim, so that a lift of it has committed its record.
             DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND lifted_claim = v.id;
-            DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND id = v.id AND fate = 'end';
         END LOOP;
+        -- A report keeps a sale that its buyer can still redeem. An unfinished job stages the rest again.
+        DELETE FROM name_registry.import_holds WHERE id = v.id AND (fate = 'end' OR position IS NULL) IS TRUE;
     END LOOP;
     DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner;
     DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND owner = p_owner;

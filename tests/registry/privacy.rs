@@ -260,7 +260,7 @@ fn after_erasure_only_the_blocks_names_and_the_keys_of_requests_are_left() {
     );
 
     game.names.erase_account(&mut *game.conn(), &me, &[(&world(1), &character(2))]).unwrap();
-    assert_eq!(tables_with_secrets(), ["claims", "import_holds", "requests"]);
+    assert_eq!(tables_with_secrets(), ["claims", "requests"]);
     for row in whole_database(&game).lines().filter(|row| row.contains("secret")) {
         let is_bare_block =
             row.contains(",blocked,") && !row.contains("note") && !row.contains("account");
