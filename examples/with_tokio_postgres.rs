@@ -1,7 +1,7 @@
 //! Creates and renames a character through tokio-postgres, with the game's own row in the same transaction.
 //!
-//! It installs the registry and the table `example_characters` in the database of `DATABASE_URL`. To run it in
-//! a crate of your own, copy it to `src/main.rs`, with these dependencies:
+//! It installs the registry and the table `example_characters` in the database of `DATABASE_URL`.
+//! To run it in a crate of your own, copy it to `src/main.rs`, with these dependencies:
 //!
 //! ```toml
 //! name-registry = { path = "../name-registry", default-features = false, features = ["tokio-postgres"] }

@@ -101,9 +101,10 @@ impl Retry {
         /// Inside an outer transaction it runs once, in a savepoint: only starting the outer one again
         /// can help.
         ///
-        /// If the future of an async one is dropped, as by a timeout, its transaction is rolled back, unless the
-        /// commit was already sent. On diesel-async, so is any outer one, and the connection then answers
-        /// [`ConnectionLost`](Error::ConnectionLost) until its pool replaces it.
+        /// If the future of an async one is dropped, as by a timeout, its transaction is rolled
+        /// back, unless the commit was already sent. On diesel-async, so is any outer one, and the
+        /// connection then answers [`ConnectionLost`](Error::ConnectionLost) until its pool
+        /// replaces it.
         ///
         /// # Errors
         ///

@@ -16,8 +16,8 @@ const CLIENTS: u64 = 4;
 
 const INSTALL: &str = include_str!("../../tests/fixtures/install-2.sql");
 
-/// Each owner has its history. One in ten has a request on record, and one in a hundred has lost its name, which
-/// is held for it.
+/// Each owner has its history. One in ten has a request on record, and one in a hundred has lost
+/// its name, which is held for it.
 fn fill() -> [String; 4] {
     let world = "'world-1:character'";
     let each = |count| {

@@ -159,7 +159,8 @@ impl Screen {
 #[derive(Args)]
 pub struct Reclaim {
     namespace: Namespace,
-    /// SQL on the registry's database, with the column id. It must be able to lock its rows, so it cannot group them
+    /// SQL on the registry's database, with the column id. It must be able to lock its rows, so it
+    /// cannot group them
     #[arg(long = "query")]
     sql: String,
     /// The kind of the owners

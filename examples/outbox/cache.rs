@@ -35,8 +35,8 @@ impl NameCache {
         Ok(())
     }
 
-    /// Step 3, and again every second or so, or when woken. It applies every change, even one that the load has
-    /// seen already: each owner's last change then has the last word.
+    /// Step 3, and again every second or so, or when woken. It applies every change, even one that
+    /// the load has seen already: each owner's last change then has the last word.
     pub fn catch_up(&mut self, registry: &PgNameRegistry, conn: &mut PgConnection) -> Result<()> {
         loop {
             let events =

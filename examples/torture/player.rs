@@ -197,7 +197,8 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// A new owner begins unnamed. Any other proposes a name or is granted one, and staff approve or reject that.
+    /// A new owner begins unnamed. Any other proposes a name or is granted one, and staff approve
+    /// or reject that.
     fn ask_staff(&mut self, subject: &Subject, is_new: bool) -> Result<()> {
         let (names, name, id) =
             (&self.game.names, any_name(&mut self.random), &self.new_request()?);

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::{Arg, composite};
 use crate::types::{Actor, HoldLength, Owner, Party, Result, Rules, Subject};
 
-/// As whom the judge sees a subject. Only a forced rename is staff to it, since only that gives a barred name back.
+/// As whom the judge sees a subject. Only a forced rename is staff to it, since only that gives a
+/// barred name back.
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     Player,

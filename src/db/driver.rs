@@ -45,8 +45,9 @@ pub trait Driver<D>: Send {
     }
 }
 
-/// [`Driver::transact`] for the host's work, which may have passed over a failed statement. PostgreSQL answers the
-/// commit of an aborted transaction with a rollback and no error, so one more statement finds that out first.
+/// [`Driver::transact`] for the host's work, which may have passed over a failed statement.
+/// PostgreSQL answers the commit of an aborted transaction with a rollback and no error, so one
+/// more statement finds that out first.
 pub(crate) async fn commit_or_fail<C: Driver<D>, D, T, E: From<C::Error>>(
     conn: &mut C,
     work: impl AsyncFnOnce(&mut C::Transaction<'_>) -> Result<T, E>,

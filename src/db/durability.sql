@@ -16,7 +16,8 @@ DECLARE
 BEGIN
     IF helper.writes_wait_for_a_standby() THEN
         v_target := uuid_hash_extended(gen_random_uuid(), 0);
-        INSERT INTO name_registry.write_locks (namespace_hash, target, namespace, was_undisturbed) VALUES (v_hash, v_target, p_namespace, false);
+        INSERT INTO name_registry.write_locks (namespace_hash, target, namespace, was_undisturbed)
+        VALUES (v_hash, v_target, p_namespace, false);
         DELETE FROM name_registry.write_locks WHERE namespace_hash = v_hash AND namespace = p_namespace AND target = v_target;
     END IF;
 END $$;

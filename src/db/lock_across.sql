@@ -40,5 +40,7 @@ END $$;
 -- writes can deadlock. It waits for as long as the routine's `lock_timeout` has left.
 CREATE FUNCTION helper.lock_late(p_namespace text, p_locks bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM helper.lock_across(ARRAY[ROW(p_namespace, NULL, p_locks)::helper.locks_in], clock_timestamp() + current_setting('lock_timeout')::interval);
+    PERFORM helper.lock_across(
+        ARRAY[ROW(p_namespace, NULL, p_locks)::helper.locks_in], clock_timestamp() + current_setting('lock_timeout')::interval
+    );
 END $$;

@@ -27,7 +27,8 @@ impl Screening {
         Self { needs_readings: true, ..Self::for_words(rules, subject) }
     }
 
-    /// For a sale, whose buyer is a player whoever sells. The routine asks only if the name is spelt otherwise.
+    /// For a sale, whose buyer is a player whoever sells. The routine asks only if the name is
+    /// spelt otherwise.
     pub(crate) fn for_sale(rules: &Rules, name: &str) -> Self {
         let (policy, name) = (rules.policy.clone(), Some(name.to_owned()));
         Self { policy, is_waived: false, needs_readings: true, name }

@@ -103,7 +103,8 @@ impl Statement {
         self.values.iter().map(|(_, value)| value)
     }
 
-    /// Each stretch of the text between parameters, with the value that follows it. diesel numbers them itself.
+    /// Each stretch of the text between parameters, with the value that follows it. diesel numbers
+    /// them itself.
     #[cfg(feature = "diesel")]
     pub(crate) fn pieces(&self) -> impl Iterator<Item = (&str, Option<&Value>)> {
         let end = self.text.len();

@@ -84,7 +84,8 @@ impl<C: AsyncConnection> Drop for RollBackIfDropped<'_, C> {
         if self.is_over {
             return;
         }
-        // A host that believes itself in a transaction must not find its next statements committed one by one.
+        // A host that believes itself in a transaction must not find its next statements committed
+        // one by one.
         let rollback =
             if self.nesting.is_in_transaction() { "ROLLBACK AND CHAIN" } else { "ROLLBACK" };
         // One poll hands the statement to the connection's task, which frees the locks.

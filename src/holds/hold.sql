@@ -37,7 +37,8 @@ BEGIN
         RETURN helper.answer('held', v_sale_end);
     END IF;
     SELECT count(DISTINCT name_key) INTO v_others FROM name_registry.claims
-    WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'promised' AND (name_key <> p_wanted.name_key AND ends_at > v_now) IS TRUE;
+    WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'promised'
+      AND (name_key <> p_wanted.name_key AND ends_at > v_now) IS TRUE;
     RETURN CASE WHEN p_kind = 'promised' AND v_others >= p_quota THEN helper.answer('quota_reached') END;
 END $$;
 
@@ -84,9 +85,11 @@ BEGIN
     END IF;
 
     -- It replaces its like, and an owner has one proposal at a time.
-    DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = v_party.account AND kind = p_kind AND (name_key = p_wanted.name_key) IS TRUE;
     DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = v_party.owner AND (kind = p_kind AND (kind = 'proposed' OR name_key = p_wanted.name_key)) IS TRUE;
+    WHERE namespace = p_namespace AND actor = v_party.account AND kind = p_kind AND (name_key = p_wanted.name_key) IS TRUE;
+    DELETE FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = v_party.owner
+      AND (kind = p_kind AND (kind = 'proposed' OR name_key = p_wanted.name_key)) IS TRUE;
     v_ends_at := clock_timestamp() + p_length;
     v_id := helper.place_hold(p_namespace, p_request.actor, p_kind, p_wanted, v_party, v_ends_at, p_subject.reason);
     RETURN helper.end_write(p_namespace, p_request, v_party.owner, p_claim => v_id, p_name => p_wanted.name, p_ends_at => v_ends_at);

@@ -61,8 +61,8 @@ operations! {
         in namespace => lift(self.rules(namespace), namespace, name.into(), Lifted::ForAccount(account), request_id)
     }
 
-    /// Ends a hold that is kept for the subject's owner, on a name that it has left, bought, proposed or been granted.
-    /// With [`Lift::of_kind`] it can end the owner's bar instead.
+    /// Ends a hold that is kept for the subject's owner, on a name that it has left, bought,
+    /// proposed or been granted. With [`Lift::of_kind`] it can end the owner's bar instead.
     ///
     /// # Errors
     ///

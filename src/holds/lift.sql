@@ -24,7 +24,9 @@ DECLARE
     v_id         uuid;
     c            record;
 BEGIN
-    v_verdict := coalesce(v_verdict, helper.version_refusal(p_namespace, ROW('staff', NULL, p_party.owner, NULL, p_expected_version, NULL, NULL, NULL)));
+    v_verdict := coalesce(
+        v_verdict, helper.version_refusal(p_namespace, ROW('staff', NULL, p_party.owner, NULL, p_expected_version, NULL, NULL, NULL))
+    );
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;
@@ -32,7 +34,8 @@ BEGIN
     -- A sale cannot be called off while a world may still admit its name.
     PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
     HAVING bool_or(kind = 'prepared')
-       AND bool_or(kind IN ('sold', 'unsold') AND kind = coalesce(p_kind, kind) AND ends_at > v_now AND (actor = p_party.account OR owner = p_party.owner));
+       AND bool_or(kind IN ('sold', 'unsold') AND kind = coalesce(p_kind, kind) AND ends_at > v_now
+                   AND (actor = p_party.account OR owner = p_party.owner));
     IF FOUND THEN
         RETURN helper.answer('pending');
     END IF;

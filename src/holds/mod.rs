@@ -37,7 +37,8 @@ operations! {
     }
 
     /// Keeps a name for the subject's owner. For a creation it keeps the name for the subject's
-    /// [account](Subject::with_account) instead, or for its actor if it names none. An account redeems it as the actor of a `claim`.
+    /// [account](Subject::with_account) instead, or for its actor if it names none. An account
+    /// redeems it as the actor of a `claim`.
     ///
     /// | Subject | Kind of hold | It is for |
     /// |---|---|---|

@@ -34,7 +34,8 @@ impl ClaimPage {
 }
 
 impl Import<'_> {
-    /// Stages the holds of the sources and of the target as they are now. Returns whether the plan has or had any.
+    /// Stages the holds of the sources and of the target as they are now. Returns whether the plan
+    /// has or had any.
     pub(super) fn stage_holds(&self, conn: &mut PgConnection, job: &str) -> Result<bool> {
         let mut has_any = false;
         for namespace in self.sources.iter().map(|source| &source.namespace).chain([&self.target]) {
@@ -67,7 +68,8 @@ impl Import<'_> {
         Ok(has_any)
     }
 
-    /// Before the first batch this copies the sources' claims, and after the last it links them to their owners.
+    /// Before the first batch this copies the sources' claims, and after the last it links them to
+    /// their owners.
     pub(super) fn carry_holds(&self, conn: &mut PgConnection, job: &str) -> Result<()> {
         self.sources.iter().try_for_each(|source| {
             self.for_each_page_of_claims(conn, &source.namespace, |conn, page| {

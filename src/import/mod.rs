@@ -185,9 +185,9 @@ impl<'a> Import<'a> {
     /// Plans a merge, as [`plan_rows`](Self::plan_rows) does an import. The sources stay live until
     /// [`apply`](Self::apply), which catches up with what has changed in them.
     ///
-    /// The target's owners keep their names unless [`rank`](Self::rank) or
-    /// [`decide`](Self::decide) says otherwise; among the sources, the one given first does. A sale, a promise or
-    /// a proposal competes as an owner does, and all of them beat a hold that another owner left.
+    /// The target's owners keep their names unless [`rank`](Self::rank) or [`decide`](Self::decide)
+    /// says otherwise; among the sources, the one given first does. A sale, a promise or a proposal
+    /// competes as an owner does, and all of them beat a hold that another owner left.
     ///
     /// # Errors
     ///
@@ -246,9 +246,10 @@ impl<'a> Import<'a> {
     ///
     /// # Errors
     ///
-    /// [`ImportError::IdClashes`] and [`ImportError::TooFewPlaceholders`], as the summary foretells; [`Pending`](crate::Refusal::Pending) while a source has a
-    /// prepared claim; [`LockTimeout`](Error::LockTimeout) when a transaction stayed in the way of
-    /// eight attempts at one step.
+    /// [`ImportError::IdClashes`] and [`ImportError::TooFewPlaceholders`], as the summary
+    /// foretells; [`Pending`](crate::Refusal::Pending) while a source has a prepared claim;
+    /// [`LockTimeout`](Error::LockTimeout) when a transaction stayed in the way of eight attempts
+    /// at one step.
     pub fn apply(
         &self,
         conn: &mut PgConnection,

@@ -88,11 +88,13 @@ pub enum Origin {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finding {
-    /// Another owner has the same name or, for a hold, another owner or hold has. Its fate says whether it wins.
+    /// Another owner has the same name or, for a hold, another owner or hold has. Its fate says
+    /// whether it wins.
     Collision,
     /// The name is held, blocked or prepared. For a hold, a look-alike's sale or block counts too.
     Held,
-    /// Another name looks the same. Owners both keep theirs. Of two holds that are kept, the first to be redeemed wins.
+    /// Another name looks the same. Owners both keep theirs. Of two holds that are kept, the first
+    /// to be redeemed wins.
     LookAlike,
     /// The policy would refuse the name today. The owner keeps it.
     #[non_exhaustive]
@@ -210,7 +212,8 @@ impl Import<'_> {
     }
 
     /// Asks the host for the rank of every rival for a name: owners, incumbents too, and each
-    /// [`hold`](Entry::hold) but those that owners left. The highest keeps the name. Like planning, it does nothing once the job is being applied.
+    /// [`hold`](Entry::hold) but those that owners left. The highest keeps the name. Like planning,
+    /// it does nothing once the job is being applied.
     ///
     /// # Errors
     ///

@@ -17,9 +17,13 @@ RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- An owner that types the untagged name that it has asks for that name as it is.
-CREATE FUNCTION helper.as_typed(p_namespace text, p_self helper.owner, p_wanted helper.wanted) RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
+CREATE FUNCTION helper.as_typed(p_namespace text, p_self helper.owner, p_wanted helper.wanted)
+RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN CASE WHEN p_wanted.form = 'untagged' AND helper.is_own_name(p_namespace, p_self, p_wanted) THEN helper.with_tag(p_wanted, '') ELSE p_wanted END;
+    RETURN CASE
+        WHEN p_wanted.form = 'untagged' AND helper.is_own_name(p_namespace, p_self, p_wanted) THEN helper.with_tag(p_wanted, '')
+        ELSE p_wanted
+    END;
 END $$;
 
 CREATE FUNCTION helper.barred_names(p_self helper.owner) RETURNS helper.wanted[] LANGUAGE plpgsql AS $$
@@ -96,7 +100,9 @@ BEGIN
 
     p_first := CASE WHEN v_first.outcome IS NULL THEN p_first END;
     p_fallback := CASE WHEN v_fallback.outcome IS NULL THEN p_fallback END;
-    RETURN ROW(p_first, p_fallback, CASE WHEN coalesce(p_first.name, p_fallback.name) IS NULL THEN coalesce(v_fallback, v_first) END)::helper.choices;
+    RETURN ROW(
+        p_first, p_fallback, CASE WHEN coalesce(p_first.name, p_fallback.name) IS NULL THEN coalesce(v_fallback, v_first) END
+    )::helper.choices;
 END $$;
 
 CREATE TYPE helper.choice AS (wanted helper.wanted, is_chosen boolean, refusal helper.verdict);
@@ -124,7 +130,10 @@ BEGIN
         -- The bars that a transfer brings along are new rights here, and its holds are to get its new id.
         IF p_self.namespace <> p_namespace THEN
             v_locks := v_locks || ARRAY(SELECT unnest(helper.locks_for(bar)) FROM unnest(v_bars) AS bar);
-            FOR c IN SELECT name_key, look_key FROM name_registry.claims WHERE namespace = p_namespace AND id = ANY (p_subject.its_holds) AND kind <> 'reserved' LOOP
+            FOR c IN
+                SELECT name_key, look_key FROM name_registry.claims
+                WHERE namespace = p_namespace AND id = ANY (p_subject.its_holds) AND kind <> 'reserved'
+            LOOP
                 v_locks := v_locks || helper.name_locks(c.name_key, c.look_key);
             END LOOP;
         END IF;

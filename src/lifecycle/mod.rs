@@ -52,9 +52,10 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`Taken`](crate::Refusal::Taken) or [`Held`](crate::Refusal::Held) when neither the old name nor the
-    /// fallback is free; [`Invalid`](crate::Refusal::Invalid) for a banned name with no fallback;
-    /// [`Cooldown`](crate::Refusal::Cooldown); [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
+    /// [`Taken`](crate::Refusal::Taken) or [`Held`](crate::Refusal::Held) when neither the old name
+    /// nor the fallback is free; [`Invalid`](crate::Refusal::Invalid) for a banned name with no
+    /// fallback; [`Cooldown`](crate::Refusal::Cooldown);
+    /// [`NotReleased`](crate::Refusal::NotReleased); an unknown or stale owner.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

@@ -20,14 +20,18 @@ BEGIN
         RETURN coalesce(helper.owner_refusal(p_subject, o, 'released'), v_verdict);
     END IF;
 
-    v_verdict := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    v_verdict := helper.begin_write(
+        p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline
+    );
     o := helper.owner_row(p_namespace, p_subject.owner);
     v_verdict := coalesce(v_verdict, helper.owner_refusal(p_subject, o, 'released'));
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;
 
-    v := helper.choose(p_namespace, p_key_scheme, p_subject, o, helper.own_name(p_namespace, o, p_screening), p_fallback, p_cooldown, p_deadline);
+    v := helper.choose(
+        p_namespace, p_key_scheme, p_subject, o, helper.own_name(p_namespace, o, p_screening), p_fallback, p_cooldown, p_deadline
+    );
     IF (v.refusal).outcome IS NOT NULL THEN
         RETURN v.refusal;
     END IF;

@@ -57,14 +57,15 @@ pub struct Transferred {
 record! { Transferred { departure, arrival } }
 
 operations! {
-    /// Moves an owner to another namespace of this database. It is never in both or in neither.
-    /// Its cooldown and bars go with it, and the name that it leaves is held as after a release. What is
-    /// held for it in the target stays so under its new id. Unless it is given a name, it takes a second round trip.
+    /// Moves an owner to another namespace of this database. It is never in both or in neither. Its
+    /// cooldown and bars go with it, and the name that it leaves is held as after a release. What
+    /// is held for it in the target stays so under its new id. Unless it is given a name, it takes
+    /// a second round trip.
     ///
     /// # Errors
     ///
-    /// Refused when the name is not free, is a disguise or is banned in the target, when another owner has or had the id
-    /// there, or when the owner is unknown, released, stale or pending.
+    /// Refused when the name is not free, is a disguise or is banned in the target, when another
+    /// owner has or had the id there, or when the owner is unknown, released, stale or pending.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

@@ -88,7 +88,9 @@ BEGIN
 
     v_carried := helper.claims_of(v_from, '{barred, lost, unnamed}');
     v_departure := helper.write_change(v_from, 'moved_out', NULL, p_subject.actor, p_subject.reason, p_peer => v_to, p_state => 'moved');
-    v_arrival := helper.write_change(v_to, 'moved_in', v.wanted, p_subject.actor, p_subject.reason, p_peer => v_from, p_is_chosen => v.is_chosen);
+    v_arrival := helper.write_change(
+        v_to, 'moved_in', v.wanted, p_subject.actor, p_subject.reason, p_peer => v_from, p_is_chosen => v.is_chosen
+    );
     FOREACH r IN ARRAY v_carried LOOP
         CONTINUE WHEN helper.goes_with_placeholder(r.kind) AND NOT v_arrival.needs_name;
         IF r.kind = 'lost' THEN

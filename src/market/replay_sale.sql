@@ -1,7 +1,12 @@
 -- For a sale whose request is not the one on record. It may be that one all the same, if a merge has given the buyer
 -- or the heir another id. Finding their earlier ids takes other namespaces, which `sell` cannot reach on Citus.
-CREATE FUNCTION routine.replay_sale(p_namespace text, p_request helper.request, p_buyer helper.party, p_heir helper.party, p_deadline timestamptz)
-RETURNS helper.verdict LANGUAGE plpgsql AS $$
+CREATE FUNCTION routine.replay_sale(
+    p_namespace text,
+    p_request   helper.request,
+    p_buyer     helper.party,
+    p_heir      helper.party,
+    p_deadline  timestamptz
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     r          record := helper.record_of(p_namespace, p_request);

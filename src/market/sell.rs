@@ -52,8 +52,9 @@ operations! {
     /// the seller. The buyer redeems it with an ordinary `claim` or `reserve`, even if today's policy
     /// refuses its characters or length. Lifting the buyer's hold calls the sale off.
     ///
-    /// It is a rename for both, so each obeys its cooldown and starts a new one. If the buyer's cooldown would take up
-    /// more than half of its time to redeem, that time starts when the cooldown ends. So does that of whoever is next.
+    /// It is a rename for both, so each obeys its cooldown and starts a new one. If the buyer's
+    /// cooldown would take up more than half of its time to redeem, that time starts when the
+    /// cooldown ends. So does that of whoever is next.
     ///
     /// # Errors
     ///

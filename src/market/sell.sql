@@ -1,6 +1,11 @@
 -- What keeps this name from being sold to these parties, apart from the seller's new name.
-CREATE FUNCTION helper.sale_refusal(p_seller helper.owner, p_name_key text, p_screening helper.screening, p_buyer helper.party, p_heir helper.party)
-RETURNS helper.verdict LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.sale_refusal(
+    p_seller    helper.owner,
+    p_name_key  text,
+    p_screening helper.screening,
+    p_buyer     helper.party,
+    p_heir      helper.party
+) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     v_name  helper.wanted := helper.screened(helper.name_of(p_seller), p_screening);
     v_owner text;

@@ -105,7 +105,8 @@ impl NamePolicyBuilder {
     /// Adds a rule of the host's own, which sees each name that has passed all others. The error it
     /// returns becomes the [`code`](super::NameError::code) of the refusal. Calls add up.
     ///
-    /// The registry also asks it about names that break other rules, such as imported ones, so expect any character.
+    /// The registry also asks it about names that break other rules, such as imported ones, so
+    /// expect any character.
     ///
     /// ```
     /// use name_registry::name::NamePolicy;

@@ -65,7 +65,10 @@ BEGIN
         -- A name from before the class had tags changes hands as it is.
         PERFORM FROM helper.fellow_bids(p_bids, b) AS fellow, helper.leaver(fellow) AS leaver
         WHERE leaver.name_key = (b.wanted).name_key AND NOT helper.collides_with_any(b.wanted, v_others);
-        b.wanted := CASE WHEN FOUND THEN helper.with_tag(b.wanted, '') ELSE helper.with_drawn_tag(b.namespace, b.subject, b.wanted, v_others) END;
+        b.wanted := CASE
+            WHEN FOUND THEN helper.with_tag(b.wanted, '')
+            ELSE helper.with_drawn_tag(b.namespace, b.subject, b.wanted, v_others)
+        END;
         p_bids[i] := b;
     END LOOP;
     RETURN p_bids;

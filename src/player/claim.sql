@@ -39,5 +39,7 @@ BEGIN
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, p_wanted, v_rights, p_hold, p_cooldown));
+    RETURN helper.end_write(
+        p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, p_wanted, v_rights, p_hold, p_cooldown)
+    );
 END $$;

@@ -22,9 +22,10 @@ operations! {
     /// A claim of the name that its owner has already makes no change. Only a request that changes
     /// nothing is refused as [`Unchanged`](Refusal::Unchanged).
     ///
-    /// The owners can take each other's names, so two claims make a swap in which neither name is ever
-    /// free. An owner whose name an earlier claim takes first steps aside to a placeholder, or to no name if none is
-    /// free, so that the outbox never shows one name twice. That step is in its history, and not in the answer.
+    /// The owners can take each other's names, so two claims make a swap in which neither name is
+    /// ever free. An owner whose name an earlier claim takes first steps aside to a placeholder, or
+    /// to no name if none is free, so that the outbox never shows one name twice. That step is in
+    /// its history, and not in the answer.
     ///
     /// # Errors
     ///

@@ -54,5 +54,7 @@ BEGIN
     ELSIF p_is_preparing THEN
         RETURN helper.answer('available', p_name => v.name);
     END IF;
-    RETURN helper.end_write(p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, v_wanted, v_rights, p_hold, p_cooldown));
+    RETURN helper.end_write(
+        p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, v_wanted, v_rights, p_hold, p_cooldown)
+    );
 END $$;

@@ -6,13 +6,15 @@ use crate::registry::operations;
 use crate::types::{Change, InvalidInput, Outcome, RequestId, Result, Rules, Subject};
 
 operations! {
-    /// Creates an owner with a placeholder, such as a guest that is named after the tutorial. Give it its first name
-    /// with [`Subject::existing`]. Like the name of a creation, that starts no cooldown.
+    /// Creates an owner with a placeholder, such as a guest that is named after the tutorial. Give
+    /// it its first name with [`Subject::existing`]. Like the name of a creation, that starts no
+    /// cooldown.
     ///
     /// # Errors
     ///
-    /// [`OwnerExists`](crate::Refusal::OwnerExists), [`NoFreePlaceholder`](crate::Refusal::NoFreePlaceholder). A replay
-    /// is [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
+    /// [`OwnerExists`](crate::Refusal::OwnerExists),
+    /// [`NoFreePlaceholder`](crate::Refusal::NoFreePlaceholder). A replay is
+    /// [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

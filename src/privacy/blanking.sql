@@ -86,7 +86,8 @@ BEGIN
         DELETE FROM name_registry.import_rows
         WHERE namespace = v_job.namespace AND job = v_job.job
           AND peer_namespace = p_namespace AND peer_owner = p_owner;
-        DELETE FROM name_registry.import_holds WHERE namespace = v_job.namespace AND source_owner = p_owner AND (source = p_namespace) IS TRUE;
+        DELETE FROM name_registry.import_holds
+        WHERE namespace = v_job.namespace AND source_owner = p_owner AND (source = p_namespace) IS TRUE;
     END LOOP;
 
     RETURN CASE WHEN o.state <> 'erased' THEN helper.write_change(o, 'erased', NULL, NULL, p_state => 'erased') END;

@@ -218,5 +218,7 @@ END $$;
 CREATE FUNCTION helper.overlooking(p_rights helper.right[], p_owners text[])
 RETURNS helper.right[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN (SELECT array_agg(r) FROM unnest(p_rights) AS r WHERE (via = 'name' AND kind = 'current' AND owner = ANY (p_owners)) IS NOT TRUE);
+    RETURN (
+        SELECT array_agg(r) FROM unnest(p_rights) AS r WHERE (via = 'name' AND kind = 'current' AND owner = ANY (p_owners)) IS NOT TRUE
+    );
 END $$;

@@ -24,7 +24,8 @@ DECLARE
     v_now       timestamptz := clock_timestamp();
 BEGIN
     INSERT INTO name_registry.claims (
-        namespace, id, kind, name, name_key, look_key, actor, owner, since, ends_at, end_is_secret, placed_by, reason, left_by, spares_bearers
+        namespace, id, kind, name, name_key, look_key, actor, owner, since, ends_at,
+        end_is_secret, placed_by, reason, left_by, spares_bearers
     ) VALUES (
         v_namespace, v_id, p_kind, p_name.name, p_name.name_key, v_look_key, p_account, p_owner,
         v_now, p_ends_at, p_is_secret, p_placed_by, p_reason, p_left_by, p_spares

@@ -102,7 +102,10 @@ BEGIN
             WHEN p_subject.role = 'import' AND (r.is_same_name IS NOT TRUE OR r.kind = 'reserved') THEN NULL
             -- A bar stops its owner alone, and not from a name that it has been allowed since. Staff can give the name back.
             WHEN r.kind = 'barred' THEN
-                CASE WHEN r.owner = p_subject.owner AND p_subject.role IN ('player', 'buyer') AND v_loss.kind IS NULL THEN 'taken'::helper.outcome END
+                CASE
+                    WHEN r.owner = p_subject.owner AND p_subject.role IN ('player', 'buyer') AND v_loss.kind IS NULL
+                        THEN 'taken'::helper.outcome
+                END
             WHEN helper.is_own(r, p_subject) THEN NULL
             WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.may_stand_beside(r, p_subject.owner, v_oldest_hold, v_loss) THEN NULL
             -- With these there is no time at which to try again.

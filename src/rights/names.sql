@@ -97,7 +97,8 @@ CREATE TYPE helper.screening AS (words text, name text, objection helper.objecti
 
 CREATE FUNCTION helper.screened(p_name helper.wanted, p_screening helper.screening) RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
-        p_name.name, p_name.name_key, p_name.look_key, CASE WHEN p_screening.name = p_name.name THEN 'whole'::helper.form ELSE 'unscreened' END,
+        p_name.name, p_name.name_key, p_name.look_key,
+        CASE WHEN p_screening.name = p_name.name THEN 'whole'::helper.form ELSE 'unscreened' END,
         p_screening.objection, p_screening.readings, p_screening.pattern, NULL, NULL
     )::helper.wanted
 $$;

@@ -22,7 +22,8 @@ END $$;
 
 -- Has the sales to an owner or its actor wait for the cooldown that a change has just started. Only the owner's first rename
 -- after a sale does so. `p_before` is the owner before that change.
-CREATE FUNCTION helper.outlast_cooldown(p_before helper.owner, p_change helper.change, p_cooldown interval) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.outlast_cooldown(p_before helper.owner, p_change helper.change, p_cooldown interval)
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_change.namespace;
     v_sale      helper.right[];
@@ -40,10 +41,12 @@ BEGIN
         WHERE namespace = v_namespace AND actor = p_change.actor AND kind BETWEEN 'sold' AND 'unsold'
         ORDER BY kind, name_key
     LOOP
-        CONTINUE WHEN p_cooldown IS NULL OR 'unnamed' = ANY (p_before.claim_kinds) OR p_before.renamed_at >= coalesce(v_own.since, '-infinity');
+        CONTINUE WHEN p_cooldown IS NULL OR 'unnamed' = ANY (p_before.claim_kinds)
+            OR p_before.renamed_at >= coalesce(v_own.since, '-infinity');
         PERFORM helper.lock_late(v_namespace, helper.name_locks(v_own.name_key, v_own.look_key));
         v_sale := helper.rights_on_keys(v_namespace, 'name', v_own.name_key, NULL);
-        SELECT max(ends_at) FILTER (WHERE id = v_own.id), greatest(p_change.changed_at, max(ends_at) FILTER (WHERE kind = 'sold' AND v_own.kind = 'unsold'))
+        SELECT max(ends_at) FILTER (WHERE id = v_own.id),
+               greatest(p_change.changed_at, max(ends_at) FILTER (WHERE kind = 'sold' AND v_own.kind = 'unsold'))
         INTO v_ends_at, v_opens_at FROM unnest(v_sale);
         v_delay := helper.redeem_by(v_opens_at, v_ends_at - v_opens_at, p_change.changed_at + p_cooldown) - v_ends_at;
 

@@ -93,7 +93,8 @@ BEGIN
             UNION ALL
             SELECT name_key FROM name_registry.claims
             WHERE namespace = p_namespace AND name_key > v_start || '#' AND name_key < v_past
-              AND (helper.is_live(kind, ends_at, v_now) AND kind NOT IN ('barred', 'lost') AND (actor = v_actor OR owner = v_owner) IS NOT TRUE) IS TRUE
+              AND (helper.is_live(kind, ends_at, v_now) AND kind NOT IN ('barred', 'lost')
+                   AND (actor = v_actor OR owner = v_owner) IS NOT TRUE) IS TRUE
         ) AS names
         WHERE CASE WHEN v_pattern IS NULL THEN helper.without_tag(name_key) = v_start ELSE helper.without_tag(name_key) ~ v_pattern END;
     END LOOP;
@@ -148,7 +149,9 @@ END $$;
 CREATE FUNCTION helper.with_own_tag(p_namespace text, p_subject helper.subject, p_part helper.wanted, p_others helper.wanted[] DEFAULT '{}')
 RETURNS helper.wanted LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF p_part.form = 'untagged' AND NOT helper.collides_with_any(p_part, ARRAY(SELECT helper.part_of(other) FROM unnest(p_others) AS other)) THEN
+    IF p_part.form = 'untagged'
+        AND NOT helper.collides_with_any(p_part, ARRAY(SELECT helper.part_of(other) FROM unnest(p_others) AS other))
+    THEN
         p_part := helper.with_kept_tag(helper.owner_row(p_namespace, p_subject.owner), p_part);
     END IF;
     IF p_part.form IS DISTINCT FROM 'untagged' THEN

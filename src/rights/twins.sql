@@ -1,12 +1,18 @@
 -- Look-alikes that may stand side by side, because no player made them.
 
 -- Whether an import or a merge gave the owner this name. It must have done so at that version or after that time, if either is given.
-CREATE FUNCTION helper.was_imported(p_namespace text, p_owner text, p_name_key text, p_version bigint DEFAULT NULL, p_after timestamptz DEFAULT NULL)
-RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION helper.was_imported(
+    p_namespace text,
+    p_owner     text,
+    p_name_key  text,
+    p_version   bigint DEFAULT NULL,
+    p_after     timestamptz DEFAULT NULL
+) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     PERFORM FROM name_registry.changes
     WHERE namespace = p_namespace AND owner = p_owner
-      AND (kind IN ('imported', 'merged') AND new_key = p_name_key AND (version = coalesce(p_version, version) OR changed_at > p_after)) IS TRUE;
+      AND (kind IN ('imported', 'merged') AND new_key = p_name_key
+           AND (version = coalesce(p_version, version) OR changed_at > p_after)) IS TRUE;
     RETURN FOUND;
 END $$;
 
@@ -16,7 +22,9 @@ CREATE FUNCTION helper.may_stand_beside(r helper.right, p_owner text, p_hold hel
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_namespace text COLLATE "C" := r.namespace;
-    v_name_key  text := coalesce(p_hold.name_key, CASE WHEN p_loss.copied_by IS NOT NULL AND NOT p_loss.is_from_abroad THEN p_loss.name_key END);
+    v_name_key  text := coalesce(
+        p_hold.name_key, CASE WHEN p_loss.copied_by IS NOT NULL AND NOT p_loss.is_from_abroad THEN p_loss.name_key END
+    );
     v_twin      helper.owner;
 BEGIN
     IF v_name_key IS NULL AND p_loss.since IS NULL THEN

@@ -10,9 +10,10 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`NotHeld`](crate::Refusal::NotHeld) unless the owner's proposal is this very spelling, with its tag: it has
-    /// lapsed, or was replaced, approved or rejected. Also refused when the name, or one that it is a disguise of, has been blocked or barred since,
-    /// or when the owner is deleted, stale or pending.
+    /// [`NotHeld`](crate::Refusal::NotHeld) unless the owner's proposal is this very spelling, with
+    /// its tag: it has lapsed, or was replaced, approved or rejected. Also refused when the name,
+    /// or one that it is a disguise of, has been blocked or barred since, or when the owner is
+    /// deleted, stale or pending.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

@@ -12,7 +12,8 @@ CREATE FUNCTION routine.approve(
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_verdict  helper.verdict := helper.begin_write(
-        p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner) || helper.locks_for(p_wanted), p_deadline
+        p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner) || helper.locks_for(p_wanted),
+        p_deadline
     );
     v_rights   helper.right[] := helper.rights_on(p_namespace, p_wanted);
     o          helper.owner := helper.owner_row(p_namespace, p_subject.owner);

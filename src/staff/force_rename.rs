@@ -4,9 +4,9 @@ use crate::db::{Fingerprint, Op, Reply, Role, Wanted, call, subject_arg};
 use crate::registry::operations;
 use crate::types::{Change, Field, Outcome, RequestId, Result, Rules, Subject};
 
-/// A rename by staff. By default it is a sanction: the owner cannot take its old name again, in any case or
-/// look-alike, until staff give it back or [lift the bar](crate::staff::Lift::of_kind). For others the name is free at
-/// once, unless it is blocked.
+/// A rename by staff. By default it is a sanction: the owner cannot take its old name again, in any
+/// case or look-alike, until staff give it back or [lift the bar](crate::staff::Lift::of_kind). For
+/// others the name is free at once, unless it is blocked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct ForcedRename<'a> {

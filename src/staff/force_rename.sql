@@ -4,7 +4,8 @@ DECLARE
     v_namespace text COLLATE "C" := o.namespace;
 BEGIN
     IF p_wanted.form = 'placeholder' THEN
-        DELETE FROM name_registry.claims WHERE namespace = v_namespace AND owner = o.owner AND (kind = 'vacated' AND name_key = o.name_key) IS TRUE;
+        DELETE FROM name_registry.claims
+        WHERE namespace = v_namespace AND owner = o.owner AND (kind = 'vacated' AND name_key = o.name_key) IS TRUE;
     ELSE
         UPDATE name_registry.claims
         SET name = p_wanted.name, name_key = p_wanted.name_key, look_key = p_wanted.look_key, copied_by = NULL
@@ -43,7 +44,9 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    v_verdict := helper.begin_write(p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline);
+    v_verdict := helper.begin_write(
+        p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner), p_deadline
+    );
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;
@@ -58,7 +61,9 @@ BEGIN
     v_verdict := helper.naming_refusal(
         p_subject, o, p_wanted, v_rights, NULL, CASE WHEN o.state = 'released' THEN o.state ELSE 'current' END
     );
-    IF v_verdict.outcome IS NOT NULL AND (v_verdict.outcome = 'unchanged' AND p_clears_cooldown AND o.renamed_at IS NOT NULL) IS NOT TRUE THEN
+    IF v_verdict.outcome IS NOT NULL
+        AND (v_verdict.outcome = 'unchanged' AND p_clears_cooldown AND o.renamed_at IS NOT NULL) IS NOT TRUE
+    THEN
         RETURN v_verdict;
     END IF;
 
@@ -87,7 +92,8 @@ BEGIN
 
     IF p_blocks_old_name AND NOT o.needs_name THEN
         -- As in `block`, a name that another owner has is left alone. That can be the name part, from before the tags.
-        SELECT * INTO v_old FROM unnest(ARRAY[v_old, helper.name_of(o)]) WHERE coalesce(helper.bearer(p_namespace, name_key), o.owner) = o.owner;
+        SELECT * INTO v_old FROM unnest(ARRAY[v_old, helper.name_of(o)])
+        WHERE coalesce(helper.bearer(p_namespace, name_key), o.owner) = o.owner;
         IF FOUND THEN
             PERFORM helper.place_block(p_namespace, p_subject.actor, v_old, NULL, p_reason, p_left_by => o.owner);
         END IF;

@@ -136,8 +136,8 @@ pub enum ClaimKind {
     Proposed,
     /// Staff hold it for an owner or an account, which may take it whatever the policy says.
     Granted,
-    /// The placeholder that an owner was [created with](crate::PgNameRegistry::create_unnamed), until it has its
-    /// first name. It stops nobody.
+    /// The placeholder that an owner was [created with](crate::PgNameRegistry::create_unnamed),
+    /// until it has its first name. It stops nobody.
     Unnamed,
     /// An import or a merge is about to give it to this owner.
     Awaited,

@@ -95,9 +95,9 @@ impl Rules {
     /// How many names stay held in a namespace for the owners that one player has deleted or moved
     /// away. The oldest holds end first. Ten by default.
     ///
-    /// The quota is that of the subject's [account](crate::Subject::with_account), or of its actor if it names
-    /// none. A deletion counts if the actor created or renamed that owner, or is the account. So deletions by
-    /// staff or by a job lose no hold.
+    /// The quota is that of the subject's [account](crate::Subject::with_account), or of its actor
+    /// if it names none. A deletion counts if the actor created or renamed that owner, or is the
+    /// account. So deletions by staff or by a job lose no hold.
     pub fn with_release_hold_quota(mut self, quota: usize) -> Self {
         self.release_hold_quota = quota;
         self

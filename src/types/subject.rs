@@ -108,9 +108,9 @@ impl Subject {
         self
     }
 
-    /// Says that the actor is a member of staff. Its names then pass the policy, the check for disguises, the
-    /// cooldown and the quotas, but never another's right, a block or a bar. The reason, of at most 1,024 bytes, goes
-    /// into the history or the record of holds.
+    /// Says that the actor is a member of staff. Its names then pass the policy, the check for
+    /// disguises, the cooldown and the quotas, but never another's right, a block or a bar. The
+    /// reason, of at most 1,024 bytes, goes into the history or the record of holds.
     #[must_use]
     #[allow(clippy::wrong_self_convention, reason = "it reads as the sentence that it is")]
     pub fn as_staff(mut self, reason: &str) -> Self {

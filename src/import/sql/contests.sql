@@ -2,7 +2,8 @@
 
 -- Whether a hold loses nothing when another is redeemed: they are for the same party, or stood side by side already.
 -- A hold that an owner left is that owner's, whatever account it is for too.
-CREATE FUNCTION helper.goes_with(h name_registry.import_holds, p_other name_registry.import_holds) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+CREATE FUNCTION helper.goes_with(h name_registry.import_holds, p_other name_registry.import_holds)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT (
         h.owner = p_other.owner OR (h.account = p_other.account AND NOT helper.is_left(h.kind))
         OR (h.source = p_other.source AND h.source_key = p_other.source_key)
@@ -31,9 +32,11 @@ BEGIN
         SELECT NULL, owner, id, decision IS NULL, helper.is_left(kind), is_late AND source <> namespace,
                coalesce(rank, CASE WHEN source = namespace THEN 9223372036854775807 ELSE 0 END), source, source_key, kind
         FROM name_registry.import_holds
-        WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision' AND decision IS DISTINCT FROM 'end'
+        WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision'
+          AND decision IS DISTINCT FROM 'end'
     ) AS rivals (row_position, owner, id, is_undecided, is_left, is_late, rank, source, source_key, kind)
-    ORDER BY is_undecided, is_left, is_late, rank DESC, array_position(v_sources, source::text COLLATE "C"), row_position, source_key, kind, id
+    ORDER BY is_undecided, is_left, is_late, rank DESC, array_position(v_sources, source::text COLLATE "C"),
+             row_position, source_key, kind, id
     LIMIT 1;
 
     -- A hold wins for its owner, if that has the name too.
@@ -48,13 +51,15 @@ BEGIN
     WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND name_conflict = 'collision';
 
     FOR h IN
-        SELECT * FROM name_registry.import_holds WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision'
+        SELECT * FROM name_registry.import_holds
+        WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND conflict = 'collision'
     LOOP
         h.fate := CASE
             WHEN h.decision = 'end' THEN 'end'
             WHEN h.owner = v_owner OR helper.goes_with(h, w) THEN 'keep'
             -- Holds that nobody has paid or waited for stand side by side, and the first to come has the name.
-            WHEN ARRAY[h.kind, w.kind] <@ '{former, vacated, promised}' AND w.decision IS NULL AND coalesce(h.rank, w.rank) IS NULL THEN 'keep'
+            WHEN ARRAY[h.kind, w.kind] <@ '{former, vacated, promised}' AND w.decision IS NULL AND coalesce(h.rank, w.rank) IS NULL
+                THEN 'keep'
             ELSE 'end'
         END;
         UPDATE name_registry.import_holds SET fate = h.fate WHERE namespace = v_namespace AND job = v_job AND id = h.id;
@@ -86,7 +91,8 @@ BEGIN
             WHERE namespace = j.namespace AND job = j.job AND position = v_position;
         END LOOP;
         FOREACH h IN ARRAY v_holds LOOP
-            UPDATE name_registry.import_holds SET conflict = 'collision', owner = h.owner WHERE namespace = j.namespace AND job = j.job AND id = h.id;
+            UPDATE name_registry.import_holds SET conflict = 'collision', owner = h.owner
+            WHERE namespace = j.namespace AND job = j.job AND id = h.id;
         END LOOP;
         PERFORM helper.pick_winner(j, p_name_key);
     END IF;

@@ -134,7 +134,8 @@ BEGIN
     LOOP
         v_wanted := helper.as_wanted(r.name, r.name_key, r.look_key);
         CONTINUE WHEN (helper.judge(helper.as_subject('import', NULL, r.owner), v_wanted, ARRAY(
-            SELECT x FROM unnest(helper.rights_on(j.namespace, v_wanted)) AS x WHERE kind IN ('blocked', 'prepared') AND copied_by IS DISTINCT FROM j.job
+            SELECT x FROM unnest(helper.rights_on(j.namespace, v_wanted)) AS x
+            WHERE kind IN ('blocked', 'prepared') AND copied_by IS DISTINCT FROM j.job
         ))).outcome IS NULL;
         UPDATE name_registry.import_rows SET name_conflict = 'held', fate = 'replace', is_reported = true
         WHERE namespace = j.namespace AND job = j.job AND position = r.position;

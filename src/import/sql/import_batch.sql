@@ -5,7 +5,8 @@ CREATE FUNCTION helper.save_row(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE name_registry.import_rows
-    SET name = r.name, look_key = r.look_key, fate = r.fate, decision = r.decision, given_name = r.given_name, version = r.version, is_late = r.is_late,
+    SET name = r.name, look_key = r.look_key, fate = r.fate, decision = r.decision,
+        given_name = r.given_name, version = r.version, is_late = r.is_late,
         id_conflict = r.id_conflict, name_conflict = r.name_conflict, is_reported = r.is_reported OR r.is_late
     WHERE namespace = r.namespace AND job = r.job AND position = r.position;
 END $$;

@@ -41,7 +41,8 @@ BEGIN
     INTO v.losers, v.skipped, v.look_alikes, v.policy_breaches, v.id_clashes, v.changed_since_plan
     FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job AND is_reported;
 
-    SELECT count(*) FILTER (WHERE fate = 'end'), v.changed_since_plan + count(*) FILTER (WHERE is_late) INTO v.ended_holds, v.changed_since_plan
+    SELECT count(*) FILTER (WHERE fate = 'end'), v.changed_since_plan + count(*) FILTER (WHERE is_late)
+    INTO v.ended_holds, v.changed_since_plan
     FROM name_registry.import_holds WHERE namespace = p_namespace AND job = p_job AND position > 0 AND (conflict IS NOT NULL OR has_twin);
     v.lacking_placeholders := helper.lacking_placeholders(p_namespace, p_job, p_stem);
     RETURN v;
@@ -81,7 +82,8 @@ CREATE FUNCTION helper.rivals_for(
 ) LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM FROM name_registry.import_rows
-    WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND name_conflict = 'collision' AND position <> p_position LIMIT 1;
+    WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND name_conflict = 'collision'
+      AND position <> p_position LIMIT 1;
     has_owner := FOUND;
     SELECT count(*) > 0, bool_or(h.is_late) IS TRUE INTO has_hold, is_late FROM name_registry.import_holds AS h
     WHERE namespace = p_namespace AND job = p_job AND name_key = p_name_key AND conflict = 'collision' AND (position <> p_position) IS TRUE;
@@ -109,7 +111,8 @@ BEGIN
     v_hold.ends_at := h.ends_at;
     RETURN ROW(
         h.position, CASE WHEN h.source = h.namespace THEN 'incumbent' ELSE 'hold' END, h.owner, h.name, h.name_key, h.look_key, NULL,
-        NULL, NULL, NULL, v_is_rival AND NOT helper.is_left(h.kind), v_is_rival, h.conflict IS NOT DISTINCT FROM 'closed' AND NOT h.has_twin,
+        NULL, NULL, NULL, v_is_rival AND NOT helper.is_left(h.kind), v_is_rival,
+        h.conflict IS NOT DISTINCT FROM 'closed' AND NOT h.has_twin,
         h.has_twin, h.is_late, h.fate::text, NULL, v_hold
     )::helper.reported;
 END $$;

@@ -23,7 +23,8 @@ DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
     RETURN QUERY
-    SELECT id, name, name_key FROM name_registry.claims WHERE namespace = p_namespace AND name_key > p_after AND (kind <> 'reserved') IS TRUE
+    SELECT id, name, name_key FROM name_registry.claims
+    WHERE namespace = p_namespace AND name_key > p_after AND (kind <> 'reserved') IS TRUE
     ORDER BY name_key FETCH FIRST p_limit ROWS WITH TIES;
 END $$;
 

@@ -35,10 +35,14 @@ BEGIN
     FOR v_id, v.name_key, v.look_key, v.pattern, v.readings IN
         SELECT id, name_key, look_key, pattern, readings
         FROM unnest(p_ids, p_name_keys, p_look_keys, p_patterns) AS page (id, name_key, look_key, pattern)
-        LEFT JOIN (SELECT id, array_agg(reading) FROM unnest(p_readings_of, p_readings) AS r (id, reading) GROUP BY id) AS r (id, readings) USING (id)
+        LEFT JOIN (
+            SELECT id, array_agg(reading) FROM unnest(p_readings_of, p_readings) AS r (id, reading) GROUP BY id
+        ) AS r (id, readings) USING (id)
     LOOP
         c := helper.claim_row(p_source, v_id);
-        IF (helper.is_hold(c.kind) OR c.kind IN ('blocked', 'barred')) AND helper.is_live(c.kind, c.ends_at, v_now) AND c.copied_by IS DISTINCT FROM p_job THEN
+        IF (helper.is_hold(c.kind) OR c.kind IN ('blocked', 'barred')) AND helper.is_live(c.kind, c.ends_at, v_now)
+            AND c.copied_by IS DISTINCT FROM p_job
+        THEN
             PERFORM helper.stage_hold(j, c, v);
             v_staged := v_staged || v_id;
         END IF;

@@ -15,8 +15,10 @@ DECLARE
 BEGIN
     FOR v_via, v_from, v_to, v_look IN
         VALUES ('name'::helper.via, h.name_key, h.name_key, h.look_key)
-        UNION ALL SELECT 'part', helper.without_tag(h.name_key), helper.without_tag(h.name_key), helper.without_tag(h.look_key) WHERE v_tag <> ''
-        UNION ALL SELECT 'reading', reading, reading || CASE WHEN h.pattern IS NULL THEN v_tag ELSE chr(1114111) END, NULL FROM unnest(h.readings) AS reading
+        UNION ALL SELECT 'part', helper.without_tag(h.name_key), helper.without_tag(h.name_key), helper.without_tag(h.look_key)
+        WHERE v_tag <> ''
+        UNION ALL SELECT 'reading', reading, reading || CASE WHEN h.pattern IS NULL THEN v_tag ELSE chr(1114111) END, NULL
+        FROM unnest(h.readings) AS reading
     LOOP
         FOR c IN
             SELECT * FROM name_registry.import_holds WHERE namespace = h.namespace AND job = h.job AND name_key BETWEEN v_from AND v_to
@@ -31,7 +33,8 @@ BEGIN
                 WHEN 'sold' THEN c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag
                 ELSE true
             END;
-            CONTINUE WHEN v_via = 'reading' AND NOT (helper.tag_of(c.name_key) IN ('', v_tag) AND helper.reads_as(p_wanted, helper.without_tag(c.name_key)));
+            CONTINUE WHEN v_via = 'reading'
+                AND NOT (helper.tag_of(c.name_key) IN ('', v_tag) AND helper.reads_as(p_wanted, helper.without_tag(c.name_key)));
             r := helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key));
             r.via := CASE WHEN v_via = 'reading' AND helper.tag_of(c.name_key) <> v_tag THEN 'part_reading' ELSE v_via END;
             r.is_same_name := c.name_key = v_from;
@@ -70,7 +73,8 @@ BEGIN
         v_wanted.readings := h.readings;
         v_wanted.pattern := h.pattern;
         v_rights := helper.staged_rights(j, h, v_wanted, (h.source = ANY (v_rekeyed)) IS TRUE) || ARRAY(
-            SELECT r FROM unnest(CASE WHEN h.source <> j.namespace THEN helper.rights_on_keys(j.namespace, 'name', h.name_key, h.look_key) END) AS r
+            SELECT r
+            FROM unnest(CASE WHEN h.source <> j.namespace THEN helper.rights_on_keys(j.namespace, 'name', h.name_key, h.look_key) END) AS r
             WHERE kind = 'prepared' OR (kind = 'current' AND NOT is_same_name)
         );
         CONTINUE WHEN cardinality(v_rights) = 0;
@@ -133,7 +137,8 @@ DECLARE
     v_decision name_registry.hold_fate;
 BEGIN
     IF v_is_late AND v_leaver IS NOT NULL THEN
-        SELECT CASE WHEN NOT helper.is_left(c.kind) THEN rank END, CASE WHEN decision = 'keep' THEN 'keep' WHEN decision IS NOT NULL THEN 'end' END
+        SELECT CASE WHEN NOT helper.is_left(c.kind) THEN rank END,
+               CASE WHEN decision = 'keep' THEN 'keep' WHEN decision IS NOT NULL THEN 'end' END
         INTO v_rank, v_decision FROM name_registry.import_rows
         WHERE namespace = j.namespace AND job = j.job AND name_key = p_name.name_key AND name_conflict = 'collision'
           AND (coalesce(peer_namespace, namespace) = c.namespace AND coalesce(peer_owner, owner) = v_leaver) IS TRUE;
@@ -167,7 +172,8 @@ BEGIN
     LOOP
         v_decision := CASE WHEN h.decision = 'keep' THEN 'keep' END;
         UPDATE name_registry.import_rows SET rank = coalesce(h.rank, 0), decision = v_decision, is_late = false
-        WHERE namespace = j.namespace AND job = j.job AND is_reported AND (is_late AND peer_namespace = h.source AND name_key = h.name_key) IS TRUE;
+        WHERE namespace = j.namespace AND job = j.job AND is_reported
+          AND (is_late AND peer_namespace = h.source AND name_key = h.name_key) IS TRUE;
         UPDATE name_registry.import_holds SET rank = h.rank, decision = h.decision, is_late = false
         WHERE namespace = j.namespace AND job = j.job AND name_key = h.name_key AND (is_late AND source = h.source) IS TRUE;
     END LOOP;
@@ -197,7 +203,9 @@ BEGIN
         PERFORM helper.link_holds(v_namespace, v_owner, ARRAY[c.id]);
     END LOOP;
 
-    FOR h IN SELECT id, name_key FROM name_registry.import_holds WHERE namespace = v_namespace AND job = j.job AND position > 0 AND fate = 'end' LOOP
+    FOR h IN
+        SELECT id, name_key FROM name_registry.import_holds WHERE namespace = v_namespace AND job = j.job AND position > 0 AND fate = 'end'
+    LOOP
         DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = h.id AND kind <> 'reserved';
     END LOOP;
 
@@ -218,5 +226,6 @@ BEGIN
     END LOOP;
 
     PERFORM helper.report_holds(j);
-    DELETE FROM name_registry.import_holds WHERE namespace = v_namespace AND job = j.job AND name_key > '' AND conflict IS NULL AND NOT has_twin;
+    DELETE FROM name_registry.import_holds
+    WHERE namespace = v_namespace AND job = j.job AND name_key > '' AND conflict IS NULL AND NOT has_twin;
 END $$;

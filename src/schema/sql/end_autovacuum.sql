@@ -5,7 +5,9 @@ DECLARE
     v_limit text := current_setting('lock_timeout');
     v_table regclass;
 BEGIN
-    PERFORM set_config('lock_timeout', (SELECT setting::bigint + 2000 FROM pg_catalog.pg_settings WHERE name = 'deadlock_timeout')::text, true);
+    PERFORM set_config(
+        'lock_timeout', (SELECT setting::bigint + 2000 FROM pg_catalog.pg_settings WHERE name = 'deadlock_timeout')::text, true
+    );
     FOR v_table IN
         SELECT oid FROM pg_catalog.pg_class WHERE relnamespace = 'name_registry'::regnamespace AND relname = ANY ('{{tables}}')
     LOOP

@@ -17,7 +17,8 @@ pub enum SetupError {
          the role, or give the standby a replication slot"
     )]
     UnseenStandby,
-    /// [`mark_test_database`](crate::PgNameRegistry::mark_test_database) was called on a database that is in use.
+    /// [`mark_test_database`](crate::PgNameRegistry::mark_test_database) was called on a database
+    /// that is in use.
     #[error(
         "this database has been written to, so it may be a live game's: give the tests a new one"
     )]
@@ -31,7 +32,8 @@ pub enum SetupError {
          distribute each, or call citus_add_local_table_to_metadata on it"
     )]
     UnmanagedTables(Vec<String>),
-    /// [`distribute`](crate::schema::distribute) was called by an older build than the one that last migrated.
+    /// [`distribute`](crate::schema::distribute) was called by an older build than the one that
+    /// last migrated.
     #[error(
         "a newer version of name-registry has migrated this database: distribute it with that one"
     )]

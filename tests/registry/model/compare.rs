@@ -12,7 +12,8 @@ use super::{Run, subject};
 use crate::game::*;
 
 impl Run {
-    /// On the model's clock. The real one has run for less than two minutes, and all times are multiples of five.
+    /// On the model's clock. The real one has run for less than two minutes, and all times are
+    /// multiples of five.
     fn minute(&self, time: DateTime<Utc>) -> i64 {
         self.model.now
             + ((time - DateTime::<Utc>::from(SystemTime::now())).num_seconds() + 150) / 300 * 5

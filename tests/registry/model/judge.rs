@@ -275,7 +275,8 @@ impl Model {
         }
     }
 
-    /// Completes a name with a tag that the asker has a right to, or else with any that is open and unlike `others`.
+    /// Completes a name with a tag that the asker has a right to, or else with any that is open and
+    /// unlike `others`.
     pub fn draw(&self, asker: &Asker, wish: Wish, others: &[Name]) -> Wish {
         let (who, world) = (asker.who, asker.who.world);
         let gives_it_up = others.iter().any(|other| collide(&part(world, other), &wish.name));

@@ -1,5 +1,5 @@
-//! Seeded random sequences of every write, on PostgreSQL and on a model of the rules at once. The model can share a
-//! mistake with the registry, so `checks` looks at the same histories without it.
+//! Seeded random sequences of every write, on PostgreSQL and on a model of the rules at once. The
+//! model can share a mistake with the registry, so `checks` looks at the same histories without it.
 //!
 //! `MODEL_SEEDS=1000` plays more seeds, and `MODEL_SEEDS=17..17` plays one.
 
@@ -34,8 +34,8 @@ const SEEDS: u64 = 12;
 const STEPS: usize = 400;
 const OWNERS: i64 = 6;
 
-/// Same names, twins, a disguise, a name that is the same as one and a twin of another, and two that the policy
-/// refuses. The last two are the same under the stricter key options.
+/// Same names, twins, a disguise, a name that is the same as one and a twin of another, and two
+/// that the policy refuses. The last two are the same under the stricter key options.
 const NAMES: [&str; 15] = [
     "BOB",
     "bob",
@@ -226,7 +226,8 @@ impl Run {
         (what, expected)
     }
 
-    /// Makes the same step twice: for the registry, and then for the model, which is told the tags that were drawn.
+    /// Makes the same step twice: for the registry, and then for the model, which is told the tags
+    /// that were drawn.
     fn send_any_request(&mut self, choice: u8) -> (&'static str, Answer, Result<()>) {
         let (random, model) = (self.random.clone(), self.model.clone());
         let (what, expected, request) = self.any_request(choice);

@@ -114,7 +114,8 @@ impl Model {
             .collect()
     }
 
-    /// Which of these owners keeps the name that they all have, if no hold is on it. The incumbent is the last.
+    /// Which of these owners keeps the name that they all have, if no hold is on it. The incumbent
+    /// is the last.
     fn winner_among(&self, world: i64, name: &Name, rivals: &[i64], winner: Winner) -> Option<i64> {
         let is_closed = self.live(world).any(|claim| match claim.kind {
             Kind::Prepared => is_same(&claim.name, name),

@@ -1,4 +1,5 @@
-//! Every right to a name, crossed with what can come in its way later. The outcomes are those of the manual's second table.
+//! Every right to a name, crossed with what can come in its way later. The outcomes are those of
+//! the manual's second table.
 
 use name_registry::market::{IfLapsed, Sale};
 use name_registry::name::{Length, Match, WordRules};

@@ -27,7 +27,8 @@ fn create_as_old_server(conn: &mut PgConnection, id: i64) -> Result<()> {
     Ok(())
 }
 
-/// Runs `work` while old servers create characters. Returns how many they made, and the errors that stopped them.
+/// Runs `work` while old servers create characters. Returns how many they made, and the errors that
+/// stopped them.
 fn under_traffic(game: &Game, patience: &str, work: impl FnOnce() + Send) -> (i64, Vec<Error>) {
     let (last_id, created, is_over) =
         (AtomicI64::new(0), AtomicI64::new(0), AtomicBool::new(false));

@@ -1,4 +1,5 @@
-//! A database that 0.2.0 left in the middle of a merge of world 1 into world 2, with every kind of right in both.
+//! A database that 0.2.0 left in the middle of a merge of world 1 into world 2, with every kind of
+//! right in both.
 //!
 //! World 1 has characters 1 to 9, which get 100 added to their ids. Three of them have come.
 

@@ -44,7 +44,8 @@ fn whereabouts(game: &Game, worlds: &[Namespace; 2], id: &Peer) -> Option<Claim>
     export.claims.into_iter().find(is_it)
 }
 
-/// Tries it, by a restore or a transfer if need be, and undoes that. Reservations soon lapse, so they do not count.
+/// Tries it, by a restore or a transfer if need be, and undoes that. Reservations soon lapse, so
+/// they do not count.
 fn can_have(
     game: &Game,
     worlds: &[Namespace; 2],

@@ -1,5 +1,5 @@
-//! Nothing is lost silently in an upgrade. The routines of 0.2.0 play a random history for each seed, and say who
-//! could take which name. Today's must say the same afterwards.
+//! Nothing is lost silently in an upgrade. The routines of 0.2.0 play a random history for each
+//! seed, and say who could take which name. Today's must say the same afterwards.
 
 use crate::database::TestDatabase;
 use crate::game::*;
