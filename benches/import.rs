@@ -1,5 +1,5 @@
 //! Plan and apply against a plain `COPY` of the same rows into equally indexed tables, with 1% of
-//! the rows colliding, on a server of its own with `fsync` on.
+//! the rows colliding, on a server of its own with `fsync` on. Then a merge of two worlds with holds.
 
 #[path = "../tests/support/cluster.rs"]
 mod cluster;
@@ -8,6 +8,7 @@ mod database;
 #[path = "../tests/support/sample.rs"]
 mod sample;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use chrono::{DateTime, Utc};
@@ -15,7 +16,10 @@ use diesel::connection::SimpleConnection as _;
 use diesel::pg::CopyFormat;
 use diesel::prelude::*;
 use name_registry::import::{Import, Row};
-use name_registry::{Error, NamePolicy, Namespace, PgNameRegistry};
+use name_registry::{
+    Actor, Error, HoldLength, NamePolicy, Namespace, Owner, PgNameRegistry, RequestId, Rules,
+    Subject,
+};
 
 use self::cluster::Cluster;
 use self::database::TestDatabase;
@@ -23,6 +27,8 @@ use self::database::TestDatabase;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: usize = 3;
+const WORLD_SIZE: u64 = 100_000;
+const HOLDS_IN_A_WORLD: u64 = 20_000;
 
 diesel::table! {
     name_registry.owners (namespace, owner) {
@@ -90,6 +96,60 @@ fn plain_copy(conn: &mut PgConnection, rows: u64) -> Result<()> {
     Ok(())
 }
 
+/// Returns how long the merge took, and the longest rename of a player in the target meanwhile.
+fn merge(cluster: &Cluster) -> Result<(Duration, Duration)> {
+    let database = TestDatabase::on(&cluster.url()).migrate();
+    let conn = &mut database.connect();
+    let hold = HoldLength::Exactly(Duration::from_secs(86_400));
+    let names = &PgNameRegistry::new(Rules::default().with_rename_hold(hold))?;
+    let [target, source] = ["world-1", "world-2"].map(|world| Namespace::new(world, "character"));
+    let (target, source) = (&target?, &source?);
+    let rename = |conn: &mut PgConnection, world, id: u64, to: u64| {
+        let player = Subject::existing(world, &Actor::new(id)?, &Owner::new("character", id)?);
+        names.claim(conn, &player, &sample::name(to), &RequestId::random()?)
+    };
+
+    // The worlds share one name in a hundred, which the target has and the source only holds.
+    for (world, first) in [(target, 0), (source, WORLD_SIZE - WORLD_SIZE / 100)] {
+        let import = Import::new(names, world, "fill")?;
+        let ids = first..first + WORLD_SIZE;
+        import.plan_rows(
+            conn,
+            ids.map(|id| Ok::<_, Error>(Row::new("character", id, sample::name(id)))),
+        )?;
+        import.apply(conn, |_| {})?;
+        for id in first..first + HOLDS_IN_A_WORLD {
+            let _ = rename(conn, world, id, 2 * WORLD_SIZE + id)?;
+        }
+    }
+    conn.batch_execute("VACUUM ANALYZE")?;
+
+    let merge = Import::new(names, target, "merge")?
+        .merging(source, |owner| Owner::new(owner.kind(), format!("2-{}", owner.id())))?;
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let player = scope.spawn(|| {
+            let (conn, mut longest) = (&mut database.connect(), Duration::ZERO);
+            for id in
+                (HOLDS_IN_A_WORLD..WORLD_SIZE / 2).take_while(|_| !is_done.load(Ordering::Relaxed))
+            {
+                let start = Instant::now();
+                // A call that gives up counts for as long as it waited.
+                let _ = rename(conn, target, id, 4 * WORLD_SIZE + id);
+                longest = longest.max(start.elapsed());
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            longest
+        });
+        let start = Instant::now();
+        let summary = merge.plan_merge(conn).and_then(|_| merge.apply(conn, |_| {}));
+        let took = start.elapsed();
+        is_done.store(true, Ordering::Relaxed);
+        assert_eq!(summary?.ended_holds, WORLD_SIZE / 100);
+        Ok((took, player.join().expect("the player does not panic")))
+    })
+}
+
 fn time(
     cluster: &Cluster,
     rows: u64,
@@ -129,5 +189,8 @@ fn main() -> Result<()> {
     if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
         println!("the client's peak memory  {}", peak.trim());
     }
+
+    let (took, longest) = merge(&cluster)?;
+    println!("merging two worlds with holds, once  {took:.1?}; the longest rename {longest:.0?}");
     Ok(())
 }
