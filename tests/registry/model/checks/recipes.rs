@@ -223,6 +223,8 @@ mod moderating {
         let chosen = names.claim(conn, player, "Fresh", &request())?.into_inner();
         give_back(names, conn, staff, &one.name, &request())?;
         assert_eq!(scene.name_of(conn, one), one.name);
+        let obstacles = names.explain(conn, scene.world, &one.name)?.obstacles;
+        assert_eq!(obstacles.iter().map(|it| it.claim.kind).collect::<Vec<_>>(), [name_registry::ClaimKind::Current]);
 
         let _ = names.force_rename(conn, staff, ForcedRename::to("Milder", "why"), &request())?;
         give_back(names, conn, staff, &one.name, &request())?;
