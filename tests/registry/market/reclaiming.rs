@@ -62,7 +62,8 @@ fn names_open_at_secret_times_in_the_window() {
     game.names
         .reclaim(conn, &game.world, &game_master(), &batch(1..=200), window(), "inactive")
         .unwrap();
-    let tickets = "pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+    // Those with a higher `objsubid` are Citus's own, on its shards.
+    let tickets = "pg_locks WHERE locktype = 'advisory' AND objsubid <= 2 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
     assert!(
         game.count_on_all_nodes(tickets) < 9,
         "a batch does not fill the server's table of locks"
