@@ -43,6 +43,7 @@ pub fn is_same(a: &Name, b: &Name) -> bool {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+#[allow(clippy::struct_excessive_bools, reason = "each is drawn apart from the others")]
 pub struct Who {
     pub world: i64,
     /// 0 is nobody, here and in `owner`.
