@@ -66,8 +66,9 @@ DECLARE
     v_job   record;
 BEGIN
     -- Its history does not show who sent a request that made no change.
-    SELECT p_actors || array_agg(DISTINCT actor) INTO p_actors FROM name_registry.requests
-    WHERE namespace = p_namespace AND owner = p_owner AND version IS NULL;
+    SELECT p_actors || array_agg(DISTINCT actor) INTO p_actors FROM (
+        SELECT actor FROM name_registry.requests WHERE namespace = p_namespace AND owner = p_owner AND version IS NULL OFFSET 0
+    ) AS senders;
     FOREACH v_actor IN ARRAY p_actors LOOP
         PERFORM helper.blank_requests(p_namespace, v_actor, p_owner);
     END LOOP;

@@ -188,7 +188,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[43, 4e, 72, 58]".to_owned()),
+            (3, "[28, 71, 0f, b0]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }
