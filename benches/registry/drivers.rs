@@ -27,9 +27,9 @@ const CHANGE: &str = "(change).namespace, (change).owner, (change).version, (cha
     (change).new_name, (change).needs_name, (change).actor, (change).reason, (change).peer.namespace,
     (change).peer.owner, (change).changed_at";
 const NAME: &str = r#"p_deadline => name_registry.r3_deadline('5 s'), p_namespace => ? COLLATE "C",
-    p_key_scheme => ?, p_wanted => ROW(?, ?, ?, 'whole', NULL, NULL, NULL, NULL)"#;
+    p_key_scheme => ?, p_wanted => ROW(?, ?, ?, 'whole', NULL, NULL, NULL, NULL, NULL)"#;
 const CREATION: &str = "p_cooldown => NULL, p_hold => ROW(NULL, false),
-    p_subject => ROW('player', ?, ?, 'character', NULL, NULL), p_request => ROW(?, ?, 0, ?, ?, '7 days')";
+    p_subject => ROW('player', ?, ?, 'character', NULL, NULL, NULL, NULL), p_request => ROW(?, ?, 0, ?, ?, '7 days')";
 
 /// The cheapest call, where the client's share is the greatest, and a write.
 #[derive(Clone, Copy, Debug)]
