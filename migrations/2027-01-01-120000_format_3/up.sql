@@ -14,6 +14,9 @@ BEGIN
         'blocked', 'barred', 'lost', 'unnamed', 'current', 'released', 'awaited'
     );
 
+    -- Where an owner had the name that it has lost, from the nearest place to the farthest.
+    CREATE TYPE name_registry.loss_place AS ENUM ('this_world', 'merged_world', 'other_world', 'other_policy');
+
     DROP INDEX name_registry.claims_by_name;
     DROP INDEX name_registry.claims_by_look;
     DROP INDEX name_registry.claims_by_actor;
@@ -43,8 +46,7 @@ BEGIN
         ADD left_by text COLLATE "C",
         -- Of a block: it came with a forced rename, and so is to cost other owners nothing.
         ADD spares_bearers boolean NOT NULL DEFAULT false,
-        -- Of a lost name: its owner has been transferred since it had the name.
-        ADD is_from_abroad boolean NOT NULL DEFAULT false;
+        ADD lost_in name_registry.loss_place;
 
     UPDATE name_registry.claims
     SET id = coalesce(generation, id),
@@ -176,9 +178,9 @@ BEGIN
     END LOOP;
 
     WITH displaced AS MATERIALIZED (SELECT DISTINCT * FROM name_registry.displacements WHERE old_key IS NOT NULL)
-    INSERT INTO name_registry.claims (namespace, id, kind, name, name_key, owner, since)
+    INSERT INTO name_registry.claims (namespace, id, kind, name, name_key, owner, since, lost_in)
     SELECT o.namespace, gen_random_uuid(), 'lost', displaced.old_name, displaced.old_key, o.owner,
-           CASE WHEN displaced.had_it_here THEN o.changed_at END
+           CASE WHEN displaced.had_it_here THEN o.changed_at END, 'this_world'
     FROM displaced JOIN name_registry.owners AS o USING (namespace, owner, version);
 
     DROP TABLE name_registry.displacements;

@@ -5,6 +5,8 @@
 
 mod policy;
 #[cfg(feature = "__database")]
+mod registry;
+#[cfg(feature = "__database")]
 mod rules;
 #[cfg(feature = "__database")]
 mod time;
@@ -60,9 +62,9 @@ deserialize_from! {
     /// A table of `classes`, each with its [`Rules`](crate::Rules). Other classes are refused,
     /// unless `other_classes` has rules for them.
     #[cfg(feature = "__database")]
-    crate::PgNameRegistry => rules::RegistrySettings,
+    crate::PgNameRegistry => registry::RegistrySettings,
     #[cfg(feature = "__async")]
-    crate::AsyncPgNameRegistry => rules::RegistrySettings,
+    crate::AsyncPgNameRegistry => registry::RegistrySettings,
     /// Each field is named as its `with_` method is, and what is left out has its default.
     ///
     /// ```

@@ -36,7 +36,7 @@ enum Preset {
 }
 
 /// Says what to write in place of `true` or `false`.
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(untagged, expecting = "expected \"allowed\" or \"refused\"")]
 enum Allowance {
     Named(Permission),
@@ -46,12 +46,20 @@ impl Settings for PolicySettings {
     type Value = NamePolicy;
 
     fn build(self) -> Result<NamePolicy> {
+        self.over(&NamePolicy::default())
+    }
+}
+
+impl PolicySettings {
+    /// A preset leaves the word lists and the key options as `base` has them.
+    pub(super) fn over(&self, base: &NamePolicy) -> Result<NamePolicy> {
         let preset = match self.preset {
-            None | Some(Preset::Default) => NamePolicy::default(),
+            None => base.clone(),
+            Some(Preset::Default) => NamePolicy::default(),
             Some(Preset::Ascii) => NamePolicy::ascii(),
             Some(Preset::Korean) => NamePolicy::korean(),
         };
-        let mut builder = preset.to_builder();
+        let mut builder = base.to_builder_like(&preset);
         macro_rules! set {
             ($($option:ident: $value:expr,)*) => {$(
                 if let Some(value) = $value {
@@ -60,14 +68,14 @@ impl Settings for PolicySettings {
             )*};
         }
         set! {
-            length: self.length.map(|length| length.over(preset.length())),
-            scripts: self.scripts,
+            length: self.length.as_ref().map(|length| length.over(preset.length())),
+            scripts: self.scripts.clone(),
             spaces: self.spaces.map(|Allowance::Named(permission)| permission),
             punctuation: self.punctuation.as_deref(),
             loose_jamo: self.loose_jamo.map(|Allowance::Named(permission)| permission),
             extra_characters: self.extra_characters.as_deref(),
-            tags: self.tags.map(TagSettings::into_tags),
-            words: self.words.map(|Built(words)| words),
+            tags: self.tags.as_ref().map(TagSettings::tags),
+            words: self.words.as_ref().map(|Built(words)| words.clone()),
             case: self.case,
             normalization: self.normalization,
             separators: self.separators,
@@ -87,7 +95,7 @@ struct LengthSettings {
 }
 
 impl LengthSettings {
-    fn over(self, preset: Length) -> Length {
+    fn over(&self, preset: Length) -> Length {
         Length {
             min: self.min.unwrap_or(preset.min),
             max: self.max.unwrap_or(preset.max),
@@ -109,7 +117,7 @@ struct TagSettings {
 }
 
 impl TagSettings {
-    fn into_tags(self) -> Tags {
+    fn tags(&self) -> Tags {
         let tags = Tags::drawn(self.digits);
         if self.or_chosen { tags.or_chosen() } else { tags }
     }

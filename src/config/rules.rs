@@ -1,120 +1,222 @@
-//! A registry, its classes and their rules.
+//! The rules of a class. Those of a scope or of a kind are changes to the rules around them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use serde::ser::SerializeMap as _;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_untagged::UntaggedEnumVisitor;
 
 use super::policy::PolicySettings;
-use super::time::{HoldSettings, Long, Short, written};
+use super::time::{HoldSettings, Long, NONE, OrNone, Short, written};
 use super::write::{Words, Written};
 use super::{Built, Result, Settings};
-use crate::registry::{PgNameRegistry, Rulebook};
-use crate::types::Rules;
+use crate::name::NamePolicy;
+use crate::types::{HoldLength, Id, InvalidInput, Rules};
+
+/// Text, or a world's number.
+pub(super) struct Scope(String);
+
+impl<'de> Deserialize<'de> for Scope {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("a scope, such as \"world-1\"")
+            .string(|text| Ok(Self(text.to_owned())))
+            .i128(|number| Ok(Self(number.to_string())))
+            .deserialize(deserializer)
+    }
+}
+
+impl From<&Scope> for Id {
+    fn from(Scope(scope): &Scope) -> Self {
+        scope.into()
+    }
+}
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with `classes`")]
-pub(super) struct RegistrySettings {
+#[serde(deny_unknown_fields, expecting = "a table of rules")]
+pub(super) struct RulesSettings {
+    policy: Option<PolicySettings>,
+    cooldown: Option<OrNone<Long>>,
+    rename_hold: Option<OrNone<Built<HoldSettings>>>,
+    release_hold: Option<OrNone<Built<HoldSettings>>>,
+    release_hold_quota: Option<usize>,
+    hold_quota: Option<usize>,
+    reservation_lifetime: Option<Short>,
+    request_lifetime: Option<Long>,
+    retention: Option<OrNone<Long>>,
+    wait_limit: Option<Short>,
+    placeholder_prefix: Option<String>,
+    /// Only in an item of `scope_rules`.
+    scopes: Option<Vec<Scope>>,
     #[serde(default)]
-    classes: BTreeMap<String, Built<RulesSettings>>,
-    other_classes: Option<Built<RulesSettings>>,
+    scope_rules: Vec<Self>,
+    #[serde(default)]
+    kind_rules: BTreeMap<String, Self>,
 }
 
-impl Settings for RegistrySettings {
-    type Value = PgNameRegistry;
+impl Settings for RulesSettings {
+    type Value = Rules;
 
-    fn build(self) -> Result<PgNameRegistry> {
-        let mut registry = match self.other_classes {
-            Some(Built(rules)) => PgNameRegistry::new(rules)?,
-            // An empty file, as after a failed mount, must not turn every rule off.
-            None if self.classes.is_empty() => {
-                return Err("the rules are empty: add a table for a class under `classes`, or `other_classes`".into());
+    fn build(self) -> Result<Rules> {
+        self.refuse_scopes()?;
+        let class = self.over(Rules::default())?;
+        let mut rules = with_kinds(&class, &[&self])?;
+        for (index, settings) in self.scope_rules.iter().enumerate() {
+            let with_scope = || -> Result<Rules> {
+                let scopes = settings.scopes.as_ref().ok_or("list their scopes in `scopes`")?;
+                if !settings.scope_rules.is_empty() {
+                    return Err(InvalidInput::NestedRules.into());
+                }
+                let own = with_kinds(&settings.over(class.clone())?, &[&self, settings])?;
+                Ok(rules.with_scope_rules(scopes, own).checked()?)
+            };
+            rules = with_scope().map_err(|error| format!("scope_rules[{index}]: {error}"))?;
+        }
+        Ok(rules)
+    }
+}
+
+/// Adds the kinds that any of these tables names. A later table's changes come on top of an earlier one's.
+fn with_kinds(base: &Rules, tables: &[&RulesSettings]) -> Result<Rules> {
+    let kinds: BTreeSet<_> = tables.iter().flat_map(|table| table.kind_rules.keys()).collect();
+    kinds.into_iter().try_fold(base.clone(), |rules, kind| {
+        let with_kind = || -> Result<Rules> {
+            let mut own = base.clone();
+            for settings in tables.iter().filter_map(|table| table.kind_rules.get(kind)) {
+                settings.refuse_scopes()?;
+                if !settings.scope_rules.is_empty() || !settings.kind_rules.is_empty() {
+                    return Err(InvalidInput::NestedRules.into());
+                }
+                own = settings.over(own)?;
             }
-            None => PgNameRegistry::default().refusing_other_classes(),
+            Ok(rules.with_kind_rules(kind, own).checked()?)
         };
-        for (class, Built(rules)) in self.classes {
-            registry = registry
-                .with_class(&class, rules)
-                .map_err(|error| format!("classes.{class:?}: {error}"))?;
-        }
-        Ok(registry)
-    }
+        with_kind().map_err(|error| format!("kind_rules.{kind}: {error}").into())
+    })
 }
 
-fn write_registry<S: Serializer>(
-    rulebook: &Rulebook,
-    words: Words,
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    let classes: BTreeMap<_, _> =
-        rulebook.named.iter().map(|(class, rules)| (class, Written(rules, words))).collect();
-    let mut table = serializer.serialize_map(None)?;
-    table.serialize_entry("classes", &classes)?;
-    if !rulebook.refuses_others {
-        table.serialize_entry("other_classes", &Written(&rulebook.others, words))?;
-    }
-    table.end()
-}
-
-impl Serialize for Written<'_, PgNameRegistry> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        write_registry(&self.0.rulebook, self.1, serializer)
-    }
-}
-
-#[cfg(feature = "__async")]
-impl Serialize for Written<'_, crate::AsyncPgNameRegistry> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        write_registry(&self.0.rulebook, self.1, serializer)
-    }
-}
-
-/// Each line has a field of the file, the method that sets it, and what is written for it, if anything.
-macro_rules! rules_settings {
-    (|$rules:ident, $words:ident| $($field:ident: $type:ty, $pattern:pat => $with:ident($value:expr), $written:expr;)*) => {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields, expecting = "a table of rules")]
-        pub(super) struct RulesSettings {
-            $($field: Option<$type>,)*
-        }
-
-        impl Settings for RulesSettings {
-            type Value = Rules;
-
-            /// Checks after each field, to know which one is at fault.
-            fn build(self) -> Result<Rules> {
-                let mut rules = Rules::default();
-                $(if let Some($pattern) = self.$field {
-                    rules = rules.$with($value).checked().map_err(|error| format!("{}: {error}", stringify!($field)))?;
-                })*
-                Ok(rules)
+impl RulesSettings {
+    fn refuse_scopes(&self) -> Result<()> {
+        match self.scopes {
+            Some(_) => {
+                Err("`scopes` belongs at the top of the file, or in an item of `scope_rules`"
+                    .into())
             }
+            None => Ok(()),
         }
+    }
 
-        impl Serialize for Written<'_, Rules> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-                let Self($rules, $words) = *self;
-                let mut table = serializer.serialize_map(None)?;
-                $(if let Some(value) = $written {
-                    table.serialize_entry(stringify!($field), &value)?;
-                })*
-                table.end()
-            }
+    /// Checks after each field, to know which one is at fault.
+    fn over(&self, mut rules: Rules) -> Result<Rules> {
+        macro_rules! set {
+            ($($field:ident: $pattern:pat => $value:expr;)*) => {$(
+                if let Some($pattern) = &self.$field {
+                    let with_field = || -> Result<Rules> { Ok(Rules { $field: $value, ..rules }.checked()?) };
+                    rules = with_field().map_err(|error| format!("{}: {error}", stringify!($field)))?;
+                }
+            )*};
         }
-    };
+        set! {
+            policy: it => it.over(&rules.policy)?;
+            cooldown: OrNone(it) => it.as_ref().map(|Long(it)| *it);
+            rename_hold: OrNone(it) => it.as_ref().map(|Built(it)| *it);
+            release_hold: OrNone(it) => it.as_ref().map(|Built(it)| *it);
+            release_hold_quota: it => *it;
+            hold_quota: it => *it;
+            reservation_lifetime: Short(it) => *it;
+            request_lifetime: Long(it) => *it;
+            retention: OrNone(it) => it.as_ref().map(|Long(it)| *it);
+            wait_limit: Short(it) => *it;
+            placeholder_prefix: it => it.clone();
+        }
+        Ok(rules)
+    }
 }
 
-rules_settings! {
-    |rules, words|
-    policy: Built<PolicySettings>, Built(it) => with_policy(it), Some(Written(&rules.policy, words));
-    cooldown: Long, Long(it) => with_cooldown(it), rules.cooldown.map(written);
-    rename_hold: Built<HoldSettings>, Built(it) => with_rename_hold(it), rules.rename_hold;
-    release_hold: Built<HoldSettings>, Built(it) => with_release_hold(it), rules.release_hold;
-    release_hold_quota: usize, it => with_release_hold_quota(it), Some(rules.release_hold_quota);
-    hold_quota: usize, it => with_hold_quota(it), Some(rules.hold_quota);
-    reservation_lifetime: Short, Short(it) => with_reservation_lifetime(it), Some(written(rules.reservation_lifetime));
-    request_lifetime: Long, Long(it) => with_request_lifetime(it), Some(written(rules.request_lifetime));
-    retention: Long, Long(it) => with_retention(it), rules.retention.map(written);
-    wait_limit: Short, Short(it) => with_wait_limit(it), Some(written(rules.wait_limit));
-    placeholder_prefix: String, it => with_placeholder_prefix(it), Some(&rules.placeholder_prefix);
+/// Whether what a table leaves out would be read as its default, or as what the rules around it have.
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Class,
+    Variant,
+}
+
+#[derive(Serialize)]
+struct RulesFields<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scopes: Option<&'a BTreeSet<String>>,
+    policy: PolicyFields<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cooldown: Option<Switched<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rename_hold: Option<Switched<HoldLength>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    release_hold: Option<Switched<HoldLength>>,
+    release_hold_quota: usize,
+    hold_quota: usize,
+    reservation_lifetime: String,
+    request_lifetime: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retention: Option<Switched<String>>,
+    wait_limit: String,
+    placeholder_prefix: &'a str,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    kind_rules: BTreeMap<&'a String, Self>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scope_rules: Vec<Self>,
+}
+
+#[derive(Serialize)]
+struct PolicyFields<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preset: Option<&'static str>,
+    #[serde(flatten)]
+    options: Written<'a, NamePolicy>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Switched<T> {
+    On(T),
+    Off(&'static str),
+}
+
+impl Level {
+    fn switched<T>(self, rule: Option<T>) -> Option<Switched<T>> {
+        rule.map(Switched::On).or((self == Self::Variant).then_some(Switched::Off(NONE)))
+    }
+}
+
+impl<'a> RulesFields<'a> {
+    fn new(rules: &'a Rules, words: Words, level: Level) -> Self {
+        let variant = |rules| Self::new(rules, words, Level::Variant);
+        let length = |rule: Option<Duration>| level.switched(rule.map(written));
+        let (kinds, scopes) = (rules.variants.by_kind.iter(), rules.variants.by_scope.iter());
+        Self {
+            scopes: None,
+            policy: PolicyFields {
+                preset: (level == Level::Variant).then_some("default"),
+                options: Written(&rules.policy, words),
+            },
+            cooldown: length(rules.cooldown),
+            rename_hold: level.switched(rules.rename_hold),
+            release_hold: level.switched(rules.release_hold),
+            release_hold_quota: rules.release_hold_quota,
+            hold_quota: rules.hold_quota,
+            reservation_lifetime: written(rules.reservation_lifetime),
+            request_lifetime: written(rules.request_lifetime),
+            retention: length(rules.retention),
+            wait_limit: written(rules.wait_limit),
+            placeholder_prefix: &rules.placeholder_prefix,
+            kind_rules: kinds.map(|(kind, rules)| (kind, variant(rules))).collect(),
+            scope_rules: scopes
+                .map(|(scopes, rules)| Self { scopes: Some(scopes), ..variant(rules) })
+                .collect(),
+        }
+    }
+}
+
+impl Serialize for Written<'_, Rules> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        RulesFields::new(self.0, self.1, Level::Class).serialize(serializer)
+    }
 }

@@ -2,11 +2,45 @@
 
 use std::time::Duration;
 
+use serde::de::{DeserializeOwned, IntoDeserializer as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_untagged::UntaggedEnumVisitor;
 
-use super::{Result, Settings};
+use super::{Built, Result, Settings};
 use crate::types::HoldLength;
+
+const DURATION: &str = "a duration with its unit, such as \"30d\"";
+const HOLD: &str = "a duration such as \"14d\", or a table with `from` and `to`";
+
+/// What a file says for a rule that is off.
+pub(super) const NONE: &str = "none";
+
+/// A rule that can be off.
+pub(super) struct OrNone<T>(pub(super) Option<T>);
+
+fn read_or_none<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+    deserializer: D,
+    expected: &str,
+) -> std::result::Result<OrNone<T>, D::Error> {
+    UntaggedEnumVisitor::new()
+        .expecting(expected)
+        .string(|text| (text != NONE).then(|| T::deserialize(text.into_deserializer())).transpose())
+        .map(|table| table.deserialize().map(Some))
+        .deserialize(deserializer)
+        .map(OrNone)
+}
+
+impl<'de> Deserialize<'de> for OrNone<Long> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        read_or_none(deserializer, DURATION)
+    }
+}
+
+impl<'de> Deserialize<'de> for OrNone<Built<HoldSettings>> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        read_or_none(deserializer, HOLD)
+    }
+}
 
 /// A duration that is usually days or months long.
 pub(super) struct Long(pub(super) Duration);
@@ -47,7 +81,7 @@ fn read<'de, D: Deserializer<'de>>(
     misread: &str,
 ) -> std::result::Result<Duration, D::Error> {
     UntaggedEnumVisitor::new()
-        .expecting("a duration with its unit, such as \"30d\"")
+        .expecting(DURATION)
         .string(|text| parse(text, misread))
         .deserialize(deserializer)
 }
@@ -93,7 +127,7 @@ pub(super) struct HoldSettings(HoldLength);
 impl<'de> Deserialize<'de> for HoldSettings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         UntaggedEnumVisitor::new()
-            .expecting("a duration such as \"14d\", or a table with `from` and `to`")
+            .expecting(HOLD)
             .string(|text| parse(text, "m").map(HoldLength::Exactly))
             .map(|table| {
                 let Window { from: Long(from), to: Long(to) } = table.deserialize()?;

@@ -14,6 +14,11 @@ pub(crate) enum Role {
 }
 
 impl Role {
+    /// For a subject that leaves a name, and so is not judged.
+    pub(crate) fn of(subject: &Subject) -> Self {
+        if subject.is_staff() { Self::Staff } else { Self::Player }
+    }
+
     fn arg(self) -> Arg {
         Arg::Label(Some(match self {
             Self::Player => "player",
@@ -48,6 +53,29 @@ pub(crate) fn subject_as(
 /// The cooldown that applies to a name of this subject's choice.
 pub(crate) fn cooldown(rules: &Rules, subject: &Subject) -> Option<Duration> {
     rules.cooldown.filter(|_| !subject.skips_cooldown() && !subject.is_staff())
+}
+
+/// What a transfer means for the owner's name. A right to it excuses only the policy that it was had under.
+#[derive(Clone, Copy)]
+pub(crate) enum Journey {
+    WithinPolicy,
+    ToOtherPolicy,
+}
+
+impl Journey {
+    pub(crate) fn between(source: &Rules, target: &Rules) -> Self {
+        if source.policy.is_like(&target.policy) { Self::WithinPolicy } else { Self::ToOtherPolicy }
+    }
+}
+
+/// As the place where the names that the owner does not keep were lost.
+impl From<Journey> for Arg {
+    fn from(journey: Journey) -> Self {
+        Self::Label(Some(match journey {
+            Journey::WithinPolicy => "other_world",
+            Journey::ToOtherPolicy => "other_policy",
+        }))
+    }
 }
 
 /// The hold that one write may leave, with its length drawn.

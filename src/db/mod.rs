@@ -17,7 +17,7 @@ mod statement;
 mod trace;
 mod wanted;
 
-pub(crate) use arguments::{HoldRule, Role, cooldown, subject_arg, subject_as};
+pub(crate) use arguments::{HoldRule, Journey, Role, cooldown, subject_arg, subject_as};
 pub(crate) use call::{Arg, Call, Routine, call, composite};
 pub(crate) use decode::{
     Column, ColumnType, Columns, Decode, Label, SelectList, labels, parsed, record,
@@ -33,4 +33,4 @@ pub(crate) use run::{ask, run};
 pub(crate) use screening::Screening;
 pub(crate) use statement::{Length, Statement, Value};
 pub(crate) use trace::Trace;
-pub(crate) use wanted::Wanted;
+pub(crate) use wanted::{Wanted, stems};

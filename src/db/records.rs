@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use super::{Label, SelectList, Verdict, labels, parsed, record};
 use crate::types::{
     Actor, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Hold, HoldAction, HoldRecord,
-    Namespace, Owner, Peer, Position, RequestId, Version,
+    Namespace, Owner, Peer, Position, RequestId, Version, WorldId,
 };
 
 parsed! {
@@ -13,6 +13,7 @@ parsed! {
     Owner: |text: String| text.parse()?;
     Actor: |text: String| text.parse()?;
     RequestId: |text: String| text.parse()?;
+    WorldId: |text: String| text.parse()?;
     Version: |number: i64| number.into();
     Position: |number: i64| number.into();
     ClaimKind: |label: Label| {

@@ -1,37 +1,56 @@
 //! Looking at a name that only the database knows: that of a reservation, of a sale, or of an owner that
 //! comes back or moves.
 
+use std::sync::Arc;
+
 use super::wanted::{Objection, readings_args};
-use super::{Call, Decode, Op, Reply, Verdict, composite};
+use super::{Call, Decode, Journey, Op, Reply, Verdict, composite};
 use crate::name::NamePolicy;
 use crate::types::{Result, Rules, Subject};
 
 /// How the server answers a routine that takes `p_screening`.
 pub(crate) struct Screening {
     policy: NamePolicy,
+    kinds_policies: Arc<[NamePolicy]>,
     /// Staff pass the policy, so the server finds nothing.
     is_waived: bool,
     needs_readings: bool,
+    /// That of the name's owner, if it is on one.
+    journey: Option<Journey>,
     name: Option<String>,
 }
 
 impl Screening {
     /// For a routine that asks only if there are word lists.
     pub(crate) fn for_words(rules: &Rules, subject: &Subject) -> Self {
-        let (policy, is_waived) = (rules.policy.clone(), subject.is_staff());
-        Self { policy, is_waived, needs_readings: false, name: None }
+        Self { is_waived: subject.is_staff(), ..Self::under(rules) }
     }
 
-    /// For a routine that also asks whether the name is a disguise.
-    pub(crate) fn for_disguises(rules: &Rules, subject: &Subject) -> Self {
-        Self { needs_readings: true, ..Self::for_words(rules, subject) }
+    /// For an owner that arrives with its name, which could be a disguise here.
+    pub(crate) fn for_arrival(rules: &Rules, subject: &Subject, journey: Journey) -> Self {
+        Self { needs_readings: true, journey: Some(journey), ..Self::for_words(rules, subject) }
     }
 
     /// For a sale, whose buyer is a player whoever sells. The routine asks only if the name is
     /// spelt otherwise.
-    pub(crate) fn for_sale(rules: &Rules, name: &str) -> Self {
-        let (policy, name) = (rules.policy.clone(), Some(name.to_owned()));
-        Self { policy, is_waived: false, needs_readings: true, name }
+    pub(crate) fn for_sale(buyers_rules: &Rules, name: &str) -> Self {
+        Self { needs_readings: true, ..Self::under(buyers_rules) }.of(name)
+    }
+
+    /// Spares the routine its question.
+    pub(crate) fn of(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    fn under(rules: &Rules) -> Self {
+        Self {
+            policy: rules.policy.clone(),
+            kinds_policies: rules.variants.kinds_policies.clone(),
+            is_waived: false,
+            needs_readings: false,
+            journey: None,
+            name: None,
+        }
     }
 }
 
@@ -51,10 +70,14 @@ impl Call {
         screening: Screening,
         next: impl FnOnce(Reply<R>) -> Result<Op<T>> + Send + 'static,
     ) -> Op<T> {
-        let Screening { policy, is_waived, needs_readings, name: text } = &screening;
+        let Screening { policy, kinds_policies, is_waived, needs_readings, journey, name: text } =
+            &screening;
         let words = policy.words();
         let name = text.as_deref().filter(|_| !is_waived).and_then(|text| policy.adopt(text).ok());
-        let objection = name.as_ref().and_then(|name| Objection::to_meaning(policy, name));
+        let objection = name.as_ref().and_then(|name| match journey {
+            Some(Journey::ToOtherPolicy) => Objection::to_borne(policy, name),
+            _ => Objection::to_meaning(policy, kinds_policies, name),
+        });
         let readings = name.filter(|_| *needs_readings).map(|name| policy.readings(&name));
         let (readings, pattern) = readings_args(readings.as_ref());
         let seen = composite!(screening(
@@ -68,7 +91,7 @@ impl Call {
         let again = (*needs_readings || words.digest().is_some()).then(|| self.clone());
         self.and("screening", seen).then(move |reply: Reply<R>| match (reply.verdict, again) {
             (Some(Verdict::Unscreened(name)), Some(again)) => {
-                Ok(again.screened_then(Screening { name: Some(name), ..screening }, next))
+                Ok(again.screened_then(screening.of(&name), next))
             }
             (verdict, _) => {
                 let reply = Reply { verdict, value: reply.value };

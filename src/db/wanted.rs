@@ -33,9 +33,36 @@ pub(crate) enum Objection {
 }
 
 impl Objection {
-    /// That of the word lists or the host's checks.
-    pub(super) fn to_meaning(policy: &NamePolicy, name: &Name) -> Option<(Self, NameError)> {
-        let error = policy.check_meaning(name).err()?;
+    /// All that the policy has against a name, of which `error` is the first.
+    fn to(
+        policy: &NamePolicy,
+        kinds: &[NamePolicy],
+        name: &Name,
+        error: NameError,
+    ) -> (Self, NameError) {
+        let worst =
+            Self::to_meaning(policy, kinds, name).map_or(Self::Spelling, |(worst, _)| worst);
+        (worst, error)
+    }
+
+    /// That to a name which an owner has already, so that its tag is no matter.
+    pub(super) fn to_borne(policy: &NamePolicy, name: &Name) -> Option<(Self, NameError)> {
+        let error = policy.parse_with_any_tag(name.display()).err()?;
+        Some(Self::to(policy, &[], name, error))
+    }
+
+    /// That of the word lists or the host's checks. A spelling that only other `kinds` of owner may have
+    /// counts as reserved, so that no hold takes a guild's long name to a character.
+    pub(super) fn to_meaning(
+        policy: &NamePolicy,
+        kinds: &[NamePolicy],
+        name: &Name,
+    ) -> Option<(Self, NameError)> {
+        let parse = |policy: &NamePolicy| policy.parse_with_any_tag(name.display());
+        let error = policy.check_meaning(name).err().or_else(|| {
+            let is_anyones = kinds.iter().any(|it| parse(it).is_ok());
+            is_anyones.then(|| parse(policy).err())?
+        })?;
         let is_banned = matches!(error, NameError::BannedWord { .. });
         Some((if is_banned { Self::Banned } else { Self::Reserved }, error))
     }
@@ -66,9 +93,8 @@ impl Wanted {
             Ok(name) => (name, None),
             Err(error) => {
                 let Ok(name) = policy.adopt(input) else { return Err(error.into()) };
-                let worst =
-                    Objection::to_meaning(policy, &name).map_or(Objection::Spelling, |it| it.0);
-                (name, Some((worst, error)))
+                let objection = Objection::to(policy, &rules.variants.kinds_policies, &name, error);
+                (name, Some(objection))
             }
         };
         let (readings, tag_to_draw) = (policy.readings(&name), tag_to_draw(rules, &name));
@@ -117,6 +143,15 @@ impl Wanted {
             _ => None,
         }
     }
+}
+
+/// What the placeholders of each kind of owner begin with. The last is for all other kinds.
+pub(crate) fn stems(rules: &Rules) -> Result<Arg> {
+    let kinds = rules.variants.by_kind.iter().map(|(kind, rules)| (Some(kind.as_str()), rules));
+    let stems = kinds.chain([(None, rules)]).map(|(kind, rules)| {
+        Ok(composite!(stem(kind, &Wanted::Placeholder(rules.placeholder_stem()?))))
+    });
+    stems.collect::<Result<_>>().map(Arg::Array)
 }
 
 fn tag_to_draw(rules: &Rules, name: &Name) -> Option<TagToDraw> {

@@ -70,7 +70,7 @@ operations! {
     /// [prepared](crate::regions); [`StaleVersion`](crate::Refusal::StaleVersion).
     fn lift_owners_hold<'a>(&self, subject: &Subject, name: impl Into<Lift<'a>>, request_id: &RequestId) -> Outcome<()> {
         in subject.namespace() =>
-            lift(self.rules(subject.namespace()), subject.namespace(), name.into(), Lifted::ForOwner(subject), request_id)
+            lift(self.rulebook.of_subject(subject), subject.namespace(), name.into(), Lifted::ForOwner(subject), request_id)
     }
 }
 

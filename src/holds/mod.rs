@@ -62,7 +62,7 @@ operations! {
     /// # Ok(()) }) }
     /// ```
     fn hold_for(&self, subject: &Subject, name: &str, length: Duration, request_id: &RequestId) -> Outcome<Hold> {
-        in subject.namespace() => hold(self.rules(subject.namespace()), subject, name, length, request_id)
+        in subject.namespace() => hold(self.rulebook.of_subject(subject), subject, name, length, request_id)
     }
 }
 

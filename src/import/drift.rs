@@ -60,7 +60,8 @@ pub fn drift<E: From<Error>>(
 ) -> Result<Drift, E> {
     names.rulebook.admit([namespace]).map_err(Error::from)?;
     let job = format!("drift {}", random::up_to(u64::MAX)?);
-    let mut stager = Stager::new(names.rules(namespace), namespace, &job, 0).unguarded();
+    let mut stager =
+        Stager::new(names.rulebook.of_all_kinds(namespace), namespace, &job, 0).unguarded();
 
     // The rows are staged in a transaction that never commits, so even a crash leaves none behind.
     AnsiTransactionManager::begin_transaction(conn).map_err(Error::from)?;

@@ -45,7 +45,7 @@ use self::merge::Source;
 pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Summary};
 pub use self::staging::Row;
 use self::staging::Stager;
-use crate::db::{Arg, Routine, Wanted, call, composite, record};
+use crate::db::{Arg, Routine, call, composite, record, stems};
 use crate::registry::PgNameRegistry;
 use crate::types::{Error, Field, InvalidInput, Namespace, Owner, Result, Rules};
 pub use crate::types::{ImportError, Stage};
@@ -121,7 +121,7 @@ impl<'a> Import<'a> {
     ) -> Result<Self, InvalidInput> {
         names.rulebook.admit([target])?;
         Ok(Self {
-            rules: names.rules(target).clone(),
+            rules: names.rulebook.of_all_kinds(target).clone(),
             target: target.clone(),
             label: Field::Job.text(job)?.to_owned(),
             sources: Vec::new(),
@@ -256,13 +256,12 @@ impl<'a> Import<'a> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Summary> {
         let job = &*self.job(conn)?;
-        let stem = self.stem()?;
         let opening = call!(import_begin(
             namespace = &self.target,
             job = job,
             key_scheme = self.rules.key_scheme(),
             sources = self.source_names(),
-            stem = &stem,
+            stems = stems(&self.rules)?,
         ));
         let begun: Begun = self.step_for(conn, &opening)?;
         match begun.stage {
@@ -281,7 +280,7 @@ impl<'a> Import<'a> {
             namespace = &self.target,
             job = job,
             limit = self.batch_size,
-            stem = &stem
+            stems = stems(&self.rules)?
         ));
         let total = loop {
             let Batch { done, total, is_last } = self.step_for(conn, &next_batch)?;
@@ -391,10 +390,6 @@ impl<'a> Import<'a> {
     /// For a step that takes its rows one by one, which is some ten times as slow.
     fn slow_batch_size(&self) -> i32 {
         self.batch_size / 10 + 1
-    }
-
-    fn stem(&self) -> Result<Wanted> {
-        self.rules.placeholder_stem().map(Wanted::Placeholder)
     }
 
     fn source_names(&self) -> Vec<String> {

@@ -6,7 +6,7 @@ use diesel::PgConnection;
 
 use super::staging::INVALID_OWNER;
 use super::{Import, ImportError};
-use crate::db::{Wanted, call, labels, parsed, record};
+use crate::db::{Wanted, call, labels, parsed, record, stems};
 use crate::types::{
     Claim, Error, MAX_LIST_LENGTH, Owner, Page, Peer, Result, Stage, check_limit, storable_number,
 };
@@ -188,7 +188,7 @@ impl Import<'_> {
 
     pub(super) fn summary_of(&self, conn: &mut PgConnection, job: &str) -> Result<Summary> {
         let summary =
-            call!(import_summary(namespace = &self.target, job = job, stem = &self.stem()?));
+            call!(import_summary(namespace = &self.target, job = job, stems = stems(&self.rules)?));
         self.read(conn, summary)?.pop().ok_or(ImportError::UnknownJob.into())
     }
 

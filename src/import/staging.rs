@@ -142,7 +142,8 @@ impl<'a> Stager<'a> {
     }
 
     fn add_keys(&self, row: &mut Staged<'_>, name: &str) {
-        let policy = &self.rules.policy;
+        let kind = row.owner.as_deref().and_then(|owner| owner.split(':').next());
+        let policy = &self.rules.of_kind(kind.unwrap_or_default()).policy;
         let keyed = policy.parse_with_any_tag(name).or_else(|breach| {
             if !row.needs_name {
                 row.note(&breach);

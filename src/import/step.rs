@@ -33,13 +33,14 @@ record! {
         stage: Option<Stage>,
         namespace: Option<Namespace>,
         label: Option<String>,
-        count: Option<u64>,
+        clashes: Option<u64>,
+        lacking: Option<u64>,
     }
 }
 
 impl Stop {
     fn check(stop: Option<Self>) -> Result<()> {
-        let Some(Self { snag, refusal, stage, namespace, label, count }) = stop else {
+        let Some(Self { snag, refusal, stage, namespace, label, clashes, lacking }) = stop else {
             return Ok(());
         };
         let namespace = Namespace::required(namespace, "a namespace");
@@ -53,9 +54,9 @@ impl Stop {
             },
             "other_sources" => ImportError::OtherSources,
             "unknown_source" => ImportError::UnknownSource(namespace?),
-            "id_clashes" => ImportError::IdClashes(u64::required(count, "a count")?),
+            "id_clashes" => ImportError::IdClashes(u64::required(clashes, "a count")?),
             "too_few_placeholders" => {
-                ImportError::TooFewPlaceholders(u64::required(count, "a count")?)
+                ImportError::TooFewPlaceholders(u64::required(lacking, "a count")?)
             }
             "impossible_decision" => ImportError::ImpossibleDecision,
             _ => return Err(Error::UnexpectedReply(snag.0)),

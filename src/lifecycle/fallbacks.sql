@@ -1,13 +1,22 @@
--- The name of an owner that is restored or transferred. `p_self` is the owner as it is before that, and
--- `p_subject` has its id in the namespace.
+-- The name of an owner that is restored or transferred. `p_subject` has its id in the namespace.
+
+-- The owner as it is before that, and its bars and the rights that go with its placeholder.
+CREATE TYPE helper.traveller AS (self helper.owner, rights helper.right[], comes_from name_registry.loss_place);
+
+CREATE FUNCTION helper.traveller_at(p_namespace text, p_owner text, p_place name_registry.loss_place)
+RETURNS helper.traveller LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    o helper.owner := helper.owner_row(p_namespace, p_owner);
+BEGIN
+    RETURN ROW(o, helper.claims_of(o, '{barred, lost, unnamed}'), p_place)::helper.traveller;
+END $$;
 
 -- The name that the owner has. The server must look at it if there are word lists, or if it could be a disguise where it arrives.
-CREATE FUNCTION helper.own_name(p_namespace text, p_self helper.owner, p_screening helper.screening)
-RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
+CREATE FUNCTION helper.own_name(t helper.traveller, p_screening helper.screening) RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE
-        WHEN NOT p_self.needs_name AND p_self.name IS NOT NULL AND (p_screening.words IS NOT NULL OR p_self.namespace <> p_namespace)
-            THEN helper.screened(helper.name_of(p_self), p_screening)
-        ELSE helper.name_of(p_self)
+        WHEN NOT (t.self).needs_name AND (t.self).name IS NOT NULL AND (p_screening.words IS NOT NULL OR t.comes_from <> 'this_world')
+            THEN helper.screened(helper.name_of(t.self), p_screening)
+        ELSE helper.name_of(t.self)
     END
 $$;
 
@@ -26,29 +35,29 @@ BEGIN
     END;
 END $$;
 
-CREATE FUNCTION helper.barred_names(p_self helper.owner) RETURNS helper.wanted[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.barred_names(t helper.traveller) RETURNS helper.wanted[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT helper.as_wanted(name, name_key, look_key) FROM unnest(helper.claims_of(p_self, '{barred}')));
+    RETURN ARRAY(SELECT helper.as_wanted(name, name_key, look_key) FROM unnest(t.rights) WHERE kind = 'barred');
 END $$;
 
 -- What keeps the owner from one of its choices. Its own name is judged as one that it has lost.
-CREATE FUNCTION helper.arrival_refusal(p_namespace text, p_subject helper.subject, p_self helper.owner, p_wanted helper.wanted)
+CREATE FUNCTION helper.arrival_refusal(p_namespace text, p_subject helper.subject, t helper.traveller, p_wanted helper.wanted)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
-    v_wanted helper.wanted := helper.with_own_tag(p_namespace, p_subject, p_wanted, helper.barred_names(p_self));
+    v_wanted helper.wanted := helper.with_own_tag(p_namespace, p_subject, p_wanted, helper.barred_names(t));
     v_rights helper.right[] := helper.rights_on(p_namespace, v_wanted);
     r        helper.right;
 BEGIN
-    IF helper.is_own_name(p_namespace, p_self, v_wanted) THEN
-        v_rights := v_rights || helper.loss_of(p_self, p_namespace, p_subject.owner);
+    IF helper.is_own_name(p_namespace, t.self, v_wanted) THEN
+        v_rights := v_rights || helper.loss_of(t.self, p_namespace, p_subject.owner, t.comes_from);
     END IF;
-    -- Bars move with their owner.
-    IF 'barred' = ANY (p_self.claim_kinds) AND p_self.namespace <> p_namespace THEN
-        FOR r IN SELECT * FROM unnest(helper.rights_on(p_self.namespace, v_wanted)) WHERE kind = 'barred' AND owner = p_self.owner LOOP
-            r.owner := p_subject.owner;
+    FOREACH r IN ARRAY t.rights LOOP
+        r := helper.as_found(r, v_wanted);
+        r.owner := p_subject.owner;
+        IF r.kind = 'barred' AND r.via IS NOT NULL THEN
             v_rights := v_rights || r;
-        END LOOP;
-    END IF;
+        END IF;
+    END LOOP;
     RETURN helper.judge(p_subject, v_wanted, v_rights);
 END $$;
 
@@ -78,7 +87,7 @@ CREATE TYPE helper.choices AS (first helper.wanted, fallback helper.wanted, refu
 CREATE FUNCTION helper.open_choices(
     p_namespace text,
     p_subject   helper.subject,
-    p_self      helper.owner,
+    t           helper.traveller,
     p_first     helper.wanted,
     p_fallback  helper.wanted
 ) RETURNS helper.choices LANGUAGE plpgsql AS $$
@@ -90,11 +99,11 @@ BEGIN
         RETURN ROW(NULL, NULL, helper.answer('unscreened', p_unscreened_name => p_first.name))::helper.choices;
     END IF;
 
-    p_first := helper.as_typed(p_namespace, p_self, p_first);
-    p_fallback := helper.as_typed(p_namespace, p_self, p_fallback);
-    v_first := CASE WHEN p_first.name IS NOT NULL THEN helper.arrival_refusal(p_namespace, p_subject, p_self, p_first) END;
-    v_fallback := CASE WHEN p_fallback.form <> 'stem' THEN helper.arrival_refusal(p_namespace, p_subject, p_self, p_fallback) END;
-    IF v_fallback.outcome = 'invalid' OR (v_first.outcome = 'invalid' AND NOT helper.is_own_name(p_namespace, p_self, p_first)) THEN
+    p_first := helper.as_typed(p_namespace, t.self, p_first);
+    p_fallback := helper.as_typed(p_namespace, t.self, p_fallback);
+    v_first := CASE WHEN p_first.name IS NOT NULL THEN helper.arrival_refusal(p_namespace, p_subject, t, p_first) END;
+    v_fallback := CASE WHEN p_fallback.form <> 'stem' THEN helper.arrival_refusal(p_namespace, p_subject, t, p_fallback) END;
+    IF v_fallback.outcome = 'invalid' OR (v_first.outcome = 'invalid' AND NOT helper.is_own_name(p_namespace, t.self, p_first)) THEN
         RETURN ROW(NULL, NULL, helper.answer('invalid'))::helper.choices;
     END IF;
 
@@ -113,22 +122,22 @@ CREATE FUNCTION helper.choose(
     p_namespace  text,
     p_key_scheme text,
     p_subject    helper.subject,
-    p_self       helper.owner,
+    t            helper.traveller,
     p_first      helper.wanted,
     p_fallback   helper.wanted,
     p_cooldown   interval,
     p_deadline   timestamptz
 ) RETURNS helper.choice LANGUAGE plpgsql AS $$
 DECLARE
-    v        helper.choices := helper.open_choices(p_namespace, p_subject, p_self, p_first, p_fallback);
+    v        helper.choices := helper.open_choices(p_namespace, p_subject, t, p_first, p_fallback);
     v_locks  bigint[] := helper.locks_for(v.first) || helper.locks_for(v.fallback);
-    v_bars   helper.wanted[] := helper.barred_names(p_self);
+    v_bars   helper.wanted[] := helper.barred_names(t);
     v_wanted helper.wanted;
     c        record;
 BEGIN
     IF (v.refusal).outcome IS NULL THEN
         -- The bars that a transfer brings along are new rights here, and its holds are to get its new id.
-        IF p_self.namespace <> p_namespace THEN
+        IF t.comes_from <> 'this_world' THEN
             v_locks := v_locks || ARRAY(SELECT unnest(helper.locks_for(bar)) FROM unnest(v_bars) AS bar);
             FOR c IN
                 SELECT name_key, look_key FROM name_registry.claims
@@ -139,7 +148,7 @@ BEGIN
         END IF;
         PERFORM helper.lock_across(ARRAY[ROW(p_namespace, p_key_scheme, v_locks)::helper.locks_in], p_deadline);
         v := helper.open_choices(
-            p_namespace, p_subject, p_self, helper.with_drawn_tag(p_namespace, p_subject, v.first, v_bars),
+            p_namespace, p_subject, t, helper.with_drawn_tag(p_namespace, p_subject, v.first, v_bars),
             helper.with_drawn_tag(p_namespace, p_subject, v.fallback, v_bars)
         );
     END IF;
@@ -150,10 +159,10 @@ BEGIN
     v_wanted := CASE WHEN (v.first).name IS NULL THEN helper.with_placeholder(p_namespace, v.fallback) ELSE v.first END;
     IF v_wanted.form = 'stem' THEN
         RETURN ROW(NULL, false, helper.judge(p_subject, v_wanted, NULL))::helper.choice;
-    ELSIF v_wanted.name <> p_self.name
-        AND (p_first.name <> p_self.name OR helper.is_own_doing(p_namespace, p_subject, helper.as_typed(p_namespace, p_self, p_first)))
+    ELSIF v_wanted.name <> (t.self).name
+        AND (p_first.name <> (t.self).name OR helper.is_own_doing(p_namespace, p_subject, helper.as_typed(p_namespace, t.self, p_first)))
     THEN
-        RETURN ROW(v_wanted, v_wanted.form = 'whole', helper.cooldown_refusal(p_self, p_cooldown))::helper.choice;
+        RETURN ROW(v_wanted, v_wanted.form = 'whole', helper.cooldown_refusal(t.self, p_cooldown))::helper.choice;
     END IF;
     RETURN ROW(v_wanted, false, NULL)::helper.choice;
 END $$;

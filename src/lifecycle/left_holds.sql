@@ -17,7 +17,7 @@ BEGIN
     PERFORM FROM name_registry.changes
     WHERE namespace = v_namespace AND owner = p_before.owner
       AND (actor = p_subject.actor AND kind IN ('created', 'renamed') AND reason IS NULL) IS TRUE;
-    IF p_subject.reason IS NOT NULL OR (NOT FOUND AND p_subject.account IS DISTINCT FROM p_subject.actor) THEN
+    IF p_subject.role = 'staff' OR (NOT FOUND AND p_subject.account IS DISTINCT FROM p_subject.actor) THEN
         RETURN;
     END IF;
 

@@ -10,7 +10,7 @@ use crate::registry::operations;
 use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
 
 /// What to do when an owner that is restored or transferred cannot have its name: it is taken,
-/// held, blocked or banned, or after a transfer it would be a disguise.
+/// held, blocked or banned. After a transfer it may also be a disguise, or break a policy that is new to it.
 ///
 /// The fallback is free of the cooldown, unless the actor has given the name to another owner itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -44,7 +44,7 @@ operations! {
     ///
     /// Refused when the owner is unknown, released already, stale or pending.
     fn release(&self, subject: &Subject, request_id: &RequestId) -> Outcome<Change> {
-        in subject.namespace() => release(self.rules(subject.namespace()), subject, request_id)
+        in subject.namespace() => release(self.rulebook.of_subject(subject), subject, request_id)
     }
 
     /// Undoes a release, under the old name if that is still free and has no banned word. With word
@@ -77,7 +77,7 @@ operations! {
         request_id: &RequestId,
     ) -> Outcome<Change> {
         in subject.namespace() =>
-            restore(self.rules(subject.namespace()), subject, if_taken, request_id)
+            restore(self.rulebook.of_subject(subject), subject, if_taken, request_id)
     }
 
 }
@@ -96,7 +96,7 @@ fn release(
     let call = call!(release(
         namespace = subject.namespace(),
         key_scheme = rules.key_scheme(),
-        subject = subject_arg(subject, Role::Player)?,
+        subject = subject_arg(subject, Role::of(subject))?,
         request = request,
         hold = HoldRule::draw(rules.release_hold)?,
         quota = rules.release_hold_quota,

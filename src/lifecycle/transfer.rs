@@ -2,19 +2,23 @@
 
 use super::IfTaken;
 use crate::db::{
-    Fingerprint, HoldRule, Op, Role, Screening, Wanted, call, cooldown, record, subject_arg,
+    Arg, Fingerprint, HoldRule, Journey, Op, Role, Screening, Wanted, call, composite, cooldown,
+    record, subject_arg,
 };
+use crate::name::NameError;
 use crate::registry::{Rulebook, operations};
-use crate::types::{Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Subject};
+use crate::types::{
+    Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Rules, Subject,
+};
 
 /// Where an owner moves to. By default it keeps its id and its name, or is refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Transfer<'a> {
-    target: &'a Namespace,
-    owner: Option<&'a Owner>,
-    name: Option<&'a str>,
-    if_taken: IfTaken<'a>,
+    pub(crate) target: &'a Namespace,
+    pub(crate) owner: Option<&'a Owner>,
+    pub(crate) name: Option<&'a str>,
+    pub(crate) if_taken: IfTaken<'a>,
 }
 
 impl<'a> Transfer<'a> {
@@ -36,7 +40,7 @@ impl<'a> Transfer<'a> {
         self
     }
 
-    /// What to do when the name is not free in the target.
+    /// What to do when the name is not free in the target, or the target's policy refuses it.
     pub fn if_taken(mut self, fallback: IfTaken<'a>) -> Self {
         self.if_taken = fallback;
         self
@@ -88,51 +92,83 @@ operations! {
     }
 }
 
+/// A transfer as its target sees it.
+pub(crate) struct Terms<'a> {
+    pub(crate) rules: &'a Rules,
+    pub(crate) owner: &'a Owner,
+    pub(crate) arg: Arg,
+    pub(crate) screening: Screening,
+    /// What the policy has against a name that was typed.
+    pub(crate) name_error: Option<NameError>,
+    pub(crate) fingerprint: Fingerprint,
+}
+
+impl<'a> Terms<'a> {
+    pub(crate) fn new(
+        operation: &str,
+        rulebook: &'a Rulebook,
+        subject: &'a Subject,
+        transfer: Transfer<'a>,
+    ) -> Result<Self> {
+        let (old_id, target) = (subject.existing_owner()?, transfer.target);
+        let owner = transfer.owner.unwrap_or(old_id);
+        rulebook.admit([target])?;
+        let (old_rules, rules) = (rulebook.of_subject(subject), rulebook.of_owner(target, owner));
+
+        let wanted = match transfer.name {
+            Some(name) => Wanted::of(rules, subject, name)?,
+            None if subject.namespace().class() == target.class() => Wanted::Nothing,
+            None => return Err(InvalidInput::NameNeeded.into()),
+        };
+        let (fallback, journey) =
+            (transfer.if_taken.wanted(rules, subject)?, Journey::between(old_rules, rules));
+        Ok(Self {
+            rules,
+            owner,
+            arg: composite!(arrival_terms(
+                owner,
+                &wanted,
+                &fallback,
+                &Wanted::Placeholder(rules.placeholder_stem()?),
+                cooldown(old_rules, subject).max(cooldown(rules, subject)),
+                journey,
+            )),
+            screening: Screening::for_arrival(rules, subject, journey),
+            name_error: wanted.error().or(fallback.error()),
+            fingerprint: Fingerprint::of(operation)
+                .and(old_id.as_str())
+                .and(target.as_str())
+                .and(owner.as_str())
+                .and_name(&wanted)
+                .and_name(&fallback),
+        })
+    }
+}
+
 fn transfer(
     rulebook: &Rulebook,
     subject: &Subject,
     transfer: Transfer<'_>,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Transferred>>> {
-    let (source, target) = (subject.namespace(), transfer.target);
-    rulebook.admit([target])?;
-    let (source_rules, target_rules) = (rulebook.rules(source), rulebook.rules(target));
-    if source == target {
+    if subject.namespace() == transfer.target {
         return Err(InvalidInput::SameNamespace.into());
     }
-
-    let owner = subject.existing_owner()?;
-    let target_owner = transfer.owner.unwrap_or(owner);
-    let wanted = match transfer.name {
-        Some(name) => Wanted::of(target_rules, subject, name)?,
-        None if source.class() == target.class() => Wanted::Nothing,
-        None => return Err(InvalidInput::NameNeeded.into()),
-    };
-    let fallback = transfer.if_taken.wanted(target_rules, subject)?;
-    let request = Fingerprint::of("transfer")
-        .and(owner.as_str())
-        .and(target.as_str())
-        .and(target_owner.as_str())
-        .and_name(&wanted)
-        .and_name(&fallback)
-        .request(subject.actor(), request_id, source_rules);
+    let (rules, terms) =
+        (rulebook.of_subject(subject), Terms::new("transfer", rulebook, subject, transfer)?);
 
     let call = call!(transfer(
-        namespace = source,
-        key_scheme = source_rules.key_scheme(),
-        subject = subject_arg(subject, Role::Player)?,
-        request = request,
-        target = target,
-        target_scheme = target_rules.key_scheme(),
-        target_owner = target_owner,
-        wanted = &wanted,
-        fallback = &fallback,
-        cooldown = cooldown(source_rules, subject).max(cooldown(target_rules, subject)),
-        hold = HoldRule::draw(source_rules.release_hold)?,
-        quota = source_rules.release_hold_quota,
+        namespace = subject.namespace(),
+        key_scheme = rules.key_scheme(),
+        subject = subject_arg(subject, Role::of(subject))?,
+        request = terms.fingerprint.request(subject.actor(), request_id, rules),
+        target = transfer.target,
+        target_scheme = terms.rules.key_scheme(),
+        terms = terms.arg,
+        hold = HoldRule::draw(rules.release_hold)?,
+        quota = rules.release_hold_quota,
     ));
-    let screening = Screening::for_disguises(target_rules, subject);
-    Ok(call.within(source_rules.wait_limit).screened(screening, move |reply| {
-        reply.with_name_error(wanted.error().or(fallback.error())).into_outcome()
+    Ok(call.within(rules.wait_limit).screened(terms.screening, move |reply| {
+        reply.with_name_error(terms.name_error).into_outcome()
     }))
 }

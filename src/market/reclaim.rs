@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::db::{Op, Reply, Wanted, call};
+use crate::db::{Op, Reply, call, stems};
 use crate::registry::operations;
 use crate::types::{
     Actor, Change, Error, Field, HoldLength, InvalidInput, Namespace, Outcome, Owner, Refusal,
@@ -46,7 +46,7 @@ operations! {
         hold: HoldLength,
         reason: &str,
     ) -> Vec<Result<Outcome<Change>, Refusal>> {
-        in namespace => reclaim(self.rules(namespace), namespace, staff, owners, hold, reason)
+        in namespace => reclaim(self.rulebook.of_all_kinds(namespace), namespace, staff, owners, hold, reason)
     }
 }
 
@@ -76,7 +76,7 @@ fn reclaim(
         versions = versions,
         lengths = owners.iter().map(|_| hold.draw()).collect::<Result<Vec<_>>>()?,
         is_secret = hold.is_secret(),
-        stem = &Wanted::Placeholder(rules.placeholder_stem()?),
+        stems = stems(rules)?,
         reason = Field::Reason.text(reason)?,
     ));
     Ok(call.within(rules.wait_limit).list(|replies: Vec<Reply<Change>>| {

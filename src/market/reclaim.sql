@@ -46,7 +46,7 @@ CREATE FUNCTION routine.reclaim(
     p_versions   bigint[],
     p_lengths    interval[],
     p_is_secret  boolean,
-    p_stem       helper.wanted,
+    p_stems      helper.stem[],
     p_reason     text,
     p_deadline   timestamptz
 ) RETURNS TABLE (verdict helper.verdict, value helper.verdict) LANGUAGE plpgsql AS $$
@@ -65,7 +65,8 @@ BEGIN
 
     FOR v IN SELECT * FROM unnest(p_owners, p_versions, p_lengths) AS batch (owner, version, length) LOOP
         value := helper.reclaim_name(
-            p_namespace, ROW('staff', p_staff, v.owner, NULL, v.version, NULL, p_reason, NULL), ROW(v.length, p_is_secret), p_stem
+            p_namespace, ROW('staff', p_staff, v.owner, NULL, v.version, NULL, p_reason, NULL), ROW(v.length, p_is_secret),
+            helper.stem_for(p_stems, v.owner)
         );
         RETURN NEXT;
     END LOOP;

@@ -79,17 +79,23 @@ operations! {
     /// # Ok(()) }) }
     /// ```
     fn sell(&self, subject: &Subject, sale: Sale<'_>, request_id: &RequestId) -> Outcome<Change> {
-        in subject.namespace() => sell(self.rules(subject.namespace()), subject, sale, request_id)
+        in subject.namespace() => sell(self.rulebook.of_all_kinds(subject.namespace()), subject, sale, request_id)
     }
 }
 
 fn sell(
-    rules: &Rules,
+    all_kinds: &Rules,
     subject: &Subject,
     sale: Sale<'_>,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Change>>> {
     let seller = subject.existing_owner()?;
+    let rules = all_kinds.of_kind(seller.kind());
+    // An account is expected to give the name to the same kind of owner.
+    let rules_of = |party| match party {
+        Party::Owner(owner) => all_kinds.of_kind(owner.kind()),
+        Party::Account(_) => rules,
+    };
     let (heir, heirs_time) = match sale.if_lapsed {
         IfLapsed::Free => (None, None),
         IfLapsed::HeldFor(heir, time) => (Some(heir), Some(Field::HoldLength.duration(time)?)),
@@ -127,13 +133,14 @@ fn sell(
         name_key = sold.name_key(),
         wanted = &wanted,
         cooldown = cooldown(rules, subject),
-        others_cooldown = rules.cooldown,
         buyer = Some(sale.buyer),
+        buyers_cooldown = rules_of(sale.buyer).cooldown,
         length = Field::HoldLength.duration(sale.time_to_redeem)?,
         heir = heir,
+        heirs_cooldown = heir.and_then(|heir| rules_of(heir).cooldown),
         heir_length = heirs_time,
     ));
-    let screening = Screening::for_sale(rules, sold.display());
+    let screening = Screening::for_sale(rules_of(sale.buyer), sold.display());
     Ok(call.within(rules.wait_limit).screened_then(screening, move |reply: Reply<Change>| {
         match reply.with_name_error(wanted.error()).into_outcome() {
             Err(Error::Refused(Refusal::RequestMismatch)) => Ok(replay.row(Reply::into_outcome)),

@@ -51,6 +51,12 @@ type CheckFn = dyn Fn(&Name) -> Result<(), &'static str> + Send + Sync;
 #[derive(Clone)]
 pub(super) struct HostCheck(pub(super) Arc<CheckFn>);
 
+impl PartialEq for HostCheck {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl fmt::Debug for HostCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("HostCheck")

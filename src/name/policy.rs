@@ -149,6 +149,21 @@ impl NamePolicy {
         self.0.words.get()
     }
 
+    /// Whether the two take the same names, as far as their options and word lists show.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.options(), other.options());
+        (&ours.validation, ours.tags, &ours.checks)
+            == (&theirs.validation, theirs.tags, &theirs.checks)
+            && self.words().digest() == other.words().digest()
+    }
+
+    /// [`to_builder`](Self::to_builder), with the characters, length and tags of a preset.
+    #[cfg(feature = "serde")]
+    pub(crate) fn to_builder_like(&self, preset: &Self) -> NamePolicyBuilder {
+        let NamePolicyBuilder { validation, tags, .. } = preset.options().clone();
+        NamePolicyBuilder { validation, tags, ..self.to_builder() }
+    }
+
     pub(super) fn options(&self) -> &NamePolicyBuilder {
         &self.0.options
     }

@@ -28,7 +28,7 @@ pub enum Permission {
 /// Makes the error once the character's position is known.
 type Fault = fn(CharacterAt) -> NameError;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Validation {
     pub(super) length: Length,
     pub(super) scripts: ScriptSet,

@@ -123,7 +123,7 @@ BEGIN
     FOR v_later IN SELECT * FROM helper.fellow_bids(p_bids, b) WHERE index > b.index LOOP
         o := helper.leaver(v_later);
         CONTINUE WHEN NOT helper.collides_with_any(b.wanted, ARRAY[helper.name_of(o)]);
-        v_aside := helper.with_placeholder(v_namespace, b.stem);
+        v_aside := helper.with_placeholder(v_namespace, v_later.stem);
         PERFORM helper.write_change(
             o, 'renamed', CASE WHEN v_aside.form = 'placeholder' THEN v_aside END, (v_later.subject).actor, (v_later.subject).reason
         );

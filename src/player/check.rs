@@ -23,7 +23,7 @@ operations! {
     /// # Ok(()) }) }
     /// ```
     fn check_for(&self, subject: &Subject, name: &str) -> Availability {
-        in subject.namespace() => check_for(self.rules(subject.namespace()), subject, name)
+        in subject.namespace() => check_for(self.rulebook.of_subject(subject), subject, name)
     }
 }
 

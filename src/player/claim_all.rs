@@ -75,7 +75,7 @@ fn claim_all(
     let mut readers = Vec::new();
     let mut wait_limit = Duration::MAX;
     for (index, Bid { subject, wanted, part }) in bids.into_iter().enumerate() {
-        let rules = rulebook.rules(subject.namespace());
+        let rules = rulebook.of_subject(subject);
         wait_limit = wait_limit.min(rules.wait_limit);
         args.push(composite!(bid(
             index,
@@ -142,7 +142,7 @@ fn compatible_bids<'a>(
     let mut bids: Vec<Bid<'_>> = Vec::new();
     for (index, &(subject, name)) in claims.iter().enumerate() {
         let owner = subject.identified_owner()?;
-        let rules = rulebook.rules(subject.namespace());
+        let rules = rulebook.of_subject(subject);
         let wanted = Wanted::of(rules, subject, name).map_err(|error| one_of(index, error))?;
 
         let mut part = 0;

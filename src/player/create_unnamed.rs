@@ -27,7 +27,7 @@ operations! {
     /// # Ok(()) }) }
     /// ```
     fn create_unnamed(&self, subject: &Subject, request_id: &RequestId) -> Outcome<Change> {
-        in subject.namespace() => create_unnamed(self.rules(subject.namespace()), subject, request_id)
+        in subject.namespace() => create_unnamed(self.rulebook.of_subject(subject), subject, request_id)
     }
 }
 

@@ -46,7 +46,7 @@ players_path! {
     ///
     /// The refusals of [`claim`](Self::claim), and [`OwnerBusy`](crate::Refusal::OwnerBusy).
     fn reserve(&self, subject: &Subject, name: &str) -> Reservation {
-        in subject.namespace() => reserve(self.rules(subject.namespace()), subject, name)
+        in subject.namespace() => reserve(self.rulebook.of_subject(subject), subject, name)
     }
 
     /// Gives the owner the name that the token reserved. Call it inside the transaction that
@@ -72,7 +72,7 @@ players_path! {
     /// ```
     fn commit(&self, subject: &Subject, token: &Token, request_id: &RequestId) -> Outcome<Change> {
         in subject.namespace() =>
-            commit(self.rules(subject.namespace()), subject, token, request_id)
+            commit(self.rulebook.of_subject(subject), subject, token, request_id)
     }
 
     /// Gives up a reservation. A token that opens none of the subject's changes nothing and is not
@@ -82,7 +82,7 @@ players_path! {
     ///
     /// None is a refusal.
     fn cancel(&self, subject: &Subject, token: &Token) -> () {
-        in subject.namespace() => cancel(self.rules(subject.namespace()), subject, token)
+        in subject.namespace() => cancel(self.rulebook.of_subject(subject), subject, token)
     }
 
     /// Reserves and commits in one step, for a game with no confirmation screen. It also redeems a
@@ -107,7 +107,7 @@ players_path! {
     /// # Ok(()) }) }
     /// ```
     fn claim(&self, subject: &Subject, name: &str, request_id: &RequestId) -> Outcome<Change> {
-        in subject.namespace() => claim(self.rules(subject.namespace()), subject, name, request_id)
+        in subject.namespace() => claim(self.rulebook.of_subject(subject), subject, name, request_id)
     }
 
     /// Who bears the name, in any case or width. It never returns a reservation, a hold or a mere

@@ -99,7 +99,7 @@ fn export(
     let (namespaces, ids) = columns(owners)?;
     let (is_of_one_owner, rules) = match (account, owners) {
         (None, [(namespace, _)]) => (true, rulebook.rules(namespace)),
-        _ => (false, &rulebook.others),
+        _ => (false, &*rulebook.others),
     };
     let call =
         call!(export(actor = account.map(Actor::as_str), namespaces = namespaces, owners = ids));

@@ -40,7 +40,7 @@ operations! {
     /// # Ok(()) }) }
     /// ```
     fn status<'a>(&self, namespace: &Namespace, party: impl Into<Party<'a>>) -> Status {
-        in namespace => status(self.rules(namespace), namespace, party.into())
+        in namespace => status(self.rulebook.of_all_kinds(namespace), namespace, party.into())
     }
 }
 
@@ -58,7 +58,10 @@ fn status(rules: &Rules, namespace: &Namespace, party: Party<'_>) -> Op<Status> 
         namespace = namespace,
         key_scheme = rules.key_scheme(),
         party = Some(party),
-        cooldown = rules.cooldown,
+        cooldown = match party {
+            Party::Owner(owner) => rules.of_kind(owner.kind()).cooldown,
+            Party::Account(_) => None,
+        },
     ));
     call.within(rules.wait_limit).rows(|rows: Vec<StatusRow>| {
         let mut status =

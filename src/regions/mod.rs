@@ -48,19 +48,13 @@ use uuid::Uuid;
 
 pub use self::reconcile::Reconciled;
 use crate::db::{
-    Call, Fingerprint, HoldRule, Op, Reply, Role, Screening, call, cooldown, parsed, record,
-    subject_arg,
+    Call, Fingerprint, HoldRule, Op, Reply, Role, Screening, call, cooldown, record, subject_arg,
 };
-use crate::registry::operations;
+use crate::registry::{Rulebook, operations};
+pub use crate::types::WorldId;
 use crate::types::{
     Change, Field, Namespace, Outcome, Owner, Refusal, RequestId, Result, Rules, Subject, Token,
-    single_id,
 };
-
-single_id! {
-    /// The host's name for a database that owners live in. It tells the reconciler whom to ask.
-    WorldId, World
-}
 
 /// The world that a claim is prepared for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -102,7 +96,6 @@ pub struct Prepared {
     generation: Uuid,
 }
 
-parsed! { WorldId: |text: String| text.parse()?; }
 record! { Prepared { namespace, owner, name, world, due_at, generation } }
 
 /// Proof that a world admitted a claim. It holds once the world's transaction has committed.
@@ -147,7 +140,7 @@ operations! {
         request_id: &RequestId,
     ) -> Outcome<Prepared> {
         in subject.namespace() =>
-            prepare(self.rules(subject.namespace()), subject, token, world, request_id)
+            prepare(self.rulebook.of_subject(subject), subject, token, world, request_id)
     }
 
     /// In the claim's world, inside the transaction that creates or renames the character. Do that
@@ -167,7 +160,7 @@ operations! {
     ///
     /// [`UnknownPreparedClaim`](crate::Error::UnknownPreparedClaim).
     fn confirm(&self, admission: &Admission) -> Outcome<Change> {
-        in &admission.0.namespace => confirm(self.rules(&admission.0.namespace), admission)
+        in &admission.0.namespace => confirm(&self.rulebook, admission)
     }
 
     /// In the claim's world: makes sure that the claim is never admitted, unless it has been. Call
@@ -237,7 +230,8 @@ fn admit(rules: &Rules, prepared: &Prepared) -> Op<Outcome<Admission>> {
     })
 }
 
-fn confirm(rules: &Rules, Admission(prepared): &Admission) -> Result<Op<Outcome<Change>>> {
+fn confirm(rulebook: &Rulebook, Admission(prepared): &Admission) -> Result<Op<Outcome<Change>>> {
+    let rules = rulebook.of_owner(&prepared.namespace, &prepared.owner);
     let call = call!(confirm(
         namespace = &prepared.namespace,
         key_scheme = rules.key_scheme(),

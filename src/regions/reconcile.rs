@@ -90,7 +90,7 @@ async fn reconcile<C: Driver<D>, D, E, Asking: Future<Output = Result<Verdict, E
         for prepared in &claims {
             match ask_world(prepared.clone()).await {
                 Ok(Verdict::Admitted(admission)) => {
-                    match run(conn, trace("confirm"), confirm(rules, &admission)).await {
+                    match run(conn, trace("confirm"), confirm(rulebook, &admission)).await {
                         Ok(outcome) => report.confirmed += usize::from(outcome.is_applied()),
                         // Confirmed by its own request meanwhile, and erased since.
                         Err(Error::Refused(Refusal::Erased)) => {}

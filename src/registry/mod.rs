@@ -1,12 +1,13 @@
 //! The two registries. Each capability adds its methods to both with `operations!`.
 
 mod operations;
+mod rulebook;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use self::operations::{both_ways, operations, start};
-use crate::types::{Field, InvalidInput, Namespace, Result, Rules};
+pub(crate) use self::rulebook::Rulebook;
+use crate::types::{Field, Id, InvalidInput, Namespace, Result, Rules};
 
 /// The name registry on PostgreSQL. It holds only rules, so it is cheap to clone and to share.
 ///
@@ -29,8 +30,7 @@ impl PgNameRegistry {
     ///
     /// [`InvalidInput`] when a rule is outside its limits.
     pub fn new(rules: Rules) -> Result<Self> {
-        let others = rules.checked()?;
-        let rulebook = Rulebook { named: HashMap::new(), others, refuses_others: false };
+        let rulebook = Rulebook { others: rules.checked()?.into(), ..Rulebook::default() };
         Ok(Self { rulebook: Arc::new(rulebook) })
     }
 
@@ -41,7 +41,8 @@ impl PgNameRegistry {
     /// [`InvalidInput`] when the class or a rule is outside its limits.
     pub fn with_class(mut self, class: &str, rules: Rules) -> Result<Self> {
         let class = Field::Class.text(class)?.to_owned();
-        Arc::make_mut(&mut self.rulebook).named.insert(class, rules.checked()?);
+        Arc::make_mut(&mut self.rulebook).named.insert(class, rules.checked()?.into());
+        self.rulebook.check_named_scopes()?;
         Ok(self)
     }
 
@@ -61,11 +62,57 @@ impl PgNameRegistry {
         self
     }
 
-    /// The rules that apply in a namespace.
-    pub fn rules(&self, namespace: &Namespace) -> &Rules {
-        self.rulebook.rules(namespace)
+    /// Takes only these scopes. A misspelt one is then [`InvalidInput::UnknownScope`], and not a new world
+    /// in which every name is free. Calls add up. List a world that was merged too, if you read its history.
+    ///
+    /// ```
+    /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
+    /// # fn main() -> name_registry::Result<()> { doctest(|_, conn, _, _| {
+    /// let names = PgNameRegistry::default().with_scopes(["w1", "w2"])?;
+    /// assert!(names.check(conn, &Namespace::new("wl", "character")?, "Arin").is_err());
+    /// # Ok(()) }) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidInput`] for an empty list, for a scope outside its limits, or when the rules name a
+    /// scope that is not listed.
+    pub fn with_scopes(mut self, scopes: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self> {
+        let listed =
+            Arc::make_mut(Arc::make_mut(&mut self.rulebook).scopes.get_or_insert_default());
+        for scope in scopes {
+            listed.insert(scope.into().checked(Field::Scope)?.to_owned());
+        }
+        if listed.is_empty() {
+            return Err(InvalidInput::Empty(Field::Scope).into());
+        }
+        self.rulebook.check_named_scopes()?;
+        Ok(self)
     }
 }
+
+macro_rules! reading_rules {
+    ($registry:ty) => {
+        impl $registry {
+            /// The rules that apply in a namespace.
+            pub fn rules(&self, namespace: &Namespace) -> &Rules {
+                self.rulebook.rules(namespace)
+            }
+
+            /// The same registry, but a call that names no owner takes the [rules of this
+            /// kind](Rules::with_kind_rules). Those are `check`, `suggest`, `hold`, `explain` and `rules`.
+            #[must_use]
+            pub fn for_kind(&self, kind: &str) -> Self {
+                let kind = Some(kind.to_owned());
+                Self { rulebook: Arc::new(Rulebook { kind, ..Rulebook::clone(&self.rulebook) }) }
+            }
+        }
+    };
+}
+
+reading_rules!(PgNameRegistry);
+#[cfg(feature = "__async")]
+reading_rules!(AsyncPgNameRegistry);
 
 /// [`PgNameRegistry`] for the [async drivers](crate::driver), with the same methods and guarantees. Its
 /// futures are `Send`.
@@ -85,43 +132,8 @@ pub struct AsyncPgNameRegistry {
 }
 
 #[cfg(feature = "__async")]
-impl AsyncPgNameRegistry {
-    /// The rules that apply in a namespace.
-    pub fn rules(&self, namespace: &Namespace) -> &Rules {
-        self.rulebook.rules(namespace)
-    }
-}
-
-#[cfg(feature = "__async")]
 impl From<PgNameRegistry> for AsyncPgNameRegistry {
     fn from(registry: PgNameRegistry) -> Self {
         Self { rulebook: registry.rulebook }
-    }
-}
-
-/// The rules of every class.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Rulebook {
-    pub(crate) named: HashMap<String, Rules>,
-    /// Also for a call that concerns no one namespace.
-    pub(crate) others: Rules,
-    pub(crate) refuses_others: bool,
-}
-
-impl Rulebook {
-    pub(crate) fn rules(&self, namespace: &Namespace) -> &Rules {
-        self.named.get(namespace.class()).unwrap_or(&self.others)
-    }
-
-    /// Every namespace that a host names passes here.
-    pub(crate) fn admit<'a>(
-        &self,
-        namespaces: impl IntoIterator<Item = &'a Namespace>,
-    ) -> Result<(), InvalidInput> {
-        let is_unknown = |class: &&str| self.refuses_others && !self.named.contains_key(*class);
-        match namespaces.into_iter().map(Namespace::class).find(is_unknown) {
-            Some(class) => Err(InvalidInput::UnknownClass(class.to_owned())),
-            None => Ok(()),
-        }
     }
 }

@@ -29,7 +29,7 @@ macro_rules! operations {
     };
 }
 
-/// The future of one operation, which does not begin if its class is unknown.
+/// The future of one operation, which does not begin if its class or its scope is unknown.
 macro_rules! start {
     ($this:ident, $conn:ident, $name:ident, $(in $namespace:expr =>)? $op:expr) => {{
         let namespace = None$(.or(Some($namespace)))?;

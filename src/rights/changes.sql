@@ -49,10 +49,8 @@ BEGIN
     END IF;
 
     IF p_kind <> ALL ('{created, renamed}') THEN
-        -- An owner that gets a placeholder other than by its own sale has lost its name.
-        IF v_needs_name AND NOT v_self.needs_name AND v_self.name_key IS NOT NULL
-            AND (p_kind <> 'moved_in' OR helper.is_same_class(v_self.namespace, v_namespace))
-        THEN
+        -- An owner that gets a placeholder other than by its own sale has lost its name. A transfer brings that loss along.
+        IF v_needs_name AND NOT v_self.needs_name AND v_self.name_key IS NOT NULL AND p_kind <> 'moved_in' THEN
             PERFORM helper.attach_right(v_namespace, p_before.owner, helper.loss_of(v_self, v_namespace, p_before.owner));
         END IF;
         IF p_state <> 'current' THEN

@@ -25,13 +25,13 @@ CREATE TYPE helper.right AS (
     reason             text,
     copied_by          text,
     spares_bearers     boolean,
-    is_from_abroad     boolean
+    lost_in            name_registry.loss_place
 );
 
 CREATE FUNCTION helper.claim_as_right(c name_registry.claims) RETURNS helper.right LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         NULL, NULL, c.namespace, c.kind, c.id, c.name, c.name_key, c.look_key, c.actor, c.owner, c.is_for_actor_alone,
-        c.since, c.ends_at, c.end_is_secret, coalesce(c.placed_by, c.charged_to), c.reason, c.copied_by, c.spares_bearers, c.is_from_abroad
+        c.since, c.ends_at, c.end_is_secret, coalesce(c.placed_by, c.charged_to), c.reason, c.copied_by, c.spares_bearers, c.lost_in
     )::helper.right
 $$;
 
@@ -40,7 +40,7 @@ CREATE FUNCTION helper.name_as_right(p_namespace text, p_kind name_registry.clai
 RETURNS helper.right LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         NULL, NULL, p_namespace, p_kind, NULL, p_name.name, p_name.name_key, p_name.look_key, NULL, p_owner, false,
-        NULL, NULL, false, NULL, NULL, NULL, false, false
+        NULL, NULL, false, NULL, NULL, NULL, false, NULL
     )::helper.right
 $$;
 
@@ -87,7 +87,7 @@ BEGIN
     FOR r IN
         SELECT p_via, name_key = p_name_key, namespace, kind, id, name, name_key, look_key, actor, owner,
                is_for_actor_alone, since, ends_at, end_is_secret, coalesce(placed_by, charged_to), reason, copied_by,
-               spares_bearers, is_from_abroad
+               spares_bearers, lost_in
         FROM (
             SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
             UNION ALL
@@ -96,7 +96,7 @@ BEGIN
         ) AS claimed
         UNION ALL
         SELECT p_via, name_key = p_name_key, namespace, 'current', NULL, name, name_key, look_key, NULL, owner,
-               false, NULL, NULL, false, NULL, NULL, NULL, false, false
+               false, NULL, NULL, false, NULL, NULL, NULL, false, NULL
         FROM (
             SELECT * FROM name_registry.owners WHERE namespace = p_namespace AND name_key = p_name_key AND state = 'current'
             UNION ALL
@@ -212,6 +212,24 @@ BEGIN
         END LOOP;
     END IF;
     RETURN v_rights;
+END $$;
+
+-- A right that is not in the tables, as `rights_on` would find it for a name. Its `via` is null if that would not find it.
+CREATE FUNCTION helper.as_found(r helper.right, p_wanted helper.wanted) RETURNS helper.right LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    v_part helper.wanted := helper.part_of(p_wanted);
+    v_tag  text := helper.tag_of(r.name_key);
+BEGIN
+    r.via := CASE
+        WHEN NOT helper.needs_tag(p_wanted.form) AND (r.name_key = p_wanted.name_key OR r.look_key = p_wanted.look_key)
+            THEN 'name'::helper.via
+        WHEN r.name_key = v_part.name_key OR r.look_key = v_part.look_key THEN 'part'
+        WHEN (p_wanted.readings IS NOT NULL AND helper.reads_as(p_wanted, helper.without_tag(r.name_key))) IS NOT TRUE THEN NULL
+        WHEN v_tag = '' AND helper.has_part(p_wanted) THEN 'part_reading'
+        WHEN v_tag = helper.tag_of(p_wanted.name_key) THEN 'reading'
+    END;
+    r.is_same_name := CASE r.via WHEN 'name' THEN r.name_key = p_wanted.name_key WHEN 'part' THEN r.name_key = v_part.name_key ELSE true END;
+    RETURN r;
 END $$;
 
 -- The rights, without the names that these owners have. They leave them in the same call, or had them all along.

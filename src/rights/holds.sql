@@ -39,21 +39,21 @@ DECLARE
     v_namespace text COLLATE "C" := p_namespace;
     v_id        uuid := gen_random_uuid();
 BEGIN
-    INSERT INTO name_registry.claims (namespace, id, kind, name, name_key, look_key, owner, since, placed_by, reason, is_from_abroad)
-    VALUES (v_namespace, v_id, r.kind, r.name, r.name_key, r.look_key, p_owner, r.since, r.placed_by, r.reason, r.is_from_abroad);
+    INSERT INTO name_registry.claims (namespace, id, kind, name, name_key, look_key, owner, since, placed_by, reason, lost_in)
+    VALUES (v_namespace, v_id, r.kind, r.name, r.name_key, r.look_key, p_owner, r.since, r.placed_by, r.reason, r.lost_in);
 END $$;
 
 -- An owner's right to take back, as `p_owner` in a namespace, the name that it has now or keeps for a restore.
-CREATE FUNCTION helper.loss_of(o helper.owner, p_namespace text, p_owner text) RETURNS helper.right LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.loss_of(o helper.owner, p_namespace text, p_owner text, p_place name_registry.loss_place DEFAULT 'this_world')
+RETURNS helper.right LANGUAGE plpgsql AS $$
 DECLARE
     r helper.right := helper.name_as_right(p_namespace, 'lost', p_owner, helper.as_wanted(o.name, o.name_key, NULL));
 BEGIN
     r.via := 'name';
     r.is_same_name := true;
-    -- A row of an import has no state.
-    r.is_from_abroad := o.state IS NOT NULL AND o.namespace <> p_namespace;
+    r.lost_in := p_place;
     r.since := CASE
-        WHEN o.namespace IS DISTINCT FROM p_namespace THEN NULL
+        WHEN p_place <> 'this_world' OR o.namespace IS DISTINCT FROM p_namespace THEN NULL
         WHEN o.state = 'current' THEN clock_timestamp()
         -- An owner that was given its name while it was released, as by a merge, has never had it here.
         WHEN (helper.change_at(o.namespace, o.owner, o.version)).kind <> 'released' THEN NULL
@@ -62,7 +62,7 @@ BEGIN
     RETURN r;
 END $$;
 
--- A name is a right only in its own class, since another has another policy.
+-- A name is a right only in its own class, since another can have other keys.
 CREATE FUNCTION helper.is_same_class(p_one text, p_other text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT split_part(p_one, ':', -1) = split_part(p_other, ':', -1)
 $$;

@@ -38,6 +38,7 @@ END $$;
 CREATE FUNCTION helper.excuse_of(r helper.right, p_subject helper.subject) RETURNS helper.objection LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE
         WHEN r.kind = 'granted' THEN 'banned'::helper.objection
+        WHEN r.lost_in = 'other_policy' THEN NULL
         -- The owner takes back its own name, as in a restore.
         WHEN r.kind = 'lost' OR (helper.is_left(r.kind) AND (r.owner = p_subject.owner OR r.id = ANY (p_subject.its_holds))) THEN 'reserved'
         WHEN helper.is_hold(r.kind) THEN 'spelling'
@@ -83,7 +84,7 @@ BEGIN
         RETURN helper.answer('invalid');
     END IF;
 
-    v_takes_back := v_loss.is_from_abroad IS FALSE;
+    v_takes_back := (v_loss.lost_in IN ('this_world', 'merged_world')) IS TRUE;
     FOREACH r IN ARRAY coalesce(p_rights, '{}') LOOP
         v_outcome := CASE
             WHEN helper.goes_with_placeholder(r.kind) THEN NULL

@@ -33,10 +33,10 @@ BEGIN
 END $$;
 
 -- An id that an owner left behind is free only for that same owner, or two histories would mix.
-CREATE FUNCTION helper.is_coming_back(p_from helper.owner, p_to helper.owner) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.is_coming_back(p_known helper.peer, p_to helper.owner) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     RETURN p_to.state = 'moved'
-        AND (p_to.namespace, p_to.owner) IN (SELECT * FROM helper.lineage(p_from.namespace, p_from.owner));
+        AND (p_to.namespace, p_to.owner) IN (SELECT * FROM helper.lineage(p_known.namespace, p_known.owner));
 END $$;
 
 -- The ids of the holds that are kept for an owner under any of its ids. A merge's copy of one has the same id.

@@ -1,5 +1,17 @@
 -- Placeholders. One is a stem, such as `Player#`, and a few random characters.
 
+-- For one kind of owner or, with no kind, for all the others.
+CREATE TYPE helper.stem AS (kind text, wanted helper.wanted);
+
+CREATE FUNCTION helper.stem_for(p_stems helper.stem[], p_owner text) RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN (SELECT wanted FROM unnest(p_stems) WHERE (kind = split_part(p_owner, ':', 1)) IS NOT FALSE ORDER BY kind LIMIT 1);
+END $$;
+
+CREATE FUNCTION helper.is_made_from(p_name_key text, p_stem helper.wanted) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT starts_with(p_name_key, p_stem.name_key) AND length(p_name_key) = length(p_stem.name_key) + p_stem.to_draw
+$$;
+
 CREATE FUNCTION helper.possible_placeholders(p_stem helper.wanted) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
     SELECT (16 * 24 ^ (p_stem.to_draw - 1))::bigint
 $$;
@@ -23,12 +35,11 @@ CREATE FUNCTION helper.free_placeholders(p_namespace text, p_stem helper.wanted)
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
     v_first     text := p_stem.name_key;
-    v_length    integer := length(p_stem.name_key) + p_stem.to_draw;
     v_borne     bigint;
 BEGIN
     SELECT count(*) INTO v_borne FROM name_registry.owners
     WHERE namespace = v_namespace AND state = 'current' AND name_key BETWEEN v_first AND v_first || '~'
-      AND needs_name AND length(name_key) = v_length;
+      AND needs_name AND (helper.is_made_from(name_key, p_stem)) IS TRUE;
     RETURN helper.possible_placeholders(p_stem) - v_borne;
 END $$;
 

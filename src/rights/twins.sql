@@ -22,9 +22,7 @@ CREATE FUNCTION helper.may_stand_beside(r helper.right, p_owner text, p_hold hel
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_namespace text COLLATE "C" := r.namespace;
-    v_name_key  text := coalesce(
-        p_hold.name_key, CASE WHEN p_loss.copied_by IS NOT NULL AND NOT p_loss.is_from_abroad THEN p_loss.name_key END
-    );
+    v_name_key  text := coalesce(p_hold.name_key, CASE WHEN p_loss.lost_in = 'merged_world' THEN p_loss.name_key END);
     v_twin      helper.owner;
 BEGIN
     IF v_name_key IS NULL AND p_loss.since IS NULL THEN

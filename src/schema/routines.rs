@@ -42,6 +42,7 @@ pub(super) const FILES: &[File] = files![
     "player/claim_all" => Anywhere,
     "lifecycle/fallbacks" => Helpers,
     "lifecycle/left_holds" => Helpers,
+    "lifecycle/journeys" => Helpers,
     "lifecycle/release" => OneNamespace,
     "lifecycle/restore" => OneNamespace,
     "lifecycle/transfer" => Anywhere,
@@ -188,7 +189,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[28, 71, 0f, b0]".to_owned()),
+            (3, "[93, 19, 17, 53]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

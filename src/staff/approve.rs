@@ -27,7 +27,7 @@ operations! {
     /// # Ok(()) }) }
     /// ```
     fn approve(&self, subject: &Subject, name: &str, request_id: &RequestId) -> Outcome<Change> {
-        in subject.namespace() => approve(self.rules(subject.namespace()), subject, name, request_id)
+        in subject.namespace() => approve(self.rulebook.of_subject(subject), subject, name, request_id)
     }
 }
 

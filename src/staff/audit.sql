@@ -27,7 +27,7 @@ BEGIN
         AND (placed_by IS NULL OR kind IN ('blocked', 'barred', 'granted'))
         AND (reason IS NULL OR kind IN ('blocked', 'barred', 'granted', 'prepared'))
         AND (NOT spares_bearers OR kind = 'blocked')
-        AND (NOT is_from_abroad OR kind = 'lost')
+        AND (lost_in IS NOT NULL) = (kind = 'lost')
         AND (left_by IS NULL OR kind IN ('sold', 'unsold', 'blocked'))
     ) IS NOT TRUE
     LIMIT 100;

@@ -84,7 +84,7 @@ operations! {
         request_id: &RequestId,
     ) -> Outcome<Change> {
         in subject.namespace() =>
-            force_rename(self.rules(subject.namespace()), subject, rename, request_id)
+            force_rename(self.rulebook.of_subject(subject), subject, rename, request_id)
     }
 
 }

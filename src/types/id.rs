@@ -32,6 +32,10 @@ impl Id {
     pub(crate) fn checked(&self, field: Field) -> Result<&str, InvalidInput> {
         field.text(&self.0)
     }
+
+    pub(crate) fn into_text(self) -> String {
+        self.0
+    }
 }
 
 /// Declares a type that is checked text, cheap to clone, and a string to serde.
@@ -102,7 +106,8 @@ use super::{Field, InvalidInput, Result, random};
 checked_text! {
     /// Where a name is unique: a scope, such as a world, and a class, such as characters.
     ///
-    /// [`Rules`](crate::Rules) belong to the class. A scope needs no set-up. Characters and guilds
+    /// [`Rules`](crate::Rules) belong to the class. A scope needs no set-up, unless you
+    /// [list your scopes](crate::PgNameRegistry::with_scopes). Characters and guilds
     /// that may not share a name use one class.
     ///
     /// ```
@@ -217,6 +222,12 @@ impl Actor {
     pub fn id_as<T: FromStr>(&self) -> Result<T, InvalidInput> {
         self.0.parse().map_err(|_| InvalidInput::OtherType(Field::Actor))
     }
+}
+
+single_id! {
+    /// The host's name for a database that owners live in. The registry only stores it and gives it back, so
+    /// that the host knows where to turn.
+    WorldId, World
 }
 
 single_id! {

@@ -100,6 +100,24 @@ pub enum InvalidInput {
         "the class {0:?} has no rules: check its spelling, or add it to the registry's classes"
     )]
     UnknownClass(String),
+    /// The registry [takes only the scopes that it lists](crate::PgNameRegistry::with_scopes).
+    #[error(
+        "the scope {0:?} is not listed: check its spelling, or add it to the registry's scopes"
+    )]
+    UnknownScope(String),
+    /// The [rules of a scope](crate::Rules::with_scope_rules) or of a kind differ from their class's in
+    /// something that they must share.
+    #[error("the {0} must be the same as in the rules that these vary")]
+    MustNotDiffer(Field),
+    /// A class has rules for one scope twice.
+    #[error("the scope {0:?} is given rules twice")]
+    RepeatedScope(String),
+    /// A class has [rules for this kind](crate::Rules::with_kind_rules), and those of one of its scopes do not.
+    #[error("the kind {0:?} has rules of its own, so the rules of each scope need some for it too")]
+    KindLeftOut(String),
+    /// The rules of a scope have rules by scope, or those of a kind have any of their own.
+    #[error("only a class can have rules by scope, and only a class or a scope rules by kind")]
+    NestedRules,
 }
 
 /// The argument that an [`InvalidInput`] is about.
@@ -135,6 +153,7 @@ pub enum Field {
     WaitLimit,
     ReleaseHoldQuota,
     Time,
+    KeyOptions,
 }
 
 impl fmt::Display for Field {

@@ -22,7 +22,7 @@ pub(crate) use error::{Cause, DriverError};
 pub use error::{Error, Result, SetupError};
 #[cfg(feature = "import")]
 pub use error::{ImportError, Stage};
-pub use id::{Actor, Id, Namespace, Owner, RequestId};
+pub use id::{Actor, Id, Namespace, Owner, RequestId, WorldId};
 pub(crate) use id::{checked_text, single_id};
 pub use input::{Field, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Page};
 pub(crate) use input::{check_limit, check_list};

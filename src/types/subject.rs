@@ -138,10 +138,13 @@ impl Subject {
 
     /// The kind of the owner if this is a creation, and `None` for an existing owner.
     pub fn creation_kind(&self) -> Option<&str> {
+        (!matches!(self.target, Target::Existing(_))).then(|| self.owner_kind())
+    }
+
+    pub(crate) fn owner_kind(&self) -> &str {
         match &self.target {
-            Target::Existing(_) => None,
-            Target::New(owner) => Some(owner.kind()),
-            Target::NewOfKind(kind) => Some(kind),
+            Target::Existing(owner) | Target::New(owner) => owner.kind(),
+            Target::NewOfKind(kind) => kind,
         }
     }
 

@@ -12,9 +12,9 @@ BEGIN
 END $$;
 
 -- `import_batch` catches the exception, and so undoes its batch.
-CREATE FUNCTION helper.placeholder_for(r name_registry.import_rows, p_stem helper.wanted) RETURNS helper.wanted LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.placeholder_for(r name_registry.import_rows, p_stems helper.stem[]) RETURNS helper.wanted LANGUAGE plpgsql AS $$
 DECLARE
-    v helper.wanted := helper.with_placeholder(r.namespace, p_stem);
+    v helper.wanted := helper.with_placeholder(r.namespace, helper.stem_for(p_stems, r.owner));
 BEGIN
     IF v.form = 'stem' THEN
         RAISE program_limit_exceeded;
@@ -23,14 +23,14 @@ BEGIN
 END $$;
 
 -- Gives a placeholder to an incumbent that has lost its name, even if it has been released since.
-CREATE FUNCTION helper.displace(p_loser name_registry.import_rows, p_stem helper.wanted)
+CREATE FUNCTION helper.displace(p_loser name_registry.import_rows, p_stems helper.stem[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     o        helper.owner := helper.owner_row(p_loser.namespace, p_loser.owner);
     v_wanted helper.wanted;
 BEGIN
     IF o.name_key = p_loser.name_key AND NOT helper.is_pending(o) THEN
-        v_wanted := helper.placeholder_for(p_loser, p_stem);
+        v_wanted := helper.placeholder_for(p_loser, p_stems);
         p_loser.name := o.name;
         p_loser.look_key := o.look_key;
         p_loser.given_name := v_wanted.name;
@@ -41,7 +41,7 @@ END $$;
 
 -- Frees the row's name if the plan took it from an incumbent that has it still, in any spelling.
 -- Returns what stands in the way: 'held', 'collision' or nothing.
-CREATE FUNCTION helper.make_way(r name_registry.import_rows, p_stem helper.wanted)
+CREATE FUNCTION helper.make_way(r name_registry.import_rows, p_stems helper.stem[])
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     v_bearer helper.owner := helper.owner_row(r.namespace, helper.bearer(r.namespace, r.name_key));
@@ -63,7 +63,7 @@ BEGIN
     IF FOUND THEN
         RETURN 'collision';
     ELSIF v_loser.owner IS NOT NULL THEN
-        PERFORM helper.displace(v_loser, p_stem);
+        PERFORM helper.displace(v_loser, p_stems);
     END IF;
     RETURN NULL;
 END $$;
@@ -78,7 +78,7 @@ BEGIN
 END $$;
 
 -- An incumbent that lost to an owner has its placeholder by now, unless it has taken another name.
-CREATE FUNCTION helper.settle_incumbent(r name_registry.import_rows, p_stem helper.wanted)
+CREATE FUNCTION helper.settle_incumbent(r name_registry.import_rows, p_stems helper.stem[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_wanted helper.wanted := helper.chosen_name(r);
@@ -88,7 +88,7 @@ BEGIN
     WHERE namespace = r.namespace AND job = r.job AND name_key = r.name_key AND conflict = 'collision' AND fate = 'keep'
       AND r.given_name IS NULL AND (owner IS DISTINCT FROM r.owner AND source <> namespace) IS TRUE;
     IF FOUND THEN
-        PERFORM helper.displace(r, p_stem);
+        PERFORM helper.displace(r, p_stems);
         SELECT * INTO r FROM name_registry.import_rows WHERE namespace = r.namespace AND job = r.job AND position = r.position;
     END IF;
 
@@ -105,7 +105,7 @@ END $$;
 
 -- Applies one row the slow way, checking everything again. A row that was to keep its name and
 -- cannot is left for the second pass. Returns whether the row is done with.
-CREATE FUNCTION helper.apply_row(r name_registry.import_rows, p_stem helper.wanted)
+CREATE FUNCTION helper.apply_row(r name_registry.import_rows, p_stems helper.stem[])
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     v_peer     helper.owner := helper.as_owner(r);
@@ -124,7 +124,7 @@ BEGIN
 
     -- A loser keeps its name after all when the winner never came.
     IF r.name_key IS NOT NULL AND coalesce(r.decision, 'keep') = 'keep' THEN
-        v_conflict := helper.make_way(r, p_stem);
+        v_conflict := helper.make_way(r, p_stems);
         IF v_conflict IS NULL THEN
             v_wanted := helper.name_of(v_peer);
             r.fate := 'keep';
@@ -137,7 +137,7 @@ BEGIN
         END IF;
     END IF;
 
-    v_wanted := CASE WHEN v_wanted.name IS NULL THEN helper.placeholder_for(r, p_stem) ELSE v_wanted END;
+    v_wanted := CASE WHEN v_wanted.name IS NULL THEN helper.placeholder_for(r, p_stems) ELSE v_wanted END;
     PERFORM helper.write_change(
         helper.owner_row(r.namespace, r.owner),
         CASE WHEN r.peer_owner IS NULL THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
@@ -153,7 +153,7 @@ END $$;
 CREATE FUNCTION helper.apply_keepers(
     j         name_registry.imports,
     p_through bigint,
-    p_stem    helper.wanted
+    p_stems   helper.stem[]
 ) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text := j.namespace;
@@ -181,7 +181,7 @@ BEGIN
               i.name_conflict
           ) IS NOT NULL
     LOOP
-        v_done := v_done + helper.apply_row(r, p_stem)::integer;
+        v_done := v_done + helper.apply_row(r, p_stems)::integer;
     END LOOP;
 
     -- Nothing in the target has to do with the others.
@@ -221,7 +221,7 @@ BEGIN
 END $$;
 
 -- Applies a batch of the rows that do not keep their names, and returns the job with its progress.
-CREATE FUNCTION helper.apply_losers(j name_registry.imports, p_limit integer, p_stem helper.wanted)
+CREATE FUNCTION helper.apply_losers(j name_registry.imports, p_limit integer, p_stems helper.stem[])
 RETURNS name_registry.imports LANGUAGE plpgsql AS $$
 DECLARE
     r name_registry.import_rows;
@@ -233,9 +233,9 @@ BEGIN
     LOOP
         j.settled_through := r.position;
         IF r.origin = 'incumbent' THEN
-            PERFORM helper.settle_incumbent(r, p_stem);
+            PERFORM helper.settle_incumbent(r, p_stems);
         ELSIF r.given_name IS NULL THEN
-            j.done := j.done + helper.apply_row(r, p_stem)::integer;
+            j.done := j.done + helper.apply_row(r, p_stems)::integer;
         END IF;
     END LOOP;
     IF NOT FOUND THEN
@@ -250,7 +250,7 @@ CREATE FUNCTION routine.import_batch(
     p_namespace text,
     p_job       text,
     p_limit     integer,
-    p_stem      helper.wanted,
+    p_stems     helper.stem[],
     p_deadline  timestamptz,
     OUT stop    helper.stop,
     OUT value   helper.progress
@@ -274,11 +274,11 @@ BEGIN
         PERFORM helper.exclude_writers(p_namespace, p_deadline);
         IF j.kept_through < j.last_position THEN
             v_through := least(j.kept_through + p_limit, j.last_position);
-            j.done := j.done + helper.apply_keepers(j, v_through, p_stem);
+            j.done := j.done + helper.apply_keepers(j, v_through, p_stems);
             j.kept_through := v_through;
         ELSE
             -- These rows take some ten times as long each.
-            j := helper.apply_losers(j, p_limit / 10 + 1, p_stem);
+            j := helper.apply_losers(j, p_limit / 10 + 1, p_stems);
         END IF;
         UPDATE name_registry.imports
         SET stage = 'applying', done = j.done, kept_through = j.kept_through, settled_through = j.settled_through
@@ -286,5 +286,5 @@ BEGIN
     END IF;
     value := ROW(j.done, j.total, j.stage = 'done' OR least(j.kept_through, j.settled_through) >= j.last_position);
 EXCEPTION WHEN program_limit_exceeded THEN
-    stop := helper.placeholder_stop(greatest(helper.lacking_placeholders(p_namespace, p_job, p_stem), 1));
+    stop := helper.placeholder_stop(greatest(helper.lacking_placeholders(p_namespace, p_job, p_stems), 1));
 END $$;

@@ -7,7 +7,7 @@ CREATE FUNCTION routine.import_begin(
     p_job        text,
     p_key_scheme text,
     p_sources    text[],
-    p_stem       helper.wanted,
+    p_stems      helper.stem[],
     p_deadline   timestamptz,
     OUT stop     helper.stop,
     OUT value    helper.begun
@@ -24,7 +24,7 @@ BEGIN
     );
 
     IF stop.snag IS NULL AND j.stage = 'planned' THEN
-        stop := coalesce(helper.id_clashes(j), helper.placeholder_stop(helper.lacking_placeholders(p_namespace, p_job, p_stem)));
+        stop := coalesce(helper.id_clashes(j), helper.placeholder_stop(helper.lacking_placeholders(p_namespace, p_job, p_stems)));
         p_deadline := helper.renewed(p_deadline);
         FOREACH v_namespace IN ARRAY helper.namespaces_of_job(j) LOOP
             PERFORM helper.exclude_writers(v_namespace, p_deadline);

@@ -26,13 +26,14 @@ BEGIN
     IF v_is_due THEN
         c.look_key := CASE WHEN c.look_key IS NOT NULL THEN p_look_key END;
         c.since := CASE WHEN c.kind <> 'lost' THEN c.since END;
+        c.lost_in := CASE WHEN c.kind = 'lost' THEN greatest(c.lost_in, 'merged_world') END;
         -- A player's quota of holds starts afresh in the target.
         INSERT INTO name_registry.claims (
             namespace, id, kind, name, name_key, look_key, actor, owner, is_for_actor_alone,
-            since, ends_at, end_is_secret, placed_by, reason, spares_bearers, is_from_abroad, copied_by
+            since, ends_at, end_is_secret, placed_by, reason, spares_bearers, lost_in, copied_by
         ) VALUES (
             v_namespace, c.id, c.kind, c.name, p_name_key, c.look_key, c.actor, v_owner, c.is_for_actor_alone,
-            c.since, c.ends_at, c.end_is_secret, c.placed_by, c.reason, c.spares_bearers, c.is_from_abroad, j.job
+            c.since, c.ends_at, c.end_is_secret, c.placed_by, c.reason, c.spares_bearers, c.lost_in, j.job
         )
         ON CONFLICT DO NOTHING;
     END IF;

@@ -24,7 +24,7 @@ CREATE TYPE helper.summary AS (
     lacking_placeholders bigint
 );
 
-CREATE FUNCTION routine.import_summary(p_namespace text, p_job text, p_stem helper.wanted, p_deadline timestamptz)
+CREATE FUNCTION routine.import_summary(p_namespace text, p_job text, p_stems helper.stem[], p_deadline timestamptz)
 RETURNS helper.summary LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -44,7 +44,7 @@ BEGIN
     SELECT count(*) FILTER (WHERE fate = 'end'), v.changed_since_plan + count(*) FILTER (WHERE is_late)
     INTO v.ended_holds, v.changed_since_plan
     FROM name_registry.import_holds WHERE namespace = p_namespace AND job = p_job AND position > 0 AND (conflict IS NOT NULL OR has_twin);
-    v.lacking_placeholders := helper.lacking_placeholders(p_namespace, p_job, p_stem);
+    v.lacking_placeholders := helper.lacking_placeholders(p_namespace, p_job, p_stems);
     RETURN v;
 END $$;
 

@@ -13,8 +13,8 @@ CREATE TYPE helper.stop AS (
     stage     name_registry.import_stage,
     namespace text COLLATE "C",
     label     text,
-    -- Of the ids that clash, or of the placeholders that are lacking.
-    count     bigint
+    clashes   bigint,
+    lacking   bigint
 );
 
 CREATE FUNCTION helper.stopped(
@@ -22,13 +22,14 @@ CREATE FUNCTION helper.stopped(
     p_stage     name_registry.import_stage DEFAULT NULL,
     p_namespace text DEFAULT NULL,
     p_label     text DEFAULT NULL,
-    p_count     bigint DEFAULT NULL
+    p_clashes   bigint DEFAULT NULL,
+    p_lacking   bigint DEFAULT NULL
 ) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_snag, NULL, p_stage, p_namespace, p_label, p_count)::helper.stop
+    SELECT ROW(p_snag, NULL, p_stage, p_namespace, p_label, p_clashes, p_lacking)::helper.stop
 $$;
 
 CREATE FUNCTION helper.refused(p_refusal helper.verdict) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_refusal.outcome IS NOT NULL THEN ROW('refused', p_refusal, NULL, NULL, NULL, NULL)::helper.stop END
+    SELECT CASE WHEN p_refusal.outcome IS NOT NULL THEN ROW('refused', p_refusal, NULL, NULL, NULL, NULL, NULL)::helper.stop END
 $$;
 
 -- Null if the job is at one of these stages.
@@ -127,31 +128,40 @@ DECLARE
 BEGIN
     SELECT count(*) INTO v_count FROM name_registry.import_rows
     WHERE namespace = j.namespace AND job = j.job AND is_reported AND id_conflict = 'clash';
-    RETURN CASE WHEN v_count > 0 THEN helper.stopped('id_clashes', p_count => v_count) END;
+    RETURN CASE WHEN v_count > 0 THEN helper.stopped('id_clashes', p_clashes => v_count) END;
 END $$;
 
 -- How many of the owners that are still to get a placeholder cannot have one.
-CREATE FUNCTION helper.lacking_placeholders(p_namespace text, p_job text, p_stem helper.wanted) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.lacking_placeholders(p_namespace text, p_job text, p_stems helper.stem[]) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
-    v_first     text := p_stem.name_key;
-    v_length    integer := length(p_stem.name_key) + p_stem.to_draw;
+    v_stem      helper.wanted;
+    v_kinds     text[];
+    v_is_usual  boolean;
+    v_others    text[];
     v_needed    bigint;
+    v_lacking   bigint := 0;
 BEGIN
-    -- No namespace has this many owners.
-    IF helper.possible_placeholders(p_stem) > 1e9 THEN
-        RETURN 0;
-    END IF;
-    SELECT count(*) INTO v_needed FROM name_registry.import_rows
-    WHERE namespace = v_namespace AND job = p_job AND given_name IS NULL AND origin <> 'released' AND CASE
-        WHEN fate = 'replace' THEN decision IS DISTINCT FROM 'rename'
-        ELSE fate = 'keep' AND origin <> 'incumbent' AND needs_name AND starts_with(name_key, v_first) AND length(name_key) = v_length
-    END;
-    RETURN greatest(v_needed - helper.free_placeholders(v_namespace, p_stem), 0);
+    -- No namespace has more owners than the other stems have placeholders.
+    FOR v_kinds, v_is_usual IN
+        SELECT array_agg(kind), bool_or(kind IS NULL) FROM unnest(p_stems) WHERE helper.possible_placeholders(wanted) <= 1e9
+        GROUP BY (wanted).name_key, (wanted).to_draw
+    LOOP
+        v_stem := helper.stem_for(p_stems, coalesce(v_kinds[1], ''));
+        v_others := ARRAY(SELECT kind FROM unnest(p_stems) EXCEPT SELECT unnest(v_kinds || NULL::text));
+        SELECT count(*) INTO v_needed FROM name_registry.import_rows
+        WHERE namespace = v_namespace AND job = p_job AND given_name IS NULL AND origin <> 'released' AND CASE
+            WHEN fate = 'replace' THEN decision IS DISTINCT FROM 'rename'
+                AND (split_part(owner, ':', 1) = ANY (v_kinds) OR (v_is_usual AND split_part(owner, ':', 1) <> ALL (v_others)))
+            ELSE fate = 'keep' AND origin <> 'incumbent' AND needs_name AND helper.is_made_from(name_key, v_stem)
+        END;
+        v_lacking := v_lacking + greatest(v_needed - helper.free_placeholders(v_namespace, v_stem), 0);
+    END LOOP;
+    RETURN v_lacking;
 END $$;
 
 CREATE FUNCTION helper.placeholder_stop(p_lacking bigint) RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_lacking > 0 THEN helper.stopped('too_few_placeholders', p_count => p_lacking) END
+    SELECT CASE WHEN p_lacking > 0 THEN helper.stopped('too_few_placeholders', p_lacking => p_lacking) END
 $$;
 
 -- Rows and holds share the positions of a job's report.

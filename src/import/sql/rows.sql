@@ -130,7 +130,7 @@ BEGIN
     END LOOP;
 
     IF helper.is_pending(o)
-        OR (o.version IS NOT NULL AND NOT helper.is_coming_back(helper.as_owner(r), o))
+        OR (o.version IS NOT NULL AND NOT helper.is_coming_back(helper.as_peer(r.peer_namespace, r.peer_owner), o))
     THEN
         RETURN 'clash';
     END IF;

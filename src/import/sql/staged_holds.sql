@@ -6,18 +6,16 @@ RETURNS helper.right[] LANGUAGE plpgsql AS $$
 DECLARE
     v_tag    text := helper.tag_of(h.name_key);
     v_rights helper.right[];
-    v_via    helper.via;
     v_from   text;
     v_to     text;
     v_look   text;
     c        name_registry.import_holds;
     r        helper.right;
 BEGIN
-    FOR v_via, v_from, v_to, v_look IN
-        VALUES ('name'::helper.via, h.name_key, h.name_key, h.look_key)
-        UNION ALL SELECT 'part', helper.without_tag(h.name_key), helper.without_tag(h.name_key), helper.without_tag(h.look_key)
-        WHERE v_tag <> ''
-        UNION ALL SELECT 'reading', reading, reading || CASE WHEN h.pattern IS NULL THEN v_tag ELSE chr(1114111) END, NULL
+    FOR v_from, v_to, v_look IN
+        VALUES (h.name_key, h.name_key, h.look_key)
+        UNION ALL SELECT helper.without_tag(h.name_key), helper.without_tag(h.name_key), helper.without_tag(h.look_key) WHERE v_tag <> ''
+        UNION ALL SELECT reading, reading || CASE WHEN h.pattern IS NULL THEN v_tag ELSE chr(1114111) END, NULL
         FROM unnest(h.readings) AS reading
     LOOP
         FOR c IN
@@ -33,11 +31,8 @@ BEGIN
                 WHEN 'sold' THEN c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag
                 ELSE true
             END;
-            CONTINUE WHEN v_via = 'reading'
-                AND NOT (helper.tag_of(c.name_key) IN ('', v_tag) AND helper.reads_as(p_wanted, helper.without_tag(c.name_key)));
-            r := helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key));
-            r.via := CASE WHEN v_via = 'reading' AND helper.tag_of(c.name_key) <> v_tag THEN 'part_reading' ELSE v_via END;
-            r.is_same_name := c.name_key = v_from;
+            r := helper.as_found(helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key)), p_wanted);
+            CONTINUE WHEN r.via IS NULL;
             r.actor := c.account;
             r.owner := helper.holder_in_target(j, c.source, c.id);
             r.ends_at := c.ends_at;

@@ -20,7 +20,7 @@ BEGIN
         WHERE typnamespace = 'name_registry'::regnamespace AND typowner = v_me AND (
             typname IN (
                 'namespace_state', 'owner_state', 'claim_kind', 'change_kind', 'import_stage', 'hold_fate', 'hold_conflict',
-                'carried_change', 'screening', 'hold_record'
+                'loss_place', 'carried_change', 'screening', 'hold_record'
             ) OR starts_with(obj_description(oid, 'pg_type'), 'name-registry, revision ')
         )
         UNION ALL

@@ -1,7 +1,10 @@
 //! What a class of names allows.
 
+mod variants;
+
 use std::time::Duration;
 
+use self::variants::Variants;
 use super::{Field, InvalidInput, MAX_LIST_LENGTH, Result, random};
 use crate::name::PLACEHOLDER_MARK;
 use crate::name::{Name, NamePolicy};
@@ -39,6 +42,7 @@ pub struct Rules {
     pub(crate) retention: Option<Duration>,
     pub(crate) wait_limit: Duration,
     pub(crate) placeholder_prefix: String,
+    pub(crate) variants: Variants,
 }
 
 impl Default for Rules {
@@ -55,6 +59,7 @@ impl Default for Rules {
             retention: None,
             wait_limit: DEFAULT_WAIT_LIMIT,
             placeholder_prefix: "Player".to_owned(),
+            variants: Variants::default(),
         }
     }
 }
@@ -177,7 +182,7 @@ impl Rules {
         Field::ReleaseHoldQuota.count(self.release_hold_quota, MAX_LIST_LENGTH)?;
         Field::PlaceholderPrefix.text(&self.placeholder_prefix)?;
         self.placeholder_stem()?;
-        Ok(self)
+        self.with_checked_variants()
     }
 }
 
