@@ -36,6 +36,7 @@
 //! | Moderate, export and erase | [`staff`], [`privacy`] |
 //! | Follow changes | [`outbox`], [`effect`] |
 //! | Keep names unique across databases | [`regions`] |
+//! | Move a world or an owner to another database, or wipe a world | [`worlds`] |
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -72,6 +73,8 @@ pub mod driver;
 mod registry;
 #[cfg(feature = "__database")]
 pub mod retry;
+#[cfg(feature = "__database")]
+mod steps;
 
 #[cfg(feature = "__database")]
 pub mod effect;
@@ -101,6 +104,8 @@ pub mod staff;
 mod testing;
 #[cfg(feature = "__database")]
 mod upkeep;
+#[cfg(feature = "__database")]
+pub mod worlds;
 
 #[cfg(feature = "__database")]
 pub mod schema;
@@ -117,7 +122,7 @@ pub use self::{
         HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner,
         Page, Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
     },
-    upkeep::{Health, Swept},
+    upkeep::{Health, NamespaceState, Swept},
 };
 #[cfg(feature = "__async")]
 pub use self::{player::AsyncNameRegistry, registry::AsyncPgNameRegistry};

@@ -22,7 +22,7 @@ const CLIENTS: usize = 8;
 const TURN: Duration = Duration::from_millis(50);
 const TURNS: u32 = 60;
 
-const VERDICT: &str = "outcome::text, until, current_version, merged_into, stored_scheme, configured_scheme, unscreened_name";
+const VERDICT: &str = "outcome::text, until, current_version, successor, database, stored_scheme, configured_scheme, unscreened_name";
 const CHANGE: &str = "(change).namespace, (change).owner, (change).version, (change).kind::text, (change).old_name,
     (change).new_name, (change).needs_name, (change).actor, (change).reason, (change).peer.namespace,
     (change).peer.owner, (change).changed_at";

@@ -16,7 +16,7 @@ LOCK name_registry.claims;
 ROLLBACK TO writers_have_ended;
 RELEASE writers_have_ended;
 
--- Lost names are found in the history. Players go on during this scan, and `up.sql` adds what they do meanwhile.
+-- Lost names and global namespaces are found in the history. Players go on meanwhile, and `up.sql` adds what they do.
 DO $$
 BEGIN
     CREATE TABLE name_registry.scanned_positions (namespace text COLLATE "C", last_position bigint);
@@ -28,9 +28,12 @@ BEGIN
     INSERT INTO name_registry.displacements
     SELECT namespace, owner, version, old_name, old_key, kind = 'displaced' FROM name_registry.changes
     WHERE kind IN ('displaced', 'imported', 'merged') AND needs_name AND old_name <> new_name;
+
+    CREATE TABLE name_registry.confirmed_namespaces (namespace text COLLATE "C");
+    INSERT INTO name_registry.confirmed_namespaces SELECT DISTINCT namespace FROM name_registry.changes WHERE generation IS NOT NULL;
 END $$;
 
 -- Players wait from here on. They come to `claims` both before and after `gates`, `locks` and `requests`, so
 -- locking any of those first, or against readers, would deadlock.
 LOCK name_registry.claims;
-LOCK name_registry.hold_records, name_registry.imports;
+LOCK name_registry.hold_records, name_registry.imports, name_registry.import_rows;

@@ -10,7 +10,7 @@ BEGIN
     ALTER TYPE name_registry.claim_kind RENAME TO claim_kind_of_format_2;
     -- No row of `claims` has the last three. Their rights are rows of `owners` and `import_rows`.
     CREATE TYPE name_registry.claim_kind AS ENUM (
-        'reserved', 'prepared', 'former', 'vacated', 'promised', 'proposed', 'granted', 'sold', 'unsold',
+        'reserved', 'prepared', 'shown', 'former', 'vacated', 'promised', 'proposed', 'granted', 'sold', 'unsold',
         'blocked', 'barred', 'lost', 'unnamed', 'current', 'released', 'awaited'
     );
 
@@ -40,6 +40,11 @@ BEGIN
         ADD words text,
         -- Of a prepared claim: the account for which the owner's old name is to be held too.
         ADD hold_account text COLLATE "C",
+        -- Of a prepared claim that is a departure: the owner's namespace and id in the other database.
+        ADD destination text COLLATE "C",
+        ADD destination_owner text COLLATE "C",
+        -- Of a name that a world still shows: those that worlds must give up before this world may follow.
+        ADD waits_for uuid[],
         -- Of a hold that an owner left: the player whose quota it counts against.
         ADD charged_to text COLLATE "C",
         -- Of a sale, or a block that came with a forced rename: the owner that had the name.
@@ -202,13 +207,13 @@ BEGIN
     CREATE INDEX claims_by_leaver ON name_registry.claims (left_by, namespace) WHERE left_by IS NOT NULL;
     -- A reservation is found by its actor.
     CREATE UNIQUE INDEX claims_by_id ON name_registry.claims (id, namespace) WHERE id IS NOT NULL AND kind <> 'reserved';
-    CREATE INDEX claims_prepared ON name_registry.claims (namespace, id) WHERE kind = 'prepared';
+    CREATE INDEX claims_for_worlds ON name_registry.claims (namespace, id) WHERE kind IN ('prepared', 'shown');
     CREATE INDEX hold_records_by_claim ON name_registry.hold_records (lifted_claim, namespace) WHERE lifted_claim IS NOT NULL;
     -- An owner's history leads to its other requests.
     CREATE INDEX requests_without_change ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL AND version IS NULL;
 END $$;
 
--- Gates, locks and imports -----------------------------------------------------------------------
+-- Gates, locks, imports and worlds -----------------------------------------------------------------
 
 DO $$
 DECLARE
@@ -286,7 +291,45 @@ BEGIN
     CREATE INDEX import_holds_by_source_owner ON name_registry.import_holds (source_owner, namespace) WHERE source_owner IS NOT NULL;
     ALTER TABLE name_registry.import_holds ALTER namespace SET STATISTICS 0, ALTER job SET STATISTICS 0;
 
-    FOREACH v_table IN ARRAY '{name_registry.write_gates, name_registry.write_locks, name_registry.import_holds}'::regclass[] LOOP
+    -- A move is `leaving`, `left`, `clearing` and `gone` in its source, and `arriving` and `here` in its target.
+    CREATE TYPE name_registry.move_stage AS ENUM ('here', 'leaving', 'left', 'clearing', 'gone', 'arriving');
+
+    -- A namespace that moves or has moved between databases, or is being wiped.
+    CREATE TABLE name_registry.moves (
+        since         timestamptz NOT NULL,
+        -- Tells this database's copy from any other. A namespace shares it with those that were merged into it.
+        copy_id       uuid NOT NULL,
+        -- The copy that this one is being made from, or that it has been given up for.
+        other_copy_id uuid,
+        -- How often the source's copy has been paused for a move.
+        attempt       integer NOT NULL DEFAULT 0,
+        stage         name_registry.move_stage NOT NULL,
+        -- How far copying or clearing has come: a table, which is null when all are done, and a key in it.
+        part          integer,
+        after_key     text,
+        rows_done     bigint NOT NULL DEFAULT 0,
+        namespace     text COLLATE "C" PRIMARY KEY,
+        -- The host's name for the database that it goes to or went to, and what the namespace is called there.
+        destination   text,
+        new_namespace text COLLATE "C"
+    );
+
+    -- All the ids of an owner that has crossed between databases have one passport, in each of them.
+    CREATE TABLE name_registry.passports (
+        passport  uuid NOT NULL,
+        namespace text COLLATE "C" NOT NULL,
+        owner     text COLLATE "C" NOT NULL,
+        PRIMARY KEY (namespace, owner)
+    );
+    CREATE INDEX passports_by_number ON name_registry.passports (passport);
+    ALTER TABLE name_registry.passports ALTER namespace SET STATISTICS 0;
+
+    -- Those whose owners live in other databases, as a claim that was prepared for a world has shown.
+    CREATE TABLE name_registry.global_namespaces (namespace text COLLATE "C" PRIMARY KEY);
+
+    FOR v_table IN
+        SELECT 'name_registry.' || unnest('{write_gates, write_locks, import_holds, moves, passports, global_namespaces}'::text[])
+    LOOP
         FOR v IN
             SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role, privilege_type
             FROM pg_catalog.pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
@@ -307,6 +350,15 @@ BEGIN
     FROM name_registry.gates AS g
     LEFT JOIN name_registry.imports AS unfinished ON unfinished.namespace = g.namespace AND unfinished.stage <> 'done';
 
+    WITH known AS MATERIALIZED (
+        SELECT namespace FROM name_registry.confirmed_namespaces UNION SELECT namespace FROM name_registry.claims WHERE kind = 'prepared'
+    )
+    INSERT INTO name_registry.global_namespaces SELECT namespace FROM known;
+    DROP TABLE name_registry.confirmed_namespaces;
+
+    -- The id that the host's mapping gave a source's owner, even if the host has since given it another.
+    ALTER TABLE name_registry.import_rows ADD mapped_as text COLLATE "C";
+    ALTER TABLE name_registry.imports ADD paused_at timestamptz, ADD done_at timestamptz;
     -- A job whose report is deleted loses its label. It stays, because only a first import pauses a namespace.
     ALTER TABLE name_registry.imports ALTER label DROP NOT NULL;
     UPDATE name_registry.imports SET label = NULL WHERE label = '';

@@ -49,7 +49,7 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    pub(super) fn and(mut self, name: &'static str, arg: Arg) -> Self {
+    pub(crate) fn and(mut self, name: &'static str, arg: Arg) -> Self {
         self.routine.args.push((name, arg));
         self
     }

@@ -109,13 +109,13 @@ impl SelectList {
 /// Reads a struct from the composite value whose fields have the same names. It declares the struct too, if
 /// the fields are given with their types.
 macro_rules! record {
-    ($(#[$doc:meta])* $visible:vis struct $name:ident { $($shown:vis $field:ident: $type:ty),* $(,)? }) => {
+    ($(#[$doc:meta])* $visible:vis struct $name:ident$(<$value:ident>)? { $($shown:vis $field:ident: $type:ty),* $(,)? }) => {
         $(#[$doc])*
-        $visible struct $name { $($shown $field: $type),* }
-        $crate::db::record!($name { $($field),* });
+        $visible struct $name$(<$value>)? { $($shown $field: $type),* }
+        $crate::db::record!($name$(<$value>)? { $($field),* });
     };
-    ($name:ident { $($field:ident),* $(,)? } $($more:item)?) => {
-        impl $crate::db::Decode for $name {
+    ($name:ident$(<$value:ident>)? { $($field:ident),* $(,)? } $($more:item)?) => {
+        impl$(<$value: $crate::db::Decode>)? $crate::db::Decode for $name$(<$value>)? {
             fn select(list: &mut $crate::db::SelectList) {
                 $(list.field(stringify!($field), |record: &Self| &record.$field);)*
             }

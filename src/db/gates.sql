@@ -23,29 +23,37 @@ BEGIN
     END LOOP;
 END $$;
 
--- Why a server with this key scheme may not name anything here.
-CREATE FUNCTION helper.namespace_refusal(p_namespace text, p_key_scheme text)
+-- What the namespace's own row has against a server with this key scheme.
+CREATE FUNCTION helper.state_refusal(p_namespace text, p_key_scheme text)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     n name_registry.namespaces;
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
     RETURN CASE
-        WHEN n.state = 'merged' THEN helper.answer('merged', p_merged_into => n.successor)
+        WHEN n.state = 'merged' THEN helper.answer('merged', p_successor => n.successor)
         WHEN n.key_scheme <> p_key_scheme THEN
             helper.answer('key_mismatch', p_stored_scheme => n.key_scheme, p_configured_scheme => p_key_scheme)
         WHEN n.state = 'paused' THEN helper.answer('paused')
     END;
 END $$;
 
+-- Why such a server may not name anything here.
+CREATE FUNCTION helper.namespace_refusal(p_namespace text, p_key_scheme text) RETURNS helper.verdict LANGUAGE sql STABLE AS $$
+    SELECT coalesce(helper.move_refusal(p_namespace), helper.state_refusal(p_namespace, p_key_scheme))
+$$;
+
 -- A pause stops no read. One that uses no keys gives no key scheme.
 CREATE FUNCTION helper.reading_refusal(p_namespace text, p_key_scheme text)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_refusal helper.verdict;
 BEGIN
-    PERFORM FROM name_registry.namespaces
-    WHERE namespace = p_namespace AND (state = 'merged' OR key_scheme <> p_key_scheme);
+    -- The gate says so too, and readers of the outbox do not keep updating its row.
+    PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0 AND open_to = coalesce(p_key_scheme, open_to);
     IF FOUND THEN
-        RETURN helper.namespace_refusal(p_namespace, p_key_scheme);
+        RETURN NULL;
     END IF;
-    RETURN NULL;
+    v_refusal := coalesce(helper.absence_refusal(p_namespace), helper.state_refusal(p_namespace, p_key_scheme));
+    RETURN CASE WHEN v_refusal.outcome <> 'paused' THEN v_refusal END;
 END $$;

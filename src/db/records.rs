@@ -1,11 +1,12 @@
 //! The crate's types that several capabilities read from replies.
 
 use chrono::{DateTime, Utc};
+use uuid::Uuid;
 
 use super::{Label, SelectList, Verdict, labels, parsed, record};
 use crate::types::{
     Actor, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Hold, HoldAction, HoldRecord,
-    Namespace, Owner, Peer, Position, RequestId, Version, WorldId,
+    Namespace, Owner, Passport, Peer, Position, RequestId, Version, WorldId,
 };
 
 parsed! {
@@ -14,6 +15,7 @@ parsed! {
     Actor: |text: String| text.parse()?;
     RequestId: |text: String| text.parse()?;
     WorldId: |text: String| text.parse()?;
+    Passport: |number: Uuid| Self(number);
     Version: |number: i64| number.into();
     Position: |number: i64| number.into();
     ClaimKind: |label: Label| {
@@ -66,10 +68,11 @@ labels! {
     }
 }
 
-const CLAIM_KINDS: [(&str, ClaimKind); 16] = [
+const CLAIM_KINDS: [(&str, ClaimKind); 17] = [
     ("current", ClaimKind::Current),
     ("reserved", ClaimKind::Reserved),
     ("prepared", ClaimKind::Prepared),
+    ("shown", ClaimKind::Shown),
     ("former", ClaimKind::Former),
     ("vacated", ClaimKind::Vacated),
     ("promised", ClaimKind::Promised),

@@ -11,7 +11,7 @@ CREATE TYPE helper.outcome AS ENUM (
     'owner_exists', 'released', 'not_released', 'stale_version', 'request_mismatch', 'erased', 'quota_reached',
     'not_borne', 'no_free_tag', 'no_free_placeholder', 'not_held', 'paused', 'pending', 'revoked',
 
-    'key_mismatch', 'merged', 'unknown_consumer', 'lease_lost', 'unknown_prepared_claim'
+    'key_mismatch', 'merged', 'moving', 'moved', 'other_database', 'unknown_consumer', 'lease_lost', 'unknown_prepared_claim'
 );
 
 -- An owner, named from outside its namespace.
@@ -49,7 +49,9 @@ CREATE TYPE helper.verdict AS (
     -- When the hold or the cooldown that is in the way ends.
     until             timestamptz,
     current_version   bigint,
-    merged_into       text,
+    -- Where the namespace's owners are now, and in which database if that is another.
+    successor         text,
+    database          text,
     stored_scheme     text,
     configured_scheme text,
     unscreened_name   text,
@@ -63,7 +65,8 @@ CREATE FUNCTION helper.answer(
     p_outcome           helper.outcome,
     p_until             timestamptz DEFAULT NULL,
     p_current_version   bigint DEFAULT NULL,
-    p_merged_into       text DEFAULT NULL,
+    p_successor         text DEFAULT NULL,
+    p_database          text DEFAULT NULL,
     p_stored_scheme     text DEFAULT NULL,
     p_configured_scheme text DEFAULT NULL,
     p_unscreened_name   text DEFAULT NULL,
@@ -72,7 +75,7 @@ CREATE FUNCTION helper.answer(
     p_ends_at           timestamptz DEFAULT NULL
 ) RETURNS helper.verdict LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
-        p_outcome, p_until, p_current_version, p_merged_into, p_stored_scheme, p_configured_scheme, p_unscreened_name,
+        p_outcome, p_until, p_current_version, p_successor, p_database, p_stored_scheme, p_configured_scheme, p_unscreened_name,
         p_change, p_name, p_ends_at
     )::helper.verdict
 $$;

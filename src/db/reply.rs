@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::{Columns, Decode, Label, SelectList, record};
 use crate::name::NameError;
-use crate::types::{Error, Namespace, Outcome, Refusal, Result, Version};
+use crate::types::{Error, Namespace, Outcome, Refusal, Result, Version, WorldId};
 
 pub(crate) enum Verdict {
     Applied,
@@ -25,7 +25,8 @@ record! {
         outcome: Label,
         until: Option<DateTime<Utc>>,
         current_version: Option<Version>,
-        merged_into: Option<Namespace>,
+        successor: Option<Namespace>,
+        database: Option<WorldId>,
         stored_scheme: Option<String>,
         configured_scheme: Option<String>,
         unscreened_name: Option<String>,
@@ -66,7 +67,7 @@ impl VerdictColumns {
             "no_free_tag" => Refusal::NoFreeTag.into(),
             "no_free_placeholder" => Refusal::NoFreePlaceholder.into(),
             "not_held" => Refusal::NotHeld.into(),
-            "paused" => Refusal::Paused.into(),
+            "paused" | "moving" => Refusal::Paused.into(),
             "pending" => Refusal::Pending.into(),
             "revoked" => Refusal::Revoked.into(),
 
@@ -74,7 +75,11 @@ impl VerdictColumns {
                 stored: given(self.stored_scheme)?,
                 configured: given(self.configured_scheme)?,
             },
-            "merged" => Error::Merged { into: given(self.merged_into)? },
+            "merged" => Error::Merged { into: given(self.successor)? },
+            "moved" => {
+                Error::Moved { database: given(self.database)?, namespace: given(self.successor)? }
+            }
+            "other_database" => Error::OtherDatabase,
             "unknown_consumer" => Error::UnknownConsumer,
             "lease_lost" => Error::LeaseLost,
             "unknown_prepared_claim" => Error::UnknownPreparedClaim,

@@ -11,6 +11,12 @@ DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_is_first boolean := false;
 BEGIN
+    -- Meanwhile the host copies its own tables, and the marks must go with the work. Other databases keep marks too.
+    verdict := helper.refusal_or_hold_off_moves(p_namespace);
+    IF verdict.outcome IS NOT NULL AND (helper.move_of(p_namespace)).stage = 'leaving' THEN
+        RETURN;
+    END IF;
+
     -- A snapshot that is older than the sweep of a mark still shows the mark.
     PERFORM FROM name_registry.effects WHERE namespace = p_namespace AND position = p_position AND effect = p_effect;
     IF NOT FOUND THEN

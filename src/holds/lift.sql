@@ -31,6 +31,13 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
+    -- A departure has taken the bars along.
+    PERFORM FROM name_registry.claims
+    WHERE namespace = p_namespace AND owner = p_party.owner AND (p_kind = 'barred' AND destination IS NOT NULL) IS TRUE;
+    IF FOUND THEN
+        RETURN helper.answer('pending');
+    END IF;
+
     -- A sale cannot be called off while a world may still admit its name.
     PERFORM FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_name_key
     HAVING bool_or(kind = 'prepared')

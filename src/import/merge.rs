@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use chrono::{DateTime, Utc};
 use diesel::PgConnection;
 
-use super::Import;
 use super::staging::{Staged, Stager};
 use super::step::read_committed;
+use super::{Import, ImportError};
 use crate::db::{Label, call, record};
 use crate::types::{InvalidInput, Namespace, Owner, Result};
 
@@ -31,6 +31,13 @@ record! {
     }
 }
 
+record! {
+    struct MappedId {
+        old: Owner,
+        new: Owner,
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Arrival {
     InPlan,
@@ -47,6 +54,36 @@ impl Source<'_> {
         self.for_each_page(conn, import, |conn, page| {
             page.iter().try_for_each(|owner| self.stage(conn, stager, owner, Arrival::InPlan))
         })
+    }
+
+    /// Owners that came after the plan would otherwise get ids of another sort than the rest.
+    pub(super) fn check_mapping(
+        &self,
+        conn: &mut PgConnection,
+        import: &Import<'_>,
+        job: &str,
+    ) -> Result<()> {
+        let mut after = None::<Owner>;
+        loop {
+            let next = call!(import_mapped_ids(
+                namespace = &import.target,
+                job = job,
+                source = &self.namespace,
+                after = after.as_ref().map_or("", Owner::as_str),
+                limit = ROWS_PER_PAGE
+            ));
+            after = None;
+            for MappedId { old, new: planned } in import.read(conn, next)? {
+                let mapped = (self.map_id)(&old)?;
+                if mapped != planned {
+                    return Err(ImportError::OtherMapping { owner: old, planned, mapped }.into());
+                }
+                after = Some(old);
+            }
+            if after.is_none() {
+                return Ok(());
+            }
+        }
     }
 
     /// Returns whether any owner is not as the plan has it.
@@ -107,9 +144,11 @@ impl Source<'_> {
     ) -> Result<()> {
         // An owner that has moved away or been erased has no name, and does not come.
         let Some(name) = &row.name else { return Ok(()) };
+        let id = Some((self.map_id)(&row.owner.parse()?)?.to_string());
         let incoming = Staged {
             origin: if row.state.0 == "released" { "released" } else { "current" },
-            owner: Some((self.map_id)(&row.owner.parse()?)?.to_string()),
+            owner: id.clone(),
+            mapped_as: id,
             peer_namespace: Some(self.namespace.to_string()),
             peer_owner: Some(row.owner.clone()),
             version: Some(row.version),

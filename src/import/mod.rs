@@ -48,23 +48,13 @@ use self::staging::Stager;
 use crate::db::{Arg, Routine, call, composite, record, stems};
 use crate::registry::PgNameRegistry;
 use crate::types::{Error, Field, InvalidInput, Namespace, Owner, Result, Rules};
-pub use crate::types::{ImportError, Stage};
+pub use crate::types::{ImportError, Progress, Stage};
 
 const DEFAULT_BATCH_SIZE: i32 = 5_000;
 const MAX_BATCH_SIZE: usize = 100_000;
 
 /// Statistics from a near-empty table do more harm than none.
 const ROWS_WORTH_ANALYSING: u64 = 10_000;
-
-/// How far [`Import::apply`] has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The rows that are done with, counting earlier attempts.
-    pub done: u64,
-    /// All the rows that the plan brings in.
-    pub total: u64,
-}
 
 record! {
     struct Opened {
@@ -247,7 +237,8 @@ impl<'a> Import<'a> {
     /// # Errors
     ///
     /// [`ImportError::IdClashes`] and [`ImportError::TooFewPlaceholders`], as the summary
-    /// foretells; [`Pending`](crate::Refusal::Pending) while a source has a prepared claim;
+    /// foretells; [`ImportError::OtherMapping`] when `map_id` is not the one that the plan was made
+    /// with; [`Pending`](crate::Refusal::Pending) while a source has a prepared claim;
     /// [`LockTimeout`](Error::LockTimeout) when a transaction stayed in the way of eight attempts
     /// at one step.
     pub fn apply(
@@ -256,6 +247,7 @@ impl<'a> Import<'a> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Summary> {
         let job = &*self.job(conn)?;
+        self.sources.iter().try_for_each(|source| source.check_mapping(conn, self, job))?;
         let opening = call!(import_begin(
             namespace = &self.target,
             job = job,

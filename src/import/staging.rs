@@ -52,6 +52,7 @@ pub(super) struct Staged<'a> {
     pub(super) look_key: Option<String>,
     pub(super) peer_namespace: Option<String>,
     pub(super) peer_owner: Option<String>,
+    pub(super) mapped_as: Option<String>,
     pub(super) version: Option<i64>,
     pub(super) renamed_at: Option<DateTime<Utc>>,
     pub(super) needs_name: bool,

@@ -1,20 +1,11 @@
 //! Running one step of a job, and why it can do nothing.
 
-use std::time::Duration;
-
 use diesel::PgConnection;
 
 use super::{Import, ImportError, Stage};
-use crate::db::{
-    Call, Columns, Decode, Driver, Label, Op, Routine, SelectList, Trace, Verdict, block_on,
-    labels, record, run,
-};
-use crate::retry::giving_way;
+use crate::db::{Call, Decode, Label, Op, Routine, Trace, Verdict, block_on, labels, record, run};
+use crate::steps::Work;
 use crate::types::{Error, Namespace, Result};
-
-/// How long a step waits for the writers in flight at first. PostgreSQL looks for a deadlock after a
-/// second, and might end it at a player's cost.
-const FIRST_WAIT: Duration = Duration::from_millis(750);
 
 labels! {
     Stage {
@@ -64,27 +55,18 @@ impl Stop {
     }
 }
 
-/// A row of a step that has results.
-struct Stepped<T> {
-    stop: Option<Stop>,
-    value: Option<T>,
-}
-
-impl<T: Decode> Decode for Stepped<T> {
-    fn select(list: &mut SelectList) {
-        list.field("stop", |row: &Self| &row.stop);
-        list.field("value", |row: &Self| &row.value);
-    }
-
-    fn read(columns: &mut Columns) -> Result<Option<Self>> {
-        Ok(Some(Self { stop: Stop::read(columns)?, value: T::read(columns)? }))
+record! {
+    /// A row of a step that has results.
+    struct Stepped<T> {
+        stop: Option<Stop>,
+        value: Option<T>,
     }
 }
 
 impl Import<'_> {
     /// For a step that has no result.
     pub(super) fn step(&self, conn: &mut PgConnection, routine: &Routine) -> Result<()> {
-        self.run_step(conn, routine, |call| call.row(Stop::check))
+        self.run_step(conn, routine, |call| call.row(|stop| committing(Stop::check(stop))))?
     }
 
     pub(super) fn step_for<T: Decode>(
@@ -103,32 +85,23 @@ impl Import<'_> {
         self.run_step(conn, routine, |call| {
             call.rows(|rows: Vec<Stepped<T>>| {
                 let value = |row: Stepped<T>| Stop::check(row.stop).map(|()| row.value).transpose();
-                rows.into_iter().filter_map(value).collect()
+                committing(rows.into_iter().filter_map(value).collect())
             })
-        })
+        })?
     }
 
-    /// Each step commits by itself, which makes a pause visible and a job resumable, and must see
-    /// what the writers that it waited for did, whatever the connection's own isolation level is.
     fn run_step<T>(
         &self,
         conn: &mut PgConnection,
         routine: &Routine,
-        op: impl Fn(Call) -> Op<T>,
+        op: impl Fn(Call) -> Op<T> + Copy,
     ) -> Result<T> {
-        if conn.nesting()?.is_in_transaction() {
-            return Err(Error::InTransaction);
-        }
-        block_on(giving_way(conn, async |conn, attempt| {
-            // Players queue behind a step that waits, and must have time left when it has run.
-            let wait_limit = (FIRST_WAIT * attempt).min(self.rules.wait_limit / 2);
-            let op = op(routine.clone().within(wait_limit));
-            read_committed(conn, |conn| match ask(conn, &self.target, op) {
-                // A step that stops may have cleared up, and that must commit.
-                Err(stop @ Error::Import(_)) => Ok(Err(stop)),
-                other => other.map(Ok),
-            })?
-        }))
+        let work = Work {
+            operation: "import",
+            namespace: &self.target,
+            wait_limit: self.rules.wait_limit,
+        };
+        block_on(work.step(conn, routine, op))
     }
 
     /// For a routine that only reads.
@@ -138,6 +111,14 @@ impl Import<'_> {
         routine: Routine,
     ) -> Result<Vec<T>> {
         ask(conn, &self.target, routine.within(self.rules.wait_limit).rows(Ok))
+    }
+}
+
+/// A step that stops may have cleared up, and that must commit.
+fn committing<T>(result: Result<T>) -> Result<Result<T>> {
+    match result {
+        Err(stop @ Error::Import(_)) => Ok(Err(stop)),
+        other => other.map(Ok),
     }
 }
 

@@ -13,6 +13,7 @@ diesel::table! {
         look_key -> Nullable<Text>,
         peer_namespace -> Nullable<Text>,
         peer_owner -> Nullable<Text>,
+        mapped_as -> Nullable<Text>,
         version -> Nullable<BigInt>,
         renamed_at -> Nullable<Timestamptz>,
         needs_name -> Bool,

@@ -2,6 +2,7 @@
 
 mod transfer;
 
+pub(crate) use self::transfer::Terms;
 pub use self::transfer::{Transfer, Transferred};
 use crate::db::{
     Fingerprint, HoldRule, Op, Reply, Role, Screening, Wanted, call, cooldown, subject_arg,

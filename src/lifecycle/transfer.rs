@@ -61,7 +61,8 @@ pub struct Transferred {
 record! { Transferred { departure, arrival } }
 
 operations! {
-    /// Moves an owner to another namespace of this database. It is never in both or in neither. Its
+    /// Moves an owner to another namespace of this database. For another database, see [`depart`](Self::depart). The
+    /// owner is never in both or in neither. Its
     /// cooldown and bars go with it, and the name that it leaves is held as after a release. What
     /// is held for it in the target stays so under its new id. Unless it is given a name, it takes
     /// a second round trip.

@@ -27,6 +27,16 @@ DECLARE
     v_departure helper.change;
     v_arrival   helper.change;
 BEGIN
+    -- This database would start a second world of that name.
+    PERFORM FROM name_registry.namespaces WHERE namespace = p_target;
+    IF NOT FOUND THEN
+        PERFORM FROM name_registry.changes WHERE peer_namespace = p_target AND peer_owner > '' LIMIT 1;
+        IF FOUND THEN
+            verdict := coalesce(helper.absence_refusal(p_namespace), helper.answer('other_database'));
+            RETURN;
+        END IF;
+    END IF;
+
     v_arriving.reason := p_subject.reason;
     v_arriving.its_holds := helper.holds_kept_for(p_namespace, p_subject.owner);
     verdict := (
@@ -50,7 +60,7 @@ BEGIN
     IF v_first.outcome = 'replayed' THEN
         v_departure := v_first.change;
         v_arrival := helper.change_at((v_departure.peer).namespace, (v_departure.peer).owner, v_departure.version);
-        verdict := CASE WHEN v_arrival.version IS NULL THEN helper.answer('erased') ELSE helper.answer('replayed') END;
+        verdict := CASE WHEN v_arrival.version IS NULL THEN coalesce(verdict, helper.answer('erased')) ELSE helper.answer('replayed') END;
         value := CASE WHEN v_arrival.version IS NOT NULL THEN ROW(v_departure, v_arrival)::helper.transferred END;
         RETURN;
     END IF;

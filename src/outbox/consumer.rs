@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
 use super::{Event, NUMBERED_AT_ONCE};
-use crate::db::{Call, Op, Verdict, call, parsed, record};
+use crate::db::{Call, Op, Reply, Verdict, call, parsed, record};
 use crate::registry::operations;
 use crate::types::{Field, Namespace, Position, Result, Rules, check_limit, single_id};
 
@@ -128,8 +128,8 @@ operations! {
         in &consumer.namespace => unsubscribe(self.rules(&consumer.namespace), consumer)
     }
 
-    /// Leases the consumer's next changes to this worker. `None` when there are none, or while
-    /// another worker has a lease.
+    /// Leases the consumer's next changes to this worker. `None` when there are none, while
+    /// another worker has a lease, and while the namespace [moves](crate::worlds).
     ///
     /// # Errors
     ///
@@ -162,8 +162,12 @@ operations! {
 
 fn subscribe(rules: &Rules, consumer: &Consumer, start: Start) -> Op<()> {
     fn until_registered(call: Call) -> Op<()> {
-        call.clone().then(|is_registered| {
-            Ok(if is_registered { Op::ready(()) } else { until_registered(call) })
+        call.clone().then(|reply: Reply<bool>| {
+            Ok(if reply.into_item().transpose()? == Some(true) {
+                Op::ready(())
+            } else {
+                until_registered(call)
+            })
         })
     }
 

@@ -8,40 +8,51 @@ CREATE FUNCTION routine.subscribe(
     p_consumer   text,
     p_from_now   boolean,
     p_limit      integer,
-    p_deadline   timestamptz
-) RETURNS boolean LANGUAGE plpgsql AS $$
+    p_deadline   timestamptz,
+    OUT verdict  helper.verdict,
+    OUT value    boolean
+) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_position bigint;
 BEGIN
+    value := true;
     PERFORM FROM name_registry.consumers WHERE namespace = p_namespace AND consumer = p_consumer;
     IF FOUND THEN
+        verdict := helper.absence_refusal(p_namespace);
         PERFORM helper.await_standby_at_commit(p_namespace);
-        RETURN true;
+        RETURN;
     END IF;
 
     PERFORM helper.ensure_namespace(p_namespace, p_key_scheme), helper.keep_deadline(p_deadline);
     -- Really updated, so that retention waits and, from an older snapshot, cannot miss the consumer.
     UPDATE name_registry.namespaces SET last_position = last_position WHERE namespace = p_namespace
     RETURNING dropped_through INTO v_position;
+    verdict := helper.move_refusal(p_namespace);
 
-    IF p_from_now THEN
+    IF verdict.outcome IS NOT NULL THEN
+        RETURN;
+    ELSIF p_from_now THEN
         IF helper.number_changes(p_namespace, p_limit) = p_limit THEN
-            RETURN false;
+            value := false;
+            RETURN;
         END IF;
         v_position := helper.last_position(p_namespace);
     END IF;
 
     INSERT INTO name_registry.consumers (namespace, consumer, position) VALUES (p_namespace, p_consumer, v_position)
     ON CONFLICT DO NOTHING;
-    RETURN true;
 END $$;
 
 CREATE FUNCTION routine.unsubscribe(p_namespace text, p_consumer text, p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
+    v_refusal  helper.verdict := helper.refusal_or_hold_off_moves(p_namespace);
 BEGIN
+    IF v_refusal.outcome IS NOT NULL THEN
+        RETURN v_refusal;
+    END IF;
     DELETE FROM name_registry.consumers WHERE namespace = p_namespace AND consumer = p_consumer;
     PERFORM helper.await_standby_at_commit(p_namespace);
     RETURN helper.answer('applied');
@@ -62,8 +73,11 @@ DECLARE
 BEGIN
     SELECT position, leased_until INTO v_position, v_until FROM name_registry.consumers
     WHERE namespace = p_namespace AND consumer = p_consumer;
-    IF NOT FOUND THEN
-        verdict := helper.answer('unknown_consumer');
+    verdict := coalesce(helper.move_refusal(p_namespace), CASE WHEN NOT FOUND THEN helper.answer('unknown_consumer') END);
+    -- A worker's loop goes on through a move, until it is told where to turn.
+    IF verdict.outcome = 'moving' THEN
+        RETURN;
+    ELSIF verdict.outcome IS NOT NULL THEN
         RETURN NEXT;
         RETURN;
     ELSIF v_until > clock_timestamp() THEN
@@ -104,7 +118,11 @@ CREATE FUNCTION routine.end_lease(p_namespace text, p_consumer text, p_lease uui
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
+    v_refusal  helper.verdict := helper.refusal_or_hold_off_moves(p_namespace);
 BEGIN
+    IF v_refusal.outcome IS NOT NULL THEN
+        RETURN v_refusal;
+    END IF;
     PERFORM helper.await_standby_at_commit(p_namespace);
     UPDATE name_registry.consumers SET position = greatest(position, p_through), lease = NULL, leased_until = NULL
     WHERE namespace = p_namespace AND consumer = p_consumer AND lease = p_lease;

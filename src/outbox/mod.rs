@@ -33,7 +33,7 @@
 mod consumer;
 
 pub use self::consumer::{Batch, Consumer, ConsumerId, ConsumerLag, Start};
-use crate::db::{Call, KeptPositions, Op, call, record};
+use crate::db::{Call, KeptPositions, Op, Verdict, call, record};
 use crate::registry::operations;
 pub use crate::types::Position;
 use crate::types::{Change, Namespace, Result, Rules, check_limit};
@@ -93,8 +93,11 @@ fn read_events(
         limit = check_limit(limit)?
     ));
     let op = call.within(rules.wait_limit).rows(|rows: Vec<EventRow>| {
-        let event = |row: EventRow| row.gap.map(|kept| Err(kept.into_gap())).or(row.event.map(Ok));
-        rows.into_iter().filter_map(event).collect()
+        let event = |row: EventRow| {
+            Verdict::check(row.verdict)?;
+            row.gap.map_or(Ok(row.event), |kept| Err(kept.into_gap()))
+        };
+        rows.into_iter().filter_map(|row| event(row).transpose()).collect()
     });
     Ok(op.alone())
 }
@@ -102,12 +105,14 @@ fn read_events(
 record! { Event { position, change } }
 record! {
     struct EventRow {
+        verdict: Option<Verdict>,
         gap: Option<KeptPositions>,
         event: Option<Event>,
     }
 }
 record! {
     struct Numbered {
+        verdict: Option<Verdict>,
         head: Position,
         has_backlog: bool,
     }
@@ -115,7 +120,8 @@ record! {
 
 fn outbox_head(rules: &Rules, namespace: &Namespace) -> Op<Position> {
     fn until_numbered(call: Call) -> Op<Position> {
-        call.clone().then(|Numbered { head, has_backlog }| {
+        call.clone().then(|Numbered { verdict, head, has_backlog }| {
+            Verdict::check(verdict)?;
             Ok(if has_backlog { until_numbered(call) } else { Op::ready(head) })
         })
     }

@@ -23,6 +23,9 @@ BEGIN
     END IF;
 
     SELECT last_position INTO v_last FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
+    IF (helper.move_refusal(p_namespace)).outcome IS NOT NULL THEN
+        RETURN 0;
+    END IF;
     v_rows := ARRAY(
         SELECT ctid FROM name_registry.changes WHERE namespace = p_namespace AND position IS NULL
         ORDER BY changed_at LIMIT p_limit

@@ -2,7 +2,7 @@
 
 -- The changes after a position or, if it is not one of them, the positions that can be read from.
 CREATE FUNCTION routine.read_events(p_namespace text, p_after bigint, p_limit integer, p_deadline timestamptz)
-RETURNS TABLE (gap helper.kept_positions, event helper.event) LANGUAGE plpgsql AS $$
+RETURNS TABLE (verdict helper.verdict, gap helper.kept_positions, event helper.event) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_events   helper.event[] := '{}';
@@ -16,7 +16,8 @@ BEGIN
     -- Read afterwards, because retention may have dropped some of them meanwhile.
     SELECT coalesce(max(dropped_through), 0), coalesce(max(last_position), 0) INTO v_kept
     FROM name_registry.namespaces WHERE namespace = p_namespace;
-    IF p_after NOT BETWEEN v_kept.oldest AND v_kept.newest THEN
+    verdict := helper.absence_refusal(p_namespace);
+    IF verdict.outcome IS NOT NULL OR p_after NOT BETWEEN v_kept.oldest AND v_kept.newest THEN
         gap := v_kept;
         RETURN NEXT;
         RETURN;
@@ -33,6 +34,7 @@ CREATE FUNCTION routine.outbox_head(
     p_namespace     text,
     p_limit         integer,
     p_deadline      timestamptz,
+    OUT verdict     helper.verdict,
     OUT head        bigint,
     OUT has_backlog boolean
 ) LANGUAGE plpgsql AS $$
@@ -41,5 +43,6 @@ DECLARE
 BEGIN
     has_backlog := current_setting('transaction_read_only') = 'off' AND helper.number_changes(p_namespace, p_limit) = p_limit;
     head := helper.last_position(p_namespace);
+    verdict := helper.absence_refusal(p_namespace);
     PERFORM helper.await_standby_at_commit(p_namespace);
 END $$;

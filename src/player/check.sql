@@ -43,7 +43,7 @@ BEGIN
         FROM unnest(p_name_keys, p_look_keys, p_patterns) AS candidates (name_key, look_key, pattern)
     LOOP
         verdict := routine.check_name(p_namespace, p_key_scheme, v, p_deadline);
-        CONTINUE WHEN verdict.outcome IN ('taken', 'held', 'no_free_tag');
+        CONTINUE WHEN verdict.outcome IN ('taken', 'held', 'pending', 'no_free_tag');
         value := v.name_key;
         RETURN NEXT;
         p_limit := p_limit - 1;

@@ -1,3 +1,4 @@
+-- With a world, it prepares the name for that instead of giving it.
 CREATE FUNCTION routine.claim(
     p_namespace  text,
     p_key_scheme text,
@@ -6,7 +7,8 @@ CREATE FUNCTION routine.claim(
     p_wanted     helper.wanted,
     p_cooldown   interval,
     p_hold       helper.hold_rule,
-    p_deadline   timestamptz
+    p_deadline   timestamptz,
+    p_world      helper.world DEFAULT NULL
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -38,6 +40,8 @@ BEGIN
     v_verdict := helper.naming_refusal(p_subject, o, p_wanted, v_rights, p_cooldown);
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
+    ELSIF p_world.id IS NOT NULL THEN
+        RETURN helper.prepare_name(p_namespace, p_subject, p_request, p_wanted, p_world);
     END IF;
     RETURN helper.end_write(
         p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, p_wanted, v_rights, p_hold, p_cooldown)

@@ -1,5 +1,5 @@
--- Checks everything again that can have changed since the reservation, and gives the owner its name. A claim that is
--- to be prepared for a world stops short of that, with its locks held and the answer 'available'.
+-- Checks everything again that can have changed since the reservation, and gives the owner its name. With a world, it
+-- prepares the name for that instead.
 CREATE FUNCTION routine.commit(
     p_namespace    text,
     p_key_scheme   text,
@@ -10,7 +10,7 @@ CREATE FUNCTION routine.commit(
     p_hold         helper.hold_rule,
     p_screening    helper.screening,
     p_deadline     timestamptz,
-    p_is_preparing boolean DEFAULT false
+    p_world        helper.world DEFAULT NULL
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -51,8 +51,8 @@ BEGIN
     v_verdict := helper.naming_refusal(p_subject, o, v_wanted, v_rights, p_cooldown);
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
-    ELSIF p_is_preparing THEN
-        RETURN helper.answer('available', p_name => v.name);
+    ELSIF p_world.id IS NOT NULL THEN
+        RETURN helper.prepare_name(p_namespace, p_subject, p_request, v_wanted, p_world);
     END IF;
     RETURN helper.end_write(
         p_namespace, p_request, p_subject.owner, helper.take_name(p_subject, o, v_wanted, v_rights, p_hold, p_cooldown)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::db::{Op, call};
+use crate::db::{Op, Reply, call};
 use crate::registry::operations;
 use crate::types::{Actor, Field, InvalidInput, Namespace, Refusal, Result, Rules};
 
@@ -66,7 +66,8 @@ fn throttle(rules: &Rules, namespace: &Namespace, actor: &Actor, limit: &RateLim
         attempts = limit.attempts,
         step = limit.step,
     ));
-    let op = call.within(rules.wait_limit).row(|wait: Option<Duration>| {
+    let op = call.within(rules.wait_limit).row(|reply: Reply<Duration>| {
+        let wait = reply.into_item().transpose()?;
         wait.map_or(Ok(()), |retry_after| Err(Refusal::RateLimited { retry_after }.into()))
     });
     op.alone()

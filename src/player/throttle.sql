@@ -7,18 +7,23 @@ CREATE FUNCTION routine.throttle(
     p_action     text,
     p_attempts   integer,
     p_step       interval,
-    p_deadline   timestamptz
-) RETURNS interval LANGUAGE plpgsql AS $$
+    p_deadline   timestamptz,
+    OUT verdict  helper.verdict,
+    OUT value    interval
+) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     v_rested_at timestamptz;
     v_now       timestamptz;
-    v_wait      interval;
 BEGIN
     -- The sweeper finds its work by namespace.
-    PERFORM FROM name_registry.namespaces WHERE namespace = p_namespace;
+    PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0 AND open_to IS NOT NULL;
     IF NOT FOUND THEN
         PERFORM helper.ensure_namespace(p_namespace, p_key_scheme), helper.keep_deadline(p_deadline);
+        verdict := helper.move_refusal(p_namespace);
+        IF verdict.outcome IS NOT NULL THEN
+            RETURN;
+        END IF;
     END IF;
 
     INSERT INTO name_registry.rates AS r VALUES (p_namespace, p_actor, p_action, '-infinity')
@@ -27,12 +32,8 @@ BEGIN
 
     v_now := clock_timestamp();
     v_rested_at := greatest(v_rested_at, v_now) + p_step;
-    v_wait := (v_rested_at - p_step * p_attempts) - v_now;
-    IF v_wait > interval '0' THEN
-        RETURN v_wait;
+    value := nullif(greatest((v_rested_at - p_step * p_attempts) - v_now, '0'), '0');
+    IF value IS NULL THEN
+        UPDATE name_registry.rates SET rested_at = v_rested_at WHERE namespace = p_namespace AND actor = p_actor AND action = p_action;
     END IF;
-
-    UPDATE name_registry.rates SET rested_at = v_rested_at
-    WHERE namespace = p_namespace AND actor = p_actor AND action = p_action;
-    RETURN NULL;
 END $$;

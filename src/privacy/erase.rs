@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::columns;
 use crate::db::{Op, Verdict, call, record};
 use crate::registry::{Rulebook, operations};
-use crate::types::{Actor, Change, Namespace, Owner, Peer, Result, Rules};
+use crate::types::{Actor, Change, Namespace, Owner, Passport, Peer, Result, Rules};
 
 /// What the erasure of an account did. It derefs to its changes, and iterates over them.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,6 +16,9 @@ pub struct Erasure {
     pub changes: Vec<Change>,
     /// The listed owners that the registry has never had.
     pub unknown: Vec<Peer>,
+    /// Those of the owners that have been in other databases too. Ask each of these for
+    /// [`ids_with`](crate::PgNameRegistry::ids_with) them, and erase those ids there.
+    pub passports: Vec<Passport>,
 }
 
 impl Deref for Erasure {
@@ -45,13 +48,15 @@ impl<'a> IntoIterator for &'a Erasure {
 }
 
 operations! {
-    /// Erases an owner's names for good, under every id that it has had, and frees them. Returns a
+    /// Erases an owner's names for good, under every id that it has had in this database, and frees them. Returns a
     /// change of kind [`Erased`](crate::ChangeKind::Erased) for each of those ids, which the outbox
     /// delivers too.
     ///
     /// Its changes keep their positions and lose their names, actors and reasons. Its requests
     /// replay as [`Erased`](crate::Refusal::Erased). Its id stays, and cannot be created again. A staff
     /// block on a name that it once had stays too, without its reason.
+    ///
+    /// If the owner has been in other databases too, its [export](crate::privacy::Export::passports) says so.
     ///
     /// Erasing again changes nothing and returns no change, so it takes no request id.
     ///
@@ -101,6 +106,7 @@ record! {
         verdict: Option<Verdict>,
         change: Option<Change>,
         unknown: Option<Peer>,
+        passport: Option<Passport>,
     }
 }
 
@@ -114,11 +120,13 @@ fn erase<T: 'static>(
     let call =
         call!(erase(actor = account.map(Actor::as_str), namespaces = namespaces, owners = ids));
     Ok(call.within(rules.wait_limit).rows(move |rows: Vec<ErasureRow>| {
-        let mut erasure = Erasure { changes: Vec::new(), unknown: Vec::new() };
+        let mut erasure =
+            Erasure { changes: Vec::new(), unknown: Vec::new(), passports: Vec::new() };
         for row in rows {
             Verdict::check(row.verdict)?;
             erasure.changes.extend(row.change);
             erasure.unknown.extend(row.unknown);
+            erasure.passports.extend(row.passport);
         }
         Ok(finish(erasure))
     }))

@@ -19,14 +19,20 @@ BEGIN
     PERFORM helper.lock_across(v_locks, p_deadline);
 
     FOREACH v_namespace IN ARRAY v_places LOOP
-        -- An import under way could bring a name back. A merged namespace can still be erased from.
-        IF (helper.namespace_refusal(v_namespace, NULL)).outcome = 'paused' THEN
+        -- An import or a move under way could bring a name back. A merged namespace can still be erased from.
+        IF (helper.state_refusal(v_namespace, NULL)).outcome = 'paused' OR (helper.move_of(v_namespace)).stage NOT IN ('here', 'gone') THEN
             RETURN helper.answer('paused');
         END IF;
         -- Numbering and retention write to old changes too, in another order.
         PERFORM FROM routine.lock_outbox(v_namespace, p_deadline);
     END LOOP;
     PERFORM helper.keep_deadline(p_deadline);
+
+    -- The account's rows may be among those that are still to come.
+    PERFORM FROM name_registry.moves WHERE stage = 'arriving' AND p_actor IS NOT NULL;
+    IF FOUND THEN
+        RETURN helper.answer('paused');
+    END IF;
 
     FOREACH v_namespace IN ARRAY p_homes LOOP
         PERFORM FROM name_registry.claims WHERE namespace = v_namespace AND actor = p_actor AND kind = 'prepared';
@@ -38,9 +44,9 @@ BEGIN
 END $$;
 
 -- Erases the owners under all their ids, and the account if one is given. Without an account, an unknown owner
--- is a refusal. Each row has a refusal, a change or a listed owner that is unknown.
+-- is a refusal. Each row has a refusal, a change, a listed owner that is unknown, or a passport.
 CREATE FUNCTION routine.erase(p_actor text, p_namespaces text[], p_owners text[], p_deadline timestamptz)
-RETURNS TABLE (verdict helper.verdict, change helper.change, unknown helper.peer) LANGUAGE plpgsql AS $$
+RETURNS TABLE (verdict helper.verdict, change helper.change, unknown helper.peer, passport uuid) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     v_homes     text[] := helper.namespaces_of(p_actor);
@@ -56,8 +62,9 @@ BEGIN
         RAISE serialization_failure USING MESSAGE = 'an owner moved while it was being erased';
     END IF;
     verdict := coalesce(
+        CASE WHEN p_actor IS NULL THEN helper.absence_refusal(p_namespaces[1]) END,
         v_refusal,
-        (SELECT helper.answer('pending') FROM unnest(v_ids) AS id WHERE helper.is_pending(id) LIMIT 1),
+        (SELECT helper.answer('pending') FROM unnest(v_ids) AS id WHERE helper.waits_for_a_world(id) LIMIT 1),
         CASE WHEN p_actor IS NULL AND cardinality(v_unknown) > 0 THEN helper.answer('unknown_owner') END
     );
     IF verdict.outcome IS NOT NULL THEN
@@ -79,6 +86,10 @@ BEGIN
 
     change := NULL;
     FOREACH unknown IN ARRAY v_unknown LOOP
+        RETURN NEXT;
+    END LOOP;
+    unknown := NULL;
+    FOREACH passport IN ARRAY helper.passports_of(v_ids) LOOP
         RETURN NEXT;
     END LOOP;
 END $$;

@@ -3,10 +3,10 @@
 use chrono::{DateTime, Utc};
 
 use super::columns;
-use crate::db::{Op, call, record};
+use crate::db::{Op, Verdict, call, record};
 use crate::registry::{Rulebook, operations};
 use crate::types::{
-    Actor, Change, Claim, HoldRecord, Namespace, Owner, Peer, Refusal, RequestId, Result,
+    Actor, Change, Claim, HoldRecord, Namespace, Owner, Passport, Peer, Refusal, RequestId, Result,
 };
 
 /// Everything kept about some owners, and about an account. It is for a player, so it names no other
@@ -28,6 +28,9 @@ pub struct Export {
     pub rates: Vec<KeptRate>,
     /// The listed owners that the registry has never had.
     pub unknown: Vec<Peer>,
+    /// Those of the owners that have been in other databases too. Ask each of these for
+    /// [`ids_with`](crate::PgNameRegistry::ids_with) them, to export or erase the rest.
+    pub passports: Vec<Passport>,
 }
 
 /// The record of a request.
@@ -87,6 +90,8 @@ record! {
         request: Option<KeptRequest>,
         rate: Option<KeptRate>,
         unknown: Option<Peer>,
+        passport: Option<Passport>,
+        verdict: Option<Verdict>,
     }
 }
 
@@ -103,7 +108,7 @@ fn export(
     };
     let call =
         call!(export(actor = account.map(Actor::as_str), namespaces = namespaces, owners = ids));
-    Ok(call.within(rules.wait_limit).rows(move |rows| match gather(rows) {
+    Ok(call.within(rules.wait_limit).rows(move |rows| match gather(rows)? {
         export if is_of_one_owner && !export.unknown.is_empty() => {
             Err(Refusal::UnknownOwner.into())
         }
@@ -111,7 +116,7 @@ fn export(
     }))
 }
 
-fn gather(rows: Vec<ExportRow>) -> Export {
+fn gather(rows: Vec<ExportRow>) -> Result<Export> {
     let mut export = Export {
         claims: Vec::new(),
         changes: Vec::new(),
@@ -119,8 +124,11 @@ fn gather(rows: Vec<ExportRow>) -> Export {
         requests: Vec::new(),
         rates: Vec::new(),
         unknown: Vec::new(),
+        passports: Vec::new(),
     };
     for row in rows {
+        Verdict::check(row.verdict)?;
+        export.passports.extend(row.passport);
         export.claims.extend(row.claim.filter(|claim| !export.claims.contains(claim)));
         export.changes.extend(row.change);
         export.hold_records.extend(row.hold_record);
@@ -136,5 +144,5 @@ fn gather(rows: Vec<ExportRow>) -> Export {
     export.changes.dedup();
     export.hold_records.sort_by_key(|record| (record.recorded_at, record.id));
     export.hold_records.dedup();
-    export
+    Ok(export)
 }

@@ -10,7 +10,9 @@ CREATE TYPE helper.exported AS (
     hold_record helper.hold_record,
     request     helper.kept_request,
     rate        helper.kept_rate,
-    unknown     helper.peer
+    unknown     helper.peer,
+    passport    uuid,
+    verdict     helper.verdict
 );
 
 -- What one namespace keeps about an owner or about an account. `p_exporter` is the account that may be named,
@@ -29,7 +31,9 @@ BEGIN
         UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND coalesce(placed_by, charged_to) = p_account
         UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND hold_account = p_account
     LOOP
-        RETURN NEXT ROW(helper.for_a_player(helper.claim_as_right(v_claim), p_exporter), NULL, NULL, NULL, NULL, NULL)::helper.exported;
+        RETURN NEXT ROW(
+            helper.for_a_player(helper.claim_as_right(v_claim), p_exporter), NULL, NULL, NULL, NULL, NULL, NULL, NULL
+        )::helper.exported;
     END LOOP;
 
     FOR v_change IN
@@ -38,7 +42,7 @@ BEGIN
     LOOP
         v_change.actor := CASE WHEN v_change.actor = p_exporter THEN p_exporter END;
         v_change.reason := NULL;
-        RETURN NEXT ROW(NULL, helper.as_change(v_change), NULL, NULL, NULL, NULL)::helper.exported;
+        RETURN NEXT ROW(NULL, helper.as_change(v_change), NULL, NULL, NULL, NULL, NULL, NULL)::helper.exported;
     END LOOP;
 
     FOR v_record IN
@@ -51,14 +55,14 @@ BEGIN
         v_record.account := CASE WHEN v_record.account = p_exporter THEN p_exporter END;
         v_record.owner := (SELECT owner FROM unnest(p_owners) WHERE namespace = p_namespace AND owner = v_record.owner);
         v_record.reason := NULL;
-        RETURN NEXT ROW(NULL, NULL, helper.as_hold_record(v_record), NULL, NULL, NULL)::helper.exported;
+        RETURN NEXT ROW(NULL, NULL, helper.as_hold_record(v_record), NULL, NULL, NULL, NULL, NULL)::helper.exported;
     END LOOP;
 
     FOR v IN SELECT request_id, ends_at FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_account AND part = 0 LOOP
-        RETURN NEXT ROW(NULL, NULL, NULL, ROW(p_namespace, v.request_id, v.ends_at), NULL, NULL)::helper.exported;
+        RETURN NEXT ROW(NULL, NULL, NULL, ROW(p_namespace, v.request_id, v.ends_at), NULL, NULL, NULL, NULL)::helper.exported;
     END LOOP;
     FOR v IN SELECT action, rested_at FROM name_registry.rates WHERE namespace = p_namespace AND actor = p_account LOOP
-        RETURN NEXT ROW(NULL, NULL, NULL, NULL, ROW(p_namespace, v.action, v.rested_at), NULL)::helper.exported;
+        RETURN NEXT ROW(NULL, NULL, NULL, NULL, ROW(p_namespace, v.action, v.rested_at), NULL, NULL, NULL)::helper.exported;
     END LOOP;
 END $$;
 
@@ -71,14 +75,21 @@ DECLARE
     v_ids       helper.owner[] := helper.lineages(p_namespaces, p_owners);
     v_namespace text COLLATE "C";
     v_unknown   helper.peer;
+    v_passport  uuid;
+    v_refusal   helper.exported;
     o           helper.owner;
 BEGIN
+    v_refusal.verdict := CASE WHEN p_actor IS NULL THEN helper.absence_refusal(p_namespaces[1]) END;
+    RETURN NEXT v_refusal;
+    FOREACH v_passport IN ARRAY helper.passports_of(v_ids) LOOP
+        RETURN NEXT ROW(NULL, NULL, NULL, NULL, NULL, NULL, v_passport, NULL)::helper.exported;
+    END LOOP;
     FOREACH o IN ARRAY v_ids LOOP
         v_namespace := o.namespace;
         IF o.name IS NOT NULL THEN
             RETURN NEXT ROW(
                 helper.name_as_right(v_namespace, o.state::text::name_registry.claim_kind, o.owner, helper.name_of(o)),
-                NULL, NULL, NULL, NULL, NULL
+                NULL, NULL, NULL, NULL, NULL, NULL, NULL
             )::helper.exported;
         END IF;
         RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, NULL, o.owner, p_actor, v_ids);
@@ -87,6 +98,6 @@ BEGIN
         RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, p_actor, NULL, p_actor, v_ids);
     END LOOP;
     FOREACH v_unknown IN ARRAY helper.unknown_owners(p_namespaces, p_owners) LOOP
-        RETURN NEXT ROW(NULL, NULL, NULL, NULL, NULL, v_unknown)::helper.exported;
+        RETURN NEXT ROW(NULL, NULL, NULL, NULL, NULL, v_unknown, NULL, NULL)::helper.exported;
     END LOOP;
 END $$;

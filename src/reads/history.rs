@@ -37,7 +37,7 @@ fn history(
         before = page.after.map_or(i64::MAX, i64::from),
         limit = check_limit(page.limit)?,
     ));
-    Ok(call.within(rules.wait_limit).rows(Ok))
+    Ok(call.within(rules.wait_limit).list(Ok))
 }
 
 fn name_history(

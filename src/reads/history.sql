@@ -14,11 +14,15 @@ BEGIN
 END $$;
 
 CREATE FUNCTION routine.history(p_namespace text, p_owner text, p_before bigint, p_limit integer, p_deadline timestamptz)
-RETURNS SETOF helper.change LANGUAGE plpgsql STABLE AS $$
+RETURNS SETOF helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
+    v_change   helper.change;
 BEGIN
-    RETURN QUERY SELECT * FROM helper.changes_of_owner(p_namespace, p_owner, p_before, p_limit);
+    RETURN NEXT helper.absence_refusal(p_namespace);
+    FOR v_change IN SELECT * FROM helper.changes_of_owner(p_namespace, p_owner, p_before, p_limit) LOOP
+        RETURN NEXT helper.answer(NULL, p_change => v_change);
+    END LOOP;
 END $$;
 
 -- Those that gave or took a name, before the change of an owner at a time.
@@ -57,6 +61,7 @@ DECLARE
     v_stored   text;
     v_change   helper.change;
 BEGIN
+    RETURN NEXT helper.absence_refusal(p_namespace);
     SELECT key_scheme INTO v_stored FROM name_registry.namespaces WHERE namespace = p_namespace;
     IF v_stored <> p_key_scheme THEN
         RETURN NEXT helper.answer('key_mismatch', p_stored_scheme => v_stored, p_configured_scheme => p_key_scheme);

@@ -11,7 +11,7 @@ BEGIN
         SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_party.owner AND NOT is_for_actor_alone
         ORDER BY name_key, kind
     LOOP
-        CONTINUE WHEN c.kind IN ('barred', 'unnamed') OR NOT helper.is_live(c.kind, c.ends_at, v_now);
+        CONTINUE WHEN c.kind IN ('barred', 'unnamed', 'shown') OR NOT helper.is_live(c.kind, c.ends_at, v_now);
         v_claims := v_claims || helper.for_a_player(helper.claim_as_right(c), p_party.account);
     END LOOP;
     RETURN v_claims;

@@ -1,9 +1,12 @@
 -- In a world's database: the first verdict on a generation stands for ever. Returns 'applied' for that
 -- one and 'replayed' for any later one, with whether the claim is admitted.
+--
+-- That on a departure is kept in the namespace that the owner was to come to, and moves with it.
 CREATE FUNCTION routine.give_verdict(
     p_namespace  text,
     p_generation uuid,
     p_admit      boolean,
+    p_is_arrival boolean,
     p_deadline   timestamptz,
     OUT verdict  helper.verdict,
     OUT value    boolean
@@ -11,6 +14,11 @@ CREATE FUNCTION routine.give_verdict(
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
+    verdict := CASE WHEN p_is_arrival THEN helper.refusal_or_hold_off_moves(p_namespace) END;
+    IF verdict.outcome IS NOT NULL THEN
+        RETURN;
+    END IF;
+
     INSERT INTO name_registry.admissions VALUES (p_namespace, p_generation, p_admit) ON CONFLICT DO NOTHING;
     IF FOUND THEN
         verdict := helper.answer('applied');

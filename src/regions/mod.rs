@@ -2,9 +2,9 @@
 //!
 //! One database is the **authority** for the namespace, and the owners live in **worlds**. Every
 //! database has the registry's schema. A timeout alone would be unsafe, because a crash after a
-//! world's commit would free a name that is in use. So a reservation is committed in three steps:
+//! world's commit would free a name that is in use. So a name is given in three steps:
 //!
-//! 1. [`prepare`](crate::PgNameRegistry::prepare), at the authority, turns it into a claim that no clock
+//! 1. [`prepare`](crate::PgNameRegistry::prepare), at the authority, turns it or its reservation into a claim that no clock
 //!    ends.
 //! 2. [`admit`](crate::PgNameRegistry::admit), in the world's own transaction, records the claim beside
 //!    the character.
@@ -15,6 +15,10 @@
 //! [`revoke`](crate::PgNameRegistry::revoke) each overdue claim. Admit and revoke compete for one row, so
 //! exactly one wins: the claim is then confirmed or freed. While a world is down its claims wait.
 //!
+//! A change that the authority makes by itself, such as a staff rename or a sale, goes the other way.
+//! [`notify_worlds`](crate::PgNameRegistry::notify_worlds) hands its [`Notice`] to the owner's world, and
+//! the old name stays closed until the world has heeded it.
+//!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
 //! # fn main() -> name_registry::Result<()> { doctest(|names, authority, global, account| {
@@ -23,10 +27,8 @@
 //! use name_registry::regions::{World, WorldId};
 //!
 //! let subject = Subject::creation(global, account, &Owner::new("character", "seoul-52")?);
-//! let token = names.reserve(authority, &subject, "Mira")?.token;
-//!
 //! let world = World::new(&WorldId::new("seoul")?);
-//! let prepared = names.prepare(authority, &subject, &token, &world, &RequestId::new(1)?)?.into_inner();
+//! let prepared = names.prepare(authority, &subject, "Mira", &world, &RequestId::new(1)?)?.into_inner();
 //! let admission = seoul.transaction(|seoul| {
 //!     let outcome = names.admit(seoul, &prepared)?;
 //!     if outcome.is_applied() {
@@ -39,6 +41,7 @@
 //! # Ok(()) }) }
 //! ```
 
+mod notices;
 mod reconcile;
 
 use std::time::Duration;
@@ -46,14 +49,17 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
+pub use self::notices::{Notice, Notified, Receipt};
 pub use self::reconcile::Reconciled;
 use crate::db::{
-    Call, Fingerprint, HoldRule, Op, Reply, Role, Screening, call, cooldown, record, subject_arg,
+    Arg, Call, Fingerprint, HoldRule, Op, Reply, Role, Screening, Wanted, call, composite,
+    cooldown, record, subject_arg,
 };
 use crate::registry::{Rulebook, operations};
 pub use crate::types::WorldId;
 use crate::types::{
-    Change, Field, Namespace, Outcome, Owner, Refusal, RequestId, Result, Rules, Subject, Token,
+    Change, Field, InvalidInput, Namespace, Outcome, Owner, Refusal, RequestId, Result, Rules,
+    Subject, Token,
 };
 
 /// The world that a claim is prepared for.
@@ -76,6 +82,36 @@ impl World {
         self.grace = grace;
         self
     }
+
+    pub(crate) fn id(&self) -> &WorldId {
+        &self.id
+    }
+
+    pub(crate) fn arg(&self) -> Result<Arg> {
+        Ok(composite!(world(self.id.as_str(), Field::Grace.duration(self.grace)?)))
+    }
+}
+
+/// What to [`prepare`](crate::PgNameRegistry::prepare). A name or a reference to a token converts into it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Choice<'a> {
+    /// A name as the player typed it, as for a `claim`.
+    Name(&'a str),
+    /// The name that this token has reserved, as for a `commit`.
+    Reserved(&'a Token),
+}
+
+impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Choice<'a> {
+    fn from(name: &'a T) -> Self {
+        Self::Name(name.as_ref())
+    }
+}
+
+impl<'a> From<&'a Token> for Choice<'a> {
+    fn from(token: &'a Token) -> Self {
+        Self::Reserved(token)
+    }
 }
 
 /// A claim that waits for its world's verdict.
@@ -93,16 +129,19 @@ pub struct Prepared {
     pub world: WorldId,
     /// When the reconciler may ask.
     pub due_at: DateTime<Utc>,
-    generation: Uuid,
+    /// For a [departure](crate::PgNameRegistry::depart), the namespace that the owner is going to.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub destination: Option<Namespace>,
+    pub(crate) generation: Uuid,
 }
 
-record! { Prepared { namespace, owner, name, world, due_at, generation } }
+record! { Prepared { namespace, owner, name, world, due_at, destination, generation } }
 
 /// Proof that a world admitted a claim. It holds once the world's transaction has committed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use = "confirm it at the authority"]
-pub struct Admission(Prepared);
+pub struct Admission(pub(crate) Prepared);
 
 /// Proof that a world will never admit a claim.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -123,24 +162,27 @@ pub enum Verdict {
 }
 
 operations! {
-    /// At the authority: turns a reservation into a prepared claim. Commit this before the world
-    /// admits it. Until it is settled, the owner's other writes are refused as pending.
+    /// At the authority: turns a name or a reservation's token into a prepared claim. Until that is
+    /// settled, the owner's other writes are refused as pending.
+    ///
+    /// Where the client sends just one request, pass the name. Reserving it again for a request that is
+    /// sent again would be refused, while this is a replay.
     ///
     /// The owner needs its id by now, and ids must be unique across the worlds.
     ///
     /// # Errors
     ///
-    /// The refusals of [`commit`](Self::commit). The replay of a claim that has been
+    /// The refusals of [`claim`](Self::claim) or [`commit`](Self::commit). The replay of a claim that has been
     /// withdrawn is [`Revoked`](Refusal::Revoked). [`InTransaction`](crate::Error::InTransaction).
-    fn prepare(
+    fn prepare<'a>(
         &self,
         subject: &Subject,
-        token: &Token,
+        choice: impl Into<Choice<'a>>,
         world: &World,
         request_id: &RequestId,
     ) -> Outcome<Prepared> {
         in subject.namespace() =>
-            prepare(self.rulebook.of_subject(subject), subject, token, world, request_id)
+            prepare(self.rulebook.of_subject(subject), subject, choice.into(), world, request_id)
     }
 
     /// In the claim's world, inside the transaction that creates or renames the character. Do that
@@ -148,13 +190,14 @@ operations! {
     ///
     /// # Errors
     ///
-    /// [`Revoked`](Refusal::Revoked) when the reconciler came first.
+    /// [`Revoked`](Refusal::Revoked) when the reconciler came first. A departure is
+    /// [`InvalidInput`]: its owner must [`arrive`](Self::arrive).
     fn admit(&self, prepared: &Prepared) -> Outcome<Admission> {
         in &prepared.namespace => admit(self.rules(&prepared.namespace), prepared)
     }
 
-    /// At the authority, after the world has committed: makes the claim the owner's name. Nothing
-    /// refuses it, and repeating it is a replay.
+    /// At the authority, after the world has committed: makes the claim the owner's name. For a
+    /// departure, it takes the owner out of its old world. Nothing refuses it, and repeating it is a replay.
     ///
     /// # Errors
     ///
@@ -179,65 +222,95 @@ operations! {
     ///
     /// Only those of the database.
     fn withdraw(&self, revocation: &Revocation) -> () {
-        in &revocation.0.namespace => withdraw(self.rules(&revocation.0.namespace), revocation)
+        in &revocation.0.namespace => withdraw(self.rules(&revocation.0.namespace), &revocation.0.namespace, revocation.0.generation)
     }
 }
 
 fn prepare(
     rules: &Rules,
     subject: &Subject,
-    token: &Token,
+    choice: Choice<'_>,
     world: &World,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Prepared>>> {
     subject.identified_owner()?;
-    let hash = token.hash();
-    let request = Fingerprint::of("prepare")
-        .and_subject(subject)
-        .and(hash.0)
-        .and(world.id.as_str())
-        .request(subject.actor(), request_id, rules);
+    let call = |fingerprint: Fingerprint| -> Result<Call> {
+        let call = call!(prepare(
+            namespace = subject.namespace(),
+            key_scheme = rules.key_scheme(),
+            subject = subject_arg(subject, Role::Player)?,
+            request =
+                fingerprint.and(world.id.as_str()).request(subject.actor(), request_id, rules),
+            cooldown = cooldown(rules, subject),
+            world = world.arg()?,
+        ));
+        Ok(call.within(rules.wait_limit))
+    };
 
-    let call = call!(prepare(
-        namespace = subject.namespace(),
-        key_scheme = rules.key_scheme(),
-        subject = subject_arg(subject, Role::Player)?,
-        request = request,
-        token_hash = hash,
-        cooldown = cooldown(rules, subject),
-        world = world.id.as_str(),
-        grace = Field::Grace.duration(world.grace)?,
-    ));
-    let screening = Screening::for_words(rules, subject);
-    Ok(call.within(rules.wait_limit).screened(screening, Reply::into_outcome).alone())
+    let op = match choice {
+        Choice::Reserved(token) => {
+            let hash = token.hash();
+            let call = call(Fingerprint::of("prepare").and_subject(subject).and(hash.0))?;
+            call.and("token_hash", hash.into())
+                .screened(Screening::for_words(rules, subject), Reply::into_outcome)
+        }
+        Choice::Name(name) => {
+            let wanted = Wanted::of(rules, subject, name)?;
+            let call =
+                call(Fingerprint::of("prepare_name").and_subject(subject).and_name(&wanted))?;
+            call.and("wanted", Arg::from(&wanted)).row(move |reply: Reply<Prepared>| {
+                reply.with_name_error(wanted.error()).into_outcome()
+            })
+        }
+    };
+    Ok(op.alone())
+}
+
+/// Where a world keeps a verdict.
+#[derive(Clone, Copy)]
+enum Ballot<'a> {
+    /// Under the name of a namespace that the authority has.
+    Global(&'a Namespace),
+    /// In the namespace that an owner is to arrive in.
+    Arrival(&'a Namespace),
 }
 
 /// Its reply says whether the claim is admitted.
-fn give_verdict(rules: &Rules, prepared: &Prepared, admit: bool) -> Call {
+fn give_verdict(rules: &Rules, ballot: Ballot<'_>, generation: Uuid, admit: bool) -> Call {
+    let (Ballot::Global(namespace) | Ballot::Arrival(namespace)) = ballot;
+    let is_arrival = matches!(ballot, Ballot::Arrival(_));
     call!(give_verdict(
-        namespace = &prepared.namespace,
-        generation = prepared.generation,
-        admit = admit
+        namespace = namespace,
+        generation = generation,
+        admit = admit,
+        is_arrival = is_arrival
     ))
     .within(rules.wait_limit)
 }
 
-fn admit(rules: &Rules, prepared: &Prepared) -> Op<Outcome<Admission>> {
+fn admit(rules: &Rules, prepared: &Prepared) -> Result<Op<Outcome<Admission>>> {
+    if prepared.destination.is_some() {
+        return Err(InvalidInput::ArrivalNeeded.into());
+    }
     let admission = Admission(prepared.clone());
-    give_verdict(rules, prepared, true).row(|reply: Reply<bool>| match reply.into_outcome()? {
+    let call = give_verdict(rules, Ballot::Global(&prepared.namespace), prepared.generation, true);
+    Ok(call.row(|reply: Reply<bool>| match reply.into_outcome()? {
         Outcome::Replayed(false) => Err(Refusal::Revoked.into()),
         outcome => Ok(outcome.map(|_| admission)),
-    })
+    }))
 }
 
 fn confirm(rulebook: &Rulebook, Admission(prepared): &Admission) -> Result<Op<Outcome<Change>>> {
     let rules = rulebook.of_owner(&prepared.namespace, &prepared.owner);
+    let destination = prepared.destination.as_ref().map(Namespace::as_str);
     let call = call!(confirm(
         namespace = &prepared.namespace,
         key_scheme = rules.key_scheme(),
         owner = &prepared.owner,
         generation = prepared.generation,
-        hold = HoldRule::draw(rules.rename_hold)?,
+        destination = destination,
+        hold = HoldRule::draw(destination.map_or(rules.rename_hold, |_| rules.release_hold))?,
+        quota = rules.release_hold_quota,
         cooldown = rules.cooldown,
     ));
     Ok(call.within(rules.wait_limit).row(Reply::into_outcome))
@@ -245,7 +318,9 @@ fn confirm(rulebook: &Rulebook, Admission(prepared): &Admission) -> Result<Op<Ou
 
 fn revoke(rules: &Rules, prepared: &Prepared) -> Op<Verdict> {
     let claim = prepared.clone();
-    let op = give_verdict(rules, prepared, false).row(|reply: Reply<bool>| {
+    let ballot =
+        prepared.destination.as_ref().map_or(Ballot::Global(&prepared.namespace), Ballot::Arrival);
+    let op = give_verdict(rules, ballot, prepared.generation, false).row(|reply: Reply<bool>| {
         let is_admitted = reply.into_outcome()?.into_inner();
         Ok(if is_admitted {
             Verdict::Admitted(Admission(claim))
@@ -256,8 +331,6 @@ fn revoke(rules: &Rules, prepared: &Prepared) -> Op<Verdict> {
     op.alone()
 }
 
-fn withdraw(rules: &Rules, Revocation(prepared): &Revocation) -> Op<()> {
-    call!(withdraw(namespace = &prepared.namespace, generation = prepared.generation))
-        .within(rules.wait_limit)
-        .done()
+fn withdraw(rules: &Rules, namespace: &Namespace, generation: Uuid) -> Op<()> {
+    call!(withdraw(namespace = namespace, generation = generation)).within(rules.wait_limit).done()
 }

@@ -6,7 +6,7 @@ DECLARE
     v          helper.prepared;
 BEGIN
     FOR v IN
-        SELECT namespace, owner, name, world, ends_at, id FROM name_registry.claims
+        SELECT namespace, owner, name, world, ends_at, id, destination FROM name_registry.claims
         WHERE namespace = p_namespace AND kind = 'prepared' AND id > p_after AND ends_at <= v_now
         ORDER BY id LIMIT p_limit
     LOOP

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{Prepared, Verdict, confirm, withdraw};
+use super::{Prepared, Revocation, Verdict, confirm, withdraw};
 use crate::db::{Driver, Op, Trace, call, run};
 use crate::registry::{Rulebook, both_ways, operations};
 use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Page, Refusal, Result, Rules, check_limit};
@@ -11,7 +11,7 @@ use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Page, Refusal, Result, Rul
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Reconciled<E> {
-    /// Claims that became current names.
+    /// Claims that became current names, and departures whose owners have left.
     pub confirmed: usize,
     /// Claims that were freed.
     pub withdrawn: usize,
@@ -48,6 +48,8 @@ both_ways! {
     ///
     /// `ask_world` must call [`revoke`](Self::revoke) on the database that [`Prepared::world`]
     /// names, and on no other. A world that fails holds up only its own claims.
+    ///
+    /// It settles [departures](Self::depart) too. The outbox then tells you which owners have left.
     ///
     /// # Errors
     ///
@@ -97,8 +99,9 @@ async fn reconcile<C: Driver<D>, D, E, Asking: Future<Output = Result<Verdict, E
                         Err(error) => return Err(error),
                     }
                 }
-                Ok(Verdict::Revoked(revocation)) => {
-                    run(conn, trace("withdraw"), Ok(withdraw(rules, &revocation))).await?;
+                Ok(Verdict::Revoked(Revocation(revoked))) => {
+                    let op = withdraw(rules, &revoked.namespace, revoked.generation);
+                    run(conn, trace("withdraw"), Ok(op)).await?;
                     report.withdrawn += 1;
                 }
                 Err(error) => report.waiting.push((prepared.clone(), error)),

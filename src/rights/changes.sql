@@ -48,6 +48,13 @@ BEGIN
         END;
     END IF;
 
+    IF p_before.state = 'current' AND p_state = 'current' AND p_generation IS NULL THEN
+        PERFORM FROM name_registry.global_namespaces WHERE namespace = v_namespace;
+        IF FOUND THEN
+            p_generation := helper.keep_shown_name(p_before, p_wanted, v_now);
+        END IF;
+    END IF;
+
     IF p_kind <> ALL ('{created, renamed}') THEN
         -- An owner that gets a placeholder other than by its own sale has lost its name. A transfer brings that loss along.
         IF v_needs_name AND NOT v_self.needs_name AND v_self.name_key IS NOT NULL AND p_kind <> 'moved_in' THEN

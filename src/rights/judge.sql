@@ -46,8 +46,8 @@ CREATE FUNCTION helper.excuse_of(r helper.right, p_subject helper.subject) RETUR
 $$;
 
 -- Returns null if the subject may have the name, which only under the name's locks is a yes. Otherwise it returns
--- 'invalid', 'taken', 'held' with the time at which the last hold ends unless that is a secret, or that there was
--- no tag or placeholder to draw.
+-- 'invalid', 'taken', 'held' with the time at which the last hold ends unless that is a secret, 'pending' while a
+-- world shows the name, or that there was no tag or placeholder to draw.
 CREATE FUNCTION helper.judge(p_subject helper.subject, p_wanted helper.wanted, p_rights helper.right[])
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -64,6 +64,7 @@ DECLARE
     v_outcome      helper.outcome;
     v_until        timestamptz;
     v_is_secret    boolean;
+    v_is_shown     boolean;
 BEGIN
     FOREACH r IN ARRAY coalesce(p_rights, '{}') LOOP
         CONTINUE WHEN r.via <> 'name' OR NOT helper.is_own(r, p_subject);
@@ -100,7 +101,7 @@ BEGIN
                 WHEN 'part' THEN v_takes_back OR v_has_a_hold OR p_subject.role IN ('staff', 'import')
             END THEN NULL
             -- An owner that brings its name along may look like another, and outweighs a reservation.
-            WHEN p_subject.role = 'import' AND (r.is_same_name IS NOT TRUE OR r.kind = 'reserved') THEN NULL
+            WHEN p_subject.role = 'import' AND (r.is_same_name IS NOT TRUE OR r.kind IN ('reserved', 'shown')) THEN NULL
             -- A bar stops its owner alone, and not from a name that it has been allowed since. Staff can give the name back.
             WHEN r.kind = 'barred' THEN
                 CASE
@@ -109,6 +110,7 @@ BEGIN
                 END
             WHEN helper.is_own(r, p_subject) THEN NULL
             WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.may_stand_beside(r, p_subject.owner, v_oldest_hold, v_loss) THEN NULL
+            WHEN r.kind = 'shown' THEN 'pending'
             -- With these there is no time at which to try again.
             WHEN r.kind IN ('current', 'reserved', 'prepared', 'awaited') OR r.ends_at IS NULL THEN 'taken'
             -- The sale will outrank a plain hold.
@@ -123,11 +125,14 @@ BEGIN
         ELSIF v_outcome = 'held' THEN
             v_until := greatest(v_until, r.ends_at);
             v_is_secret := v_is_secret OR r.end_is_secret;
+        ELSIF v_outcome = 'pending' THEN
+            v_is_shown := true;
         END IF;
     END LOOP;
 
     RETURN CASE
         WHEN v_until IS NOT NULL THEN helper.answer('held', CASE WHEN v_is_secret IS NOT TRUE THEN v_until END)
+        WHEN v_is_shown THEN helper.answer('pending')
         WHEN p_wanted.form = 'exhausted' THEN helper.answer('no_free_tag')
         WHEN p_wanted.form = 'stem' THEN helper.answer('no_free_placeholder')
     END;

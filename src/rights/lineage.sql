@@ -1,4 +1,23 @@
--- The owner under every id that transfers and merges have given it, in lock order.
+CREATE FUNCTION helper.passport_at(p_namespace text, p_owner text) RETURNS uuid LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_passport  uuid;
+BEGIN
+    SELECT passport INTO v_passport FROM name_registry.passports WHERE namespace = v_namespace AND owner = p_owner;
+    RETURN v_passport;
+END $$;
+
+CREATE FUNCTION helper.ids_with(p_passport uuid) RETURNS SETOF helper.peer LANGUAGE plpgsql AS $$
+BEGIN
+    IF p_passport IS NOT NULL THEN
+        RETURN QUERY SELECT namespace, owner COLLATE "default" FROM name_registry.passports WHERE passport = p_passport;
+    END IF;
+END $$;
+
+-- The owner under every id that transfers and merges have given it in this database, in lock order.
+--
+-- An id in another database may have been wiped and used again. So only a passport leads through other databases,
+-- and a transfer counts only if both of its ends are here.
 CREATE FUNCTION helper.lineage(p_namespace text, p_owner text)
 RETURNS TABLE (in_namespace text, as_owner text) LANGUAGE plpgsql AS $$
 DECLARE
@@ -14,13 +33,16 @@ BEGIN
         v_owner := v_owners[v_next];
         v_next := v_next + 1;
         FOR v IN
-            SELECT peer_namespace AS namespace, peer_owner AS owner
-            FROM name_registry.changes
-            WHERE namespace = v_namespace AND owner = v_owner AND peer_namespace IS NOT NULL
+            SELECT namespace, owner FROM (
+                SELECT peer_namespace, peer_owner, kind, true FROM name_registry.changes
+                WHERE namespace = v_namespace AND owner = v_owner AND peer_namespace IS NOT NULL AND generation IS NULL
+                UNION ALL
+                SELECT namespace, owner, kind, false FROM name_registry.changes
+                WHERE peer_namespace = v_namespace AND peer_owner = v_owner AND generation IS NULL
+            ) AS links (namespace, owner, kind, is_own)
+            GROUP BY namespace, owner HAVING bool_or(kind = 'merged') OR (bool_or(is_own) AND NOT bool_and(is_own))
             UNION ALL
-            SELECT namespace, owner
-            FROM name_registry.changes
-            WHERE peer_namespace = v_namespace AND peer_owner = v_owner
+            SELECT namespace, owner FROM helper.ids_with(helper.passport_at(v_namespace, v_owner))
         LOOP
             CONTINUE WHEN (v.namespace, v.owner) IN (SELECT * FROM unnest(v_namespaces, v_owners));
             v_namespaces := v_namespaces || v.namespace;
@@ -32,10 +54,16 @@ BEGIN
     SELECT n, o FROM unnest(v_namespaces, v_owners) AS t (n, o) ORDER BY n COLLATE "C", o COLLATE "C";
 END $$;
 
+-- The passports of these ids.
+CREATE FUNCTION helper.passports_of(p_ids helper.owner[]) RETURNS uuid[] LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN array_remove(ARRAY(SELECT DISTINCT helper.passport_at(namespace, owner) FROM unnest(p_ids)), NULL);
+END $$;
+
 -- An id that an owner left behind is free only for that same owner, or two histories would mix.
 CREATE FUNCTION helper.is_coming_back(p_known helper.peer, p_to helper.owner) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN p_to.state = 'moved'
+    RETURN p_to.state = 'moved' AND p_known.owner IS NOT NULL
         AND (p_to.namespace, p_to.owner) IN (SELECT * FROM helper.lineage(p_known.namespace, p_known.owner));
 END $$;
 

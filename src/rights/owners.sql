@@ -74,6 +74,11 @@ CREATE FUNCTION helper.is_pending(o helper.owner) RETURNS boolean LANGUAGE sql I
     SELECT 'prepared' = ANY (o.claim_kinds)
 $$;
 
+-- A prepared claim or a notice stops its owner's calls. An import can still add a notice to one.
+CREATE FUNCTION helper.waits_for_a_world(o helper.owner) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT o.claim_kinds && '{prepared, shown}'
+$$;
+
 -- How the owner differs from what the subject says that it is.
 CREATE FUNCTION helper.owner_refusal(
     p_subject helper.subject,
@@ -81,7 +86,7 @@ CREATE FUNCTION helper.owner_refusal(
     p_state   name_registry.owner_state DEFAULT 'current'
 ) RETURNS helper.verdict LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF helper.is_pending(o) THEN
+    IF helper.waits_for_a_world(o) THEN
         RETURN helper.answer('pending');
     ELSIF p_subject.new_kind IS NOT NULL THEN
         RETURN CASE WHEN o.version IS NOT NULL THEN helper.answer('owner_exists') END;

@@ -30,7 +30,7 @@ pub(super) const MIGRATIONS: &[Migration] = &[
     },
     Migration {
         version: "20270101120000",
-        tables: "claims, hold_records, imports, requests",
+        tables: "claims, hold_records, imports, import_rows, requests",
         before: include_str!("../../migrations/2027-01-01-120000_format_3/before.sql"),
         sql: include_str!("../../migrations/2027-01-01-120000_format_3/up.sql"),
     },

@@ -12,6 +12,7 @@ macro_rules! files {
 pub(super) const FILES: &[File] = files![
     "db/replies" => Helpers,
     "db/deadline" => Helpers,
+    "db/whereabouts" => Helpers,
     "db/gates" => Helpers,
     "db/locks" => Helpers,
     "db/durability" => Helpers,
@@ -28,6 +29,7 @@ pub(super) const FILES: &[File] = files![
     "rights/first_look" => Helpers,
     "rights/holds" => Helpers,
     "rights/redeeming" => Helpers,
+    "rights/other_databases" => Helpers,
     "rights/changes" => Helpers,
     "rights/lineage" => Helpers,
     "player/reservations" => Helpers,
@@ -65,6 +67,7 @@ pub(super) const FILES: &[File] = files![
     "regions/confirm" => OneNamespace,
     "regions/give_verdict" => OneNamespace,
     "regions/prepare" => OneNamespace,
+    "regions/notices" => OneNamespace,
     "regions/overdue" => OneNamespace,
     "regions/withdraw" => OneNamespace,
     "staff/approve" => OneNamespace,
@@ -80,7 +83,7 @@ pub(super) const FILES: &[File] = files![
     "privacy/blanking" => Helpers,
     "privacy/erase" => Anywhere,
     "privacy/export" => Anywhere,
-    "upkeep/health" => OneNamespace,
+    "upkeep/health" => Anywhere,
     "upkeep/retention" => Helpers,
     "upkeep/sweep" => OneNamespace,
     "testing/pass_time" => OneNamespace,
@@ -104,6 +107,15 @@ pub(super) const FILES: &[File] = files![
     "import/sql/import_report" => Anywhere,
     "import/sql/import_requests" => Anywhere,
     "import/sql/import_sources" => Anywhere,
+    "worlds/sql/passports" => Anywhere,
+    "worlds/sql/depart" => Anywhere,
+    "worlds/sql/arrive" => Anywhere,
+    "worlds/sql/moves" => Helpers,
+    "worlds/sql/pages" => Helpers,
+    "worlds/sql/read_page" => OneNamespace,
+    "worlds/sql/source" => Anywhere,
+    "worlds/sql/target" => Anywhere,
+    "worlds/sql/clearing" => Anywhere,
 ];
 
 pub(super) struct File {
@@ -189,7 +201,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[93, 19, 17, 53]".to_owned()),
+            (3, "[6b, e6, 37, 19]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -1,6 +1,6 @@
 //! Checking a namespace's invariants.
 
-use crate::db::{Label, Op, call, parsed, record};
+use crate::db::{Label, Op, Verdict, call, parsed, record};
 use crate::outbox::ConsumerLag;
 use crate::registry::operations;
 use crate::types::{Error, Namespace, Owner, Rules};
@@ -12,7 +12,7 @@ use crate::types::{Error, Namespace, Owner, Rules};
 pub struct Audit {
     /// How many owners bear a name.
     pub names: u64,
-    /// How many prepared claims wait for the reconciler.
+    /// How many prepared claims wait for the reconciler, or notices for their worlds.
     pub overdue: u64,
     /// How far behind each consumer is.
     pub consumers: Vec<ConsumerLag>,
@@ -49,7 +49,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// Only those of the database.
+    /// [`Moved`](Error::Moved) when it is in another database.
     fn audit(&self, namespace: &Namespace) -> Audit {
         in namespace => audit(self.rules(namespace), namespace)
     }
@@ -81,6 +81,7 @@ parsed! {
 
 record! {
     struct AuditRow {
+        verdict: Option<Verdict>,
         names: Option<u64>,
         overdue: Option<u64>,
         lag: Option<ConsumerLag>,
@@ -92,6 +93,7 @@ fn audit(rules: &Rules, namespace: &Namespace) -> Op<Audit> {
     call!(audit(namespace = namespace)).within(rules.wait_limit).rows(|rows: Vec<AuditRow>| {
         let mut audit = Audit::default();
         for row in rows {
+            Verdict::check(row.verdict)?;
             audit.names += row.names.unwrap_or(0);
             audit.overdue += row.overdue.unwrap_or(0);
             audit.consumers.extend(row.lag);

@@ -7,6 +7,7 @@ BEGIN
         CASE
             WHEN kind = 'reserved' THEN actor IS NOT NULL AND coalesce(owner, new_kind) IS NOT NULL AND ends_at IS NOT NULL
             WHEN kind = 'prepared' THEN num_nonnulls(actor, owner, ends_at) = 3
+            WHEN kind = 'shown' THEN actor IS NULL AND owner IS NOT NULL AND ends_at IS NULL
             -- A merge's copy can be without its owner.
             WHEN kind IN ('former', 'vacated') THEN ends_at IS NOT NULL
             WHEN kind = 'promised' THEN actor IS NOT NULL AND owner IS NULL AND ends_at IS NOT NULL
@@ -18,6 +19,8 @@ BEGIN
         AND (token_hashes IS NOT NULL) = (kind = 'reserved')
         AND (world IS NOT NULL) = (kind = 'prepared')
         AND (look_key IS NULL) = helper.goes_with_placeholder(kind)
+        AND (waits_for IS NOT NULL) = (kind = 'shown')
+        AND (destination IS NULL) = (destination_owner IS NULL) AND (destination IS NULL OR kind = 'prepared')
         AND (words IS NULL OR kind = 'reserved')
         AND (hold_account IS NULL OR kind = 'prepared')
         AND (new_kind IS NULL OR kind IN ('reserved', 'prepared'))
@@ -113,14 +116,17 @@ END $$;
 
 -- Reads a whole namespace, in one snapshot. The first row has the counts, and each of the others one finding.
 CREATE FUNCTION routine.audit(p_namespace text, p_deadline timestamptz)
-RETURNS TABLE (names bigint, overdue bigint, lag helper.lag, violation helper.violation) LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (verdict helper.verdict, names bigint, overdue bigint, lag helper.lag, violation helper.violation)
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_now      timestamptz := clock_timestamp();
 BEGIN
+    verdict := helper.absence_refusal(p_namespace);
     SELECT count(*) INTO names FROM name_registry.owners WHERE namespace = p_namespace AND state = 'current';
-    SELECT count(*) INTO overdue FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND ends_at <= v_now;
+    SELECT count(*) INTO overdue FROM name_registry.claims
+    WHERE namespace = p_namespace AND kind IN ('prepared', 'shown') AND (ends_at > v_now) IS NOT TRUE;
     RETURN NEXT;
-    RETURN QUERY SELECT NULL::bigint, NULL::bigint, l, NULL::helper.violation FROM helper.lags(p_namespace, NULL) AS l;
-    RETURN QUERY SELECT NULL::bigint, NULL::bigint, NULL::helper.lag, v FROM helper.violations(p_namespace) AS v;
+    RETURN QUERY SELECT verdict, NULL::bigint, NULL::bigint, l, NULL::helper.violation FROM helper.lags(p_namespace, NULL) AS l;
+    RETURN QUERY SELECT verdict, NULL::bigint, NULL::bigint, NULL::helper.lag, v FROM helper.violations(p_namespace) AS v;
 END $$;

@@ -13,7 +13,8 @@ use crate::types::{Namespace, Peer, Result, Rules};
 pub struct Tenure {
     /// The owner, with the namespace and id that it had then.
     pub then: Peer,
-    /// The same owner today, after any transfers and merges.
+    /// The same owner today, after any transfers and merges. If it has gone to another database, this is
+    /// the id that it got there.
     pub now: Peer,
     /// The name as the owner spelt it.
     pub name: String,
@@ -51,5 +52,5 @@ fn bearers_at(
         name_keys = keys,
         time = Some(time)
     ));
-    Ok(call.within(rules.wait_limit).rows(Ok))
+    Ok(call.within(rules.wait_limit).list(Ok))
 }

@@ -69,25 +69,35 @@ BEGIN
     RETURN v_time;
 END $$;
 
+CREATE TYPE helper.tenure AS ("then" helper.peer, now helper.peer, name text, since timestamptz, until timestamptz);
+
 -- Who bore a name at a time, here and in each namespace that has been merged into this one, and where
 -- those owners are now.
 CREATE FUNCTION routine.bearers_at(p_namespace text, p_schemes text[], p_name_keys text[], p_time timestamptz, p_deadline timestamptz)
-RETURNS TABLE ("then" helper.peer, now helper.peer, name text, since timestamptz, until timestamptz) LANGUAGE plpgsql AS $$
+RETURNS TABLE (verdict helper.verdict, value helper.tenure) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     v_namespace text COLLATE "C";
     v_bearer    text;
+    o           helper.owner;
 BEGIN
+    verdict := helper.absence_refusal(p_namespace);
+    RETURN NEXT;
     FOREACH v_namespace IN ARRAY helper.with_predecessors(ARRAY[p_namespace]) LOOP
-        SELECT t.* INTO v_bearer, name, since, until
+        SELECT t.* INTO v_bearer, value.name, value.since, value.until
         FROM helper.tenure_in(v_namespace, helper.key_in(v_namespace, p_schemes, p_name_keys), p_time) AS t;
         CONTINUE WHEN v_bearer IS NULL;
-        until := least(until, helper.merged_at(v_namespace, v_bearer));
-        CONTINUE WHEN until <= p_time;
+        value.until := least(value.until, helper.merged_at(v_namespace, v_bearer));
+        CONTINUE WHEN value.until <= p_time;
 
-        "then" := helper.as_peer(v_namespace, v_bearer);
-        SELECT o.namespace, o.owner INTO now FROM unnest(helper.lineages(ARRAY[v_namespace], ARRAY[v_bearer])) AS o
-        ORDER BY o.state IN ('current', 'released') DESC, o.version DESC LIMIT 1;
+        SELECT * INTO o FROM unnest(helper.lineages(ARRAY[v_namespace], ARRAY[v_bearer]))
+        ORDER BY state IN ('current', 'released') DESC NULLS LAST, version DESC NULLS LAST LIMIT 1;
+        value."then" := helper.as_peer(v_namespace, v_bearer);
+        -- It can have gone to another database.
+        value.now := coalesce(
+            CASE WHEN o.state = 'moved' THEN (helper.change_at(o.namespace, o.owner, o.version)).peer END,
+            helper.as_peer(o.namespace, o.owner)
+        );
         RETURN NEXT;
     END LOOP;
 END $$;

@@ -37,12 +37,14 @@ CREATE FUNCTION routine.hold_history(
     p_id        uuid,
     p_limit     integer,
     p_deadline  timestamptz
-) RETURNS SETOF helper.hold_record LANGUAGE plpgsql AS $$
+) RETURNS TABLE (verdict helper.verdict, value helper.hold_record) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_records  helper.hold_record[] := '{}';
     v          record;
 BEGIN
+    verdict := helper.absence_refusal(p_namespace);
+    RETURN NEXT;
     FOR v IN
         SELECT * FROM helper.lineage(p_namespace, p_party.owner) WHERE p_party.owner IS NOT NULL
         UNION ALL
@@ -54,5 +56,5 @@ BEGIN
             p_party.account, v.as_owner, p_before, p_id, p_limit
         );
     END LOOP;
-    RETURN QUERY SELECT * FROM unnest(v_records) ORDER BY recorded_at DESC, id DESC LIMIT p_limit;
+    RETURN QUERY SELECT NULL::helper.verdict, r FROM unnest(v_records) AS r ORDER BY recorded_at DESC, id DESC LIMIT p_limit;
 END $$;

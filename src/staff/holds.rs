@@ -133,5 +133,5 @@ fn hold_history(
         id = page.after.map(|last| last.id),
         limit = check_limit(page.limit)?,
     ));
-    Ok(call.within(rules.wait_limit).rows(Ok))
+    Ok(call.within(rules.wait_limit).list(Ok))
 }

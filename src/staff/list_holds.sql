@@ -22,7 +22,10 @@ BEGIN
         WHERE namespace = p_namespace AND (p_name_key IS NULL OR name_key = p_name_key)
           AND (p_account IS NULL OR actor = p_account) AND (p_owner IS NULL OR owner = p_owner)
           AND CASE WHEN coalesce(p_account, p_owner) IS NULL THEN name_key ELSE name_key || '' END >= p_from_key
-          AND CASE WHEN p_kind IS NULL THEN (kind NOT IN ('reserved', 'prepared', 'lost', 'unnamed')) IS TRUE ELSE kind = p_kind END
+          AND CASE
+              WHEN p_kind IS NULL THEN (kind NOT IN ('reserved', 'prepared', 'shown', 'lost', 'unnamed')) IS TRUE
+              ELSE kind = p_kind
+          END
           AND helper.is_live(kind, ends_at, v_now)
         ORDER BY CASE WHEN coalesce(p_account, p_owner) IS NULL THEN name_key ELSE name_key || '' END
         FETCH FIRST (v_limit) ROWS WITH TIES

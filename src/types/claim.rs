@@ -111,7 +111,8 @@ pub enum ClaimKind {
     Current,
     /// It is reserved with a token.
     Reserved,
-    /// It waits for a world's verdict; see [`regions`](crate::regions).
+    /// It waits for a world's verdict, as in [`regions`](crate::regions), or its owner has
+    /// [departed](crate::PgNameRegistry::depart) for another database.
     Prepared,
     /// It is held after a rename, or after the host reclaimed it.
     Former,
@@ -141,6 +142,8 @@ pub enum ClaimKind {
     Unnamed,
     /// An import or a merge is about to give it to this owner.
     Awaited,
+    /// Its owner has left it, but its world has yet to heed the [notice](crate::regions::Notice).
+    Shown,
     /// A kind from a newer version of this crate on another server.
     #[cfg_attr(feature = "serde", serde(other))]
     // serde needs it last, and hosts may have stored the number that 0.1.0 gave it.

@@ -230,6 +230,25 @@ single_id! {
     WorldId, World
 }
 
+/// What an owner that has crossed between databases is known by in each of them, whatever its ids there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Passport(pub(crate) Uuid);
+
+impl std::fmt::Display for Passport {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for Passport {
+    type Err = InvalidInput;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.trim().parse().map(Self).map_err(|_| InvalidInput::OtherType(Field::Passport))
+    }
+}
+
 single_id! {
     /// What makes a retry harmless: the client picks one for each thing that it wants done, and
     /// sends the same one again when it has had no answer.

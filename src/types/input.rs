@@ -92,6 +92,9 @@ pub enum InvalidInput {
     /// A transfer into another class does not say the name, which that class's policy must check.
     #[error("a transfer into another class needs Transfer::with_name")]
     NameNeeded,
+    /// A departure's claim was given to `admit`, which would bring no owner in.
+    #[error("this claim is a departure: use arrive")]
+    ArrivalNeeded,
     /// The policy's longest name has no room for `#` and one more character.
     #[error("the policy's names are too short for a placeholder: allow a length of at least 2")]
     NoRoomForPlaceholder,
@@ -154,6 +157,7 @@ pub enum Field {
     ReleaseHoldQuota,
     Time,
     KeyOptions,
+    Passport,
 }
 
 impl fmt::Display for Field {

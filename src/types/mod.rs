@@ -7,6 +7,7 @@ mod id;
 mod input;
 mod isolation;
 mod position;
+mod progress;
 pub(crate) mod random;
 mod refusal;
 mod rules;
@@ -19,15 +20,16 @@ pub use claim::{
     Availability, Claim, ClaimKind, CurrentName, Hold, HoldAction, HoldRecord, Reservation,
 };
 pub(crate) use error::{Cause, DriverError};
-pub use error::{Error, Result, SetupError};
+pub use error::{Error, MoveError, Result, SetupError};
 #[cfg(feature = "import")]
 pub use error::{ImportError, Stage};
-pub use id::{Actor, Id, Namespace, Owner, RequestId, WorldId};
+pub use id::{Actor, Id, Namespace, Owner, Passport, RequestId, WorldId};
 pub(crate) use id::{checked_text, single_id};
 pub use input::{Field, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Page};
 pub(crate) use input::{check_limit, check_list};
 pub use isolation::Isolation;
 pub use position::Position;
+pub use progress::Progress;
 pub use refusal::Refusal;
 pub(crate) use rules::{DEFAULT_WAIT_LIMIT, Stem};
 pub use rules::{HoldLength, Rules};

@@ -92,10 +92,10 @@ pub enum Refusal {
         /// How long to wait.
         retry_after: Duration,
     },
-    /// An import or a merge is under way. Try again later.
+    /// An import, a merge or a move between databases is under way. Try again later.
     #[error("names cannot be changed just now; try again later")]
     Paused,
-    /// A prepared claim is not settled yet. Try again shortly.
+    /// A prepared claim or a departure is not settled yet, or a world has yet to heed a notice. Try again shortly.
     #[error("an earlier change is still being completed; try again shortly")]
     Pending,
     /// The reconciler gave up on this prepared claim. Start again with a new reservation.

@@ -2,28 +2,106 @@
 
 use std::time::Duration;
 
-use crate::db::{Op, call, record};
+use chrono::{DateTime, Utc};
+
+use crate::db::{Label, Op, call, parsed, record};
 use crate::outbox::ConsumerLag;
 use crate::registry::operations;
-use crate::types::{Namespace, Rules};
+use crate::types::{Error, Namespace, Rules, WorldId};
 
-/// How far a namespace's background work is behind.
+/// Whether a namespace takes writes, and how far its background work is behind.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Health {
+    /// Whether it takes writes.
+    pub state: NamespaceState,
     /// Each consumer of the outbox, in the order of their names. Of the changes that no reader has seen
     /// yet, it counts 10,000 at most.
     pub consumers: Vec<ConsumerLag>,
-    /// The age of the oldest [prepared claim](crate::regions), or zero if there is none.
+    /// The age of the oldest [prepared claim or notice](crate::regions), or zero if there is none.
     pub oldest_prepared: Duration,
     /// For how long the oldest lapsed claim, request or rate limit has waited for a
     /// [`sweep`](crate::PgNameRegistry::sweep), or zero if there is none.
     pub oldest_unswept: Duration,
 }
 
+/// Whether a namespace takes writes. A job's name and time are missing if an earlier release did not record
+/// them, or its report was deleted.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case", tag = "is"))]
+#[non_exhaustive]
+pub enum NamespaceState {
+    /// Nothing was ever written to it in this database. The first write opens it.
+    Unknown,
+    /// It takes writes.
+    Open,
+    /// An import or a merge has paused it.
+    #[non_exhaustive]
+    Paused {
+        /// The job's target, which is this namespace unless it is a merge's source.
+        target: Namespace,
+        /// The job's name.
+        job: Option<String>,
+        /// When the job paused it.
+        since: Option<DateTime<Utc>>,
+    },
+    /// It was merged into another.
+    #[non_exhaustive]
+    Merged {
+        /// Where its owners are now.
+        into: Namespace,
+        /// The job's name.
+        job: Option<String>,
+        /// When the job was done.
+        since: Option<DateTime<Utc>>,
+    },
+    /// It is [moving](crate::worlds) out of this database or into it, or is being wiped.
+    #[non_exhaustive]
+    Moving {
+        /// When that began.
+        since: DateTime<Utc>,
+    },
+    /// It has moved to another database.
+    #[non_exhaustive]
+    Moved {
+        /// As the move named it.
+        database: WorldId,
+        /// What the namespace is called there.
+        namespace: Namespace,
+        /// When this database gave it up.
+        since: DateTime<Utc>,
+    },
+}
+
+record! {
+    struct Standing {
+        condition: Label,
+        since: Option<DateTime<Utc>>,
+        job: Option<String>,
+        successor: Option<Namespace>,
+        database: Option<WorldId>,
+    }
+}
+
+parsed! {
+    NamespaceState: |standing: Standing| {
+        let Standing { condition, since, job, successor, database } = standing;
+        match (condition.0.as_str(), since, successor, database) {
+            ("unknown", ..) => Self::Unknown,
+            ("open", ..) => Self::Open,
+            ("paused", _, Some(target), _) => Self::Paused { target, job, since },
+            ("merged", _, Some(into), _) => Self::Merged { into, job, since },
+            ("moving", Some(since), ..) => Self::Moving { since },
+            ("moved", Some(since), Some(namespace), Some(database)) => Self::Moved { database, namespace, since },
+            _ => return Err(Error::UnexpectedReply(condition.0)),
+        }
+    };
+}
+
 operations! {
-    /// What to alert on: each consumer's lag, the age of the oldest prepared claim, and how far behind
+    /// What to alert on: a pause, each consumer's lag, the age of the oldest prepared claim, and how far behind
     /// the sweeper is. It is cheap enough for every scrape of your metrics, and works on a standby.
     ///
     /// # Errors
@@ -48,6 +126,7 @@ operations! {
 
 record! {
     struct HealthRow {
+        state: Option<NamespaceState>,
         oldest_prepared: Option<Duration>,
         oldest_unswept: Option<Duration>,
         lag: Option<ConsumerLag>,
@@ -57,6 +136,7 @@ record! {
 fn health(rules: &Rules, namespace: &Namespace) -> Op<Health> {
     call!(health(namespace = namespace)).within(rules.wait_limit).rows(|rows: Vec<HealthRow>| {
         Ok(Health {
+            state: rows.iter().find_map(|row| row.state.clone()).unwrap_or(NamespaceState::Unknown),
             oldest_prepared: rows.iter().find_map(|row| row.oldest_prepared).unwrap_or_default(),
             oldest_unswept: rows.iter().find_map(|row| row.oldest_unswept).unwrap_or_default(),
             consumers: rows.into_iter().filter_map(|row| row.lag).collect(),

@@ -3,5 +3,5 @@
 mod health;
 mod sweep;
 
-pub use self::health::Health;
+pub use self::health::{Health, NamespaceState};
 pub use self::sweep::Swept;

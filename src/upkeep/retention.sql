@@ -55,6 +55,9 @@ BEGIN
         RETURN 0;
     END IF;
 
+    -- A notice is its change.
+    SELECT least(p_before, min(since)) INTO p_before FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'shown';
+
     IF n.last_position - n.dropped_through < p_limit THEN
         -- Ten batches at once, because numbering passes over all that an open snapshot keeps.
         PERFORM helper.number_for_reader(p_namespace, n.dropped_through, 10 * p_limit, p_deadline);
@@ -66,6 +69,9 @@ BEGIN
 
     -- Again, now that no consumer can be added.
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
+    IF (helper.move_refusal(p_namespace)).outcome IS NOT NULL THEN
+        RETURN 0;
+    END IF;
     v_through := greatest(helper.droppable_through(n, p_before, p_limit), n.dropped_through);
 
     -- A transfer or a merge stays, since erasure and export follow it to the owner's other ids. So

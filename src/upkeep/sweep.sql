@@ -50,6 +50,11 @@ DECLARE
     v_rows       tid[];
 BEGIN
     swept := ROW(0, 0, 0, 0, 0, 0, 0);
+    IF (helper.move_refusal(p_namespace)).outcome IS NOT NULL THEN
+        cursors.effects := p_from.effects;
+        RETURN;
+    END IF;
+
     -- First, because it is the only step that can wait.
     IF p_retention IS NOT NULL THEN
         swept.changes := helper.drop_changes(p_namespace, v_kept_since, p_limit, p_deadline);

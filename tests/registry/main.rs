@@ -29,5 +29,6 @@ mod schema;
 mod staff;
 mod testing;
 mod upkeep;
+mod worlds;
 
 use self::support::{catalogue, game, pgbouncer, releases, replicated};

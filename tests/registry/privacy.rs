@@ -188,6 +188,8 @@ fn live_a_full_life(game: &Game, me: &Actor) -> Result<()> {
         names.prepare(conn, &at(2, 2), &token, &World::new(&WorldId::new("seoul")?), &request())?;
     let admission = names.admit(conn, &prepared.into_inner())?.into_inner();
     let _ = names.confirm(conn, &admission)?;
+    // Otherwise each later name would wait for its notice.
+    game.execute("DELETE FROM name_registry.global_namespaces");
     let _ = names.release(conn, &at(2, 2), &request())?;
     let _ = force(conn, 2, 2, "Secret E")?;
     let _ = names.restore(conn, &at(2, 2), IfTaken::Refuse, &request())?;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use name_registry::outbox::{Consumer, ConsumerId, Position, Start};
 use name_registry::regions::{World, WorldId};
 use name_registry::retry::{Isolation, Retry};
+use name_registry::worlds::Move;
 
 use crate::catalogue;
 use crate::game::*;
@@ -88,6 +89,11 @@ fn time_passes_for_every_stored_time() -> Result<()> {
     let chat = &Consumer::new(target, &ConsumerId::new("chat")?);
     names.subscribe(conn, chat, Start::Oldest)?;
     assert!(names.poll(conn, chat)?.is_some());
+
+    let (elsewhere, there) = (game.neighbour(), database("there"));
+    game.begin_move(&elsewhere, Move::new(target, &there))?;
+    names.abandon_move(conn, None, Move::new(target, &there))?;
+    game.execute("UPDATE name_registry.imports SET paused_at = done_at");
 
     let columns = catalogue::lines(
         conn,

@@ -24,6 +24,7 @@ DECLARE
     v_calm_since timestamptz;
 BEGIN
     SELECT key_scheme INTO v_open_to FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'open';
+    v_open_to := CASE WHEN (helper.move_refusal(p_namespace)).outcome IS NULL THEN v_open_to END;
     PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage <> 'done';
     v_calm_since := CASE WHEN NOT FOUND THEN clock_timestamp() END;
 

@@ -31,7 +31,10 @@ BEGIN
             stop := coalesce(stop, helper.namespace_stop(v_namespace, p_namespace, p_job));
         END LOOP;
         FOREACH v_namespace IN ARRAY j.sources LOOP
-            PERFORM FROM name_registry.claims WHERE namespace = v_namespace AND kind = 'prepared' LIMIT 1;
+            PERFORM FROM name_registry.claims WHERE namespace = v_namespace AND kind IN ('prepared', 'shown')
+            -- An owner that is on its way from the target to a source would meet itself.
+            UNION ALL SELECT FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND destination = v_namespace
+            LIMIT 1;
             stop := coalesce(stop, CASE WHEN FOUND THEN helper.refused(helper.answer('pending')) END);
         END LOOP;
         IF stop.snag IS NOT NULL THEN
@@ -39,12 +42,16 @@ BEGIN
         END IF;
 
         FOREACH v_namespace IN ARRAY j.sources LOOP
-            PERFORM helper.set_state(v_namespace, 'paused', p_namespace, p_deadline);
+            PERFORM helper.pause_for_job(v_namespace, p_namespace, p_job, p_deadline);
+            PERFORM FROM name_registry.global_namespaces WHERE namespace = v_namespace;
+            IF FOUND THEN
+                INSERT INTO name_registry.global_namespaces VALUES (p_namespace) ON CONFLICT DO NOTHING;
+            END IF;
         END LOOP;
         UPDATE name_registry.imports SET has_begun = true WHERE namespace = p_namespace AND job = p_job;
         PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage = 'done';
         IF NOT FOUND AND j.sources = '{}' THEN
-            PERFORM helper.set_state(p_namespace, 'paused', p_namespace, p_deadline);
+            PERFORM helper.pause_for_job(p_namespace, p_namespace, p_job, p_deadline);
         END IF;
     END IF;
 

@@ -25,6 +25,8 @@ BEGIN
     FOREACH v_source IN ARRAY j.sources[coalesce(array_position(j.sources, p_from.source), 1):] LOOP
         -- Only erasures still write there.
         PERFORM helper.exclude_writers(v_source, p_deadline);
+        stop := helper.refused(helper.move_refusal(v_source));
+        EXIT WHEN stop.snag IS NOT NULL;
         v_after := CASE WHEN v_source = p_from.source THEN p_from.after ELSE '' END;
         FOR v_owner, v_after IN
             SELECT owner, name_key FROM name_registry.owners WHERE namespace = v_source AND state = 'current' AND name_key > v_after

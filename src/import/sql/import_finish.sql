@@ -8,6 +8,7 @@ DECLARE
         CASE WHEN j.settled_through < j.last_position THEN helper.stopped('wrong_stage', j.stage) END,
         helper.id_clashes(j)
     );
+    v_now      timestamptz;
 BEGIN
     IF j.stage = 'done' THEN
         RETURN NULL;
@@ -21,7 +22,8 @@ BEGIN
       AND 'erased' = (SELECT o.state FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.owner = i.owner);
 
     PERFORM helper.settle_holds(j, helper.renewed(p_deadline));
-    UPDATE name_registry.imports SET stage = 'done', done = total WHERE namespace = p_namespace AND job = p_job;
+    v_now := clock_timestamp();
+    UPDATE name_registry.imports SET stage = 'done', done = total, done_at = v_now WHERE namespace = p_namespace AND job = p_job;
     PERFORM helper.end_pauses(j, 'merged', helper.renewed(p_deadline));
     RETURN NULL;
 END $$;

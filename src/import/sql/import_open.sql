@@ -50,7 +50,7 @@ BEGIN
     PERFORM FROM name_registry.owners WHERE namespace = p_namespace LIMIT 1;
     value := ROW(v_job, true, NOT FOUND);
     IF value.pauses_target THEN
-        PERFORM helper.set_state(p_namespace, 'paused', p_namespace, p_deadline);
+        PERFORM helper.pause_for_job(p_namespace, p_namespace, v_job, p_deadline);
     ELSE
         PERFORM helper.update_gates(p_namespace, p_deadline);
     END IF;

@@ -14,6 +14,26 @@ BEGIN
     WHERE namespace = p_namespace AND owner > p_after ORDER BY owner LIMIT p_limit;
 END $$;
 
+CREATE TYPE helper.mapped_id AS (old text, new text);
+
+-- What the host's mapping made of the ids of those owners of a source that are still in the plan.
+CREATE FUNCTION routine.import_mapped_ids(
+    p_namespace text,
+    p_job       text,
+    p_source    text,
+    p_after     text,
+    p_limit     integer,
+    p_deadline  timestamptz
+) RETURNS SETOF helper.mapped_id LANGUAGE plpgsql AS $$
+DECLARE
+    is_limited boolean := helper.limit_waits(p_deadline);
+BEGIN
+    RETURN QUERY
+    SELECT peer_owner, mapped_as FROM name_registry.import_rows
+    WHERE namespace = p_namespace AND job = p_job AND peer_namespace = p_source AND peer_owner > p_after AND mapped_as IS NOT NULL
+    ORDER BY peer_owner LIMIT p_limit;
+END $$;
+
 CREATE TYPE helper.source_claim AS (id uuid, name text, name_key text);
 
 -- Reservations stay behind: their tokens are bound to the source. A page ends with a whole key.

@@ -69,6 +69,16 @@ BEGIN
     PERFORM helper.update_gates(p_namespace, p_deadline);
 END $$;
 
+-- Pauses the job's target or one of its sources.
+CREATE FUNCTION helper.pause_for_job(p_namespace text, p_target text, p_job text, p_deadline timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_now timestamptz := clock_timestamp();
+BEGIN
+    PERFORM helper.set_state(p_namespace, 'paused', p_target, p_deadline);
+    UPDATE name_registry.imports SET paused_at = v_now WHERE namespace = p_target AND job = p_job AND paused_at IS NULL;
+END $$;
+
 -- How a step starts. Returns the job's row, locked, so that two operators take turns.
 CREATE FUNCTION helper.lock_job(p_namespace text, p_job text, p_deadline timestamptz)
 RETURNS name_registry.imports LANGUAGE plpgsql AS $$
@@ -90,17 +100,17 @@ BEGIN
     SELECT label INTO v_other FROM name_registry.imports
     WHERE namespace = p_namespace AND stage <> 'done' AND job IS DISTINCT FROM p_job;
 
-    RETURN CASE
+    RETURN coalesce(helper.refused(helper.move_refusal(p_namespace)), CASE
         WHEN n.namespace IS NULL THEN helper.stopped('unknown_source', p_namespace => p_namespace)
-        WHEN n.state = 'merged' THEN helper.refused(helper.answer('merged', p_merged_into => n.successor))
+        WHEN n.state = 'merged' THEN helper.refused(helper.answer('merged', p_successor => n.successor))
         WHEN v_other IS NOT NULL THEN helper.stopped('other_job', p_namespace => p_namespace, p_label => v_other)
         WHEN n.state = 'paused' AND n.successor <> p_target THEN helper.refused(helper.answer('paused'))
-    END;
+    END);
 END $$;
 
 CREATE FUNCTION helper.key_scheme_stop(p_namespace text, p_key_scheme text) RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
-    v_refusal helper.verdict := helper.namespace_refusal(p_namespace, p_key_scheme);
+    v_refusal helper.verdict := helper.state_refusal(p_namespace, p_key_scheme);
 BEGIN
     RETURN CASE WHEN v_refusal.outcome = 'key_mismatch' THEN helper.refused(v_refusal) END;
 END $$;

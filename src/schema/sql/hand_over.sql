@@ -13,14 +13,15 @@ BEGIN
         SELECT CASE relkind WHEN 'v' THEN 'VIEW ' ELSE 'TABLE ' END || oid::regclass FROM pg_catalog.pg_class
         WHERE relnamespace = 'name_registry'::regnamespace AND relowner = v_me AND relname IN (
             'ledger', 'namespaces', 'gates', 'locks', 'write_gates', 'write_locks', 'owners', 'claims', 'current_names', 'changes',
-            'requests', 'consumers', 'effects', 'rates', 'admissions', 'imports', 'import_rows', 'import_holds', 'hold_records'
+            'requests', 'consumers', 'effects', 'rates', 'admissions', 'imports', 'import_rows', 'import_holds', 'hold_records',
+            'moves', 'passports', 'global_namespaces'
         )
         UNION ALL
         SELECT 'TYPE ' || oid::regtype FROM pg_catalog.pg_type
         WHERE typnamespace = 'name_registry'::regnamespace AND typowner = v_me AND (
             typname IN (
                 'namespace_state', 'owner_state', 'claim_kind', 'change_kind', 'import_stage', 'hold_fate', 'hold_conflict',
-                'loss_place', 'carried_change', 'screening', 'hold_record'
+                'loss_place', 'move_stage', 'carried_change', 'screening', 'hold_record'
             ) OR starts_with(obj_description(oid, 'pg_type'), 'name-registry, revision ')
         )
         UNION ALL

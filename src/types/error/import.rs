@@ -1,6 +1,6 @@
 //! What can stop an import.
 
-use crate::types::Namespace;
+use crate::types::{Namespace, Owner};
 
 /// Why an import cannot go on as it is. The call changed nothing.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +26,20 @@ pub enum ImportError {
         "the sources do not fit: give a job the same ones each time, and use plan_merge exactly when it has some"
     )]
     OtherSources,
+    /// A merge's mapping of ids is not the one that it was planned with.
+    #[error(
+        "the plan gives {:?} the id {:?}, and this mapping {:?}: use the same one, or plan again",
+        owner.as_str(), planned.as_str(), mapped.as_str()
+    )]
+    #[non_exhaustive]
+    OtherMapping {
+        /// The first owner of the source on which the two differ.
+        owner: Owner,
+        /// Its id in the plan.
+        planned: Owner,
+        /// Its id now.
+        mapped: Owner,
+    },
     /// Nothing was ever written to this source.
     #[error("there is no namespace {:?} to merge", .0.as_str())]
     UnknownSource(Namespace),

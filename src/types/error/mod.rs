@@ -3,13 +3,15 @@
 mod classify;
 #[cfg(feature = "import")]
 mod import;
+mod moves;
 mod setup;
 
 pub use self::classify::DriverError;
 #[cfg(feature = "import")]
 pub use self::import::{ImportError, Stage};
+pub use self::moves::MoveError;
 pub use self::setup::SetupError;
-use super::{Change, InvalidInput, Namespace, Position, Refusal};
+use super::{Change, InvalidInput, Namespace, Position, Refusal, WorldId};
 use crate::name::NameError;
 
 /// The result of a call to the registry.
@@ -59,6 +61,21 @@ pub enum Error {
         /// Where its owners are now.
         into: Namespace,
     },
+    /// The namespace has [moved](crate::worlds) to another database, and this one has nothing of it.
+    #[error("the namespace has moved to the database {:?}, as {:?}: turn there", database.as_str(), namespace.as_str())]
+    #[non_exhaustive]
+    Moved {
+        /// As the move named it.
+        database: WorldId,
+        /// What the namespace is called there.
+        namespace: Namespace,
+    },
+    /// A transfer's target is known to be in another database, since an owner has travelled to it or from it.
+    #[error("the target is in another database: transfer the owner with depart and arrive")]
+    OtherDatabase,
+    /// A move or a wipe cannot go on as it is.
+    #[error(transparent)]
+    Move(#[from] MoveError),
     /// The registry's tables or routines are missing, or older than this build needs.
     #[error(
         "the name registry is not installed or not up to date: run name_registry::schema::migrate"
@@ -160,6 +177,9 @@ impl Error {
             Self::InvalidInput(_) => "invalid_input",
             Self::KeyMismatch { .. } => "key_mismatch",
             Self::Merged { .. } => "merged",
+            Self::Moved { .. } => "moved",
+            Self::OtherDatabase => "other_database",
+            Self::Move(_) => "move",
             Self::NotMigrated(_) => "not_migrated",
             Self::Migration(_) => "migration",
             #[cfg(feature = "import")]

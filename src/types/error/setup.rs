@@ -32,11 +32,9 @@ pub enum SetupError {
          distribute each, or call citus_add_local_table_to_metadata on it"
     )]
     UnmanagedTables(Vec<String>),
-    /// [`distribute`](crate::schema::distribute) was called by an older build than the one that
-    /// last migrated.
-    #[error(
-        "a newer version of name-registry has migrated this database: distribute it with that one"
-    )]
+    /// [`distribute`](crate::schema::distribute), a move or a wipe was called by an older build than the one
+    /// that last migrated, and would miss its tables.
+    #[error("a newer version of name-registry has migrated this database: do this with that one")]
     NewerSchema,
     /// A later release has upgraded the database, and no longer serves builds as old as this one.
     #[error(

@@ -33,6 +33,7 @@ fn fill(game: &Game, rows: u32) {
              SELECT {world}, now(), key::uuid, false, 'promised', key, key, id, id, id, id {each};
          INSERT INTO name_registry.rates SELECT {world}, id, 'check', {later} {each};
          INSERT INTO name_registry.effects SELECT {world}, n, 'other' {each};
+         INSERT INTO name_registry.passports SELECT key::uuid, {world}, id {each};
          INSERT INTO name_registry.admissions SELECT {world}, key::uuid, true {each};
          INSERT INTO name_registry.import_rows (namespace, job, position, rank, origin, fate, owner)
              SELECT {world}, 'other', n, 0, 'row', 'keep', id {each};
@@ -50,6 +51,7 @@ pub fn rows_read_so_far(conn: &mut PgConnection) -> i64 {
 }
 
 /// Makes every call once, and returns those that read too much.
+#[allow(clippy::too_many_lines, reason = "one line for each call")]
 fn wasteful_calls(
     game: &Game,
     conn: &mut PgConnection,
@@ -133,6 +135,22 @@ fn wasteful_calls(
     let _ = call!(admit(&prepared));
     let Verdict::Admitted(admission) = call!(revoke(&prepared)) else { panic!("it was admitted") };
     let _ = call!(confirm(&admission));
+
+    let _ = call!(prepare(&game.newcomer(id + 3), &name("Vega"), seoul, &request()));
+    let _ =
+        call!(force_rename(&game.as_staff(id), ForcedRename::to(&name("Told"), "why"), &request()));
+    call!(notify_worlds(world, |notice| names
+        .heed(&mut *game.conn(), &notice)
+        .map(Outcome::into_inner)));
+
+    let _ = call!(claim(&game.newcomer(id + 4), &name("Rigel"), &request()));
+    let elsewhere = &crate::game::world(3);
+    let (there, back) = (Transfer::to(elsewhere), Transfer::to(world));
+    for (traveller, to) in [(game.player(id + 4), there), (player_in(3, id + 4), back)] {
+        let departure = call!(depart(&traveller, to, seoul, &request())).into_inner();
+        let admission = call!(arrive(&departure)).into_inner().admission;
+        let _ = call!(confirm(&admission));
+    }
 
     call!(check(world, &name("Luna")));
     call!(suggest(world, "Arin", 3));

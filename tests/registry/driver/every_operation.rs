@@ -6,6 +6,7 @@ use name_registry::name::WordRules;
 use name_registry::outbox::{Consumer, ConsumerId, Position, Start};
 use name_registry::regions::{Verdict, World, WorldId};
 use name_registry::staff::{Block, ForcedRename, HoldFilter};
+use name_registry::worlds::{ExpectedNames, Move};
 use name_registry::{Error, HoldLength, IfTaken, Page, RateLimit, Result, Transfer};
 
 use super::every_driver::host;
@@ -190,6 +191,49 @@ async fn global_names() {
             ["Arin", "Mira", "Nova"].map(|name| game.check(name).is_none()),
             [false, true, true]
         );
+
+        game.force(1, ForcedRename::to("Luna", "why"))?;
+        let mut notified = wait!(names.notify_worlds(conn, &game.world, |_| answer!(Err(()))))?;
+        let (notice, ()) = notified.waiting.remove(0);
+        let receipt = wait!(names.heed(in_seoul, &notice))?.into_inner();
+        let tell = |_| answer!(Ok::<_, ()>(receipt.clone()));
+        assert_eq!(wait!(names.notify_worlds(conn, &game.world, tell))?.heeded, 1);
+        Ok(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn worlds_in_two_databases() {
+    spawned(async {
+        let (home, away) = (Game::new(), Game::new());
+        let ((names, mut source), (_, mut target)) = (host(&home).await, host(&away).await);
+        let (source, target, seoul) = (&mut source, &mut target, &WorldId::new("seoul")?);
+        home.create(1, "Rude");
+        home.force(1, ForcedRename::to("Arin", "why"))?;
+        home.create(2, "별빛");
+
+        let there = &world(2);
+        let departure = wait!(names.depart(
+            source,
+            &home.player(1),
+            Transfer::to(there),
+            &World::new(seoul),
+            &request()
+        ))?;
+        let arrival = wait!(names.arrive(target, &departure.into_inner()))?.into_inner();
+        let _ = wait!(names.confirm(source, &arrival.admission))?;
+        let passport = wait!(names.export_owner(target, there, &character(1)))?.passports[0];
+        assert_eq!(wait!(names.ids_with(source, passport))?, Vec::from_iter(arrival.change.peer));
+
+        let order = Move::new(&home.world, seoul);
+        wait!(names.begin_move(source, target, order, |_| {}))?;
+        wait!(names.abandon_move(source, Some(target), order))?;
+        wait!(names.begin_move(source, target, order, |_| {}))?;
+        wait!(names.finish_move(source, target, order, |_| {}))?;
+        assert_eq!((away.holder("별빛"), code(home.rename(2, "Mira"))), (Some(2), "moved"));
+        wait!(names.wipe(target, &home.world, ExpectedNames(1), |_| {}))?;
+        assert_eq!(away.holder("별빛"), None);
         Ok(())
     })
     .await;

@@ -46,6 +46,7 @@ impl Run {
             }
         };
         self.log.push(format!("{what} of {source} into {target}: {report:?}"));
+        self.follow_notices();
         let check = |report: Vec<Entry>| {
             before.assert_kept_or_reported(&self.game, &self.namespaces(), &report)
         };

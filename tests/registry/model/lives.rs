@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use name_registry::Name;
+use name_registry::{IfTaken, Name};
 
 use super::judge::{Asker, Objection, Role, Wish};
 use super::state::{
@@ -17,6 +17,17 @@ pub enum Fallback {
     Refuse,
     Placeholder,
     Rename(&'static str),
+}
+
+impl Fallback {
+    /// For the model and for the registry.
+    pub fn any(random: &mut fastrand::Rng, text: &'static str) -> (Self, IfTaken<'static>) {
+        match random.u8(..3) {
+            0 => (Self::Refuse, IfTaken::Refuse),
+            1 => (Self::Placeholder, IfTaken::Placeholder),
+            _ => (Self::Rename(text), IfTaken::Rename(text)),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@
 
 mod checks;
 mod compare;
+mod databases;
 mod jobs;
 mod judge;
 mod lives;
@@ -19,7 +20,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use name_registry::name::{Match, NamePolicyBuilder, Tags, WordRules};
-use name_registry::regions::{Prepared, Verdict, World, WorldId};
+use name_registry::regions::{Choice, Prepared, Verdict, World};
 use name_registry::staff::Block;
 
 use self::checks::losses::Standings;
@@ -79,6 +80,8 @@ struct Run {
     /// What was done, for when the seed fails.
     log: Vec<String>,
     game: Game,
+    /// The one that the worlds have moved from, or are to move to.
+    other_database: Option<Game>,
     model: Model,
     /// The two that are open.
     worlds: [i64; 2],
@@ -87,6 +90,9 @@ struct Run {
     random: fastrand::Rng,
     tokens: Vec<(Who, Token)>,
     prepared: Vec<(Who, Prepared)>,
+    has_prepared: bool,
+    /// The names that worlds were told of.
+    shown: BTreeMap<(Namespace, Owner), String>,
     applied: Vec<Request>,
 }
 
@@ -132,6 +138,9 @@ impl Run {
             merges: Merges::new(),
             tokens: Vec::new(),
             prepared: Vec::new(),
+            other_database: None,
+            has_prepared: false,
+            shown: BTreeMap::new(),
             applied: Vec::new(),
         };
         run.ban(None);
@@ -206,7 +215,9 @@ impl Run {
     /// Does one thing to both, and returns what it was with the answer that both gave.
     fn step(&mut self) -> (&'static str, Answer) {
         let before = self.model.clone();
-        let (what, expected, actual) = match self.random.u8(..126) {
+        let (what, expected, actual) = match self.random.u8(..131) {
+            126 if self.random.bool() => self.any_relocation(),
+            126.. => self.any_journey(),
             116..120 => self.any_reclaim(),
             choice @ (0..60 | 104..) => self.send_any_request(choice),
             100..102 => self.any_job(),
@@ -223,6 +234,7 @@ impl Run {
             self.model = before;
         }
         self.model.given.clear();
+        self.follow_notices();
         (what, expected)
     }
 
@@ -264,11 +276,25 @@ impl Run {
                 model.cancel(who, index);
                 ("cancel", Ok(()), names.cancel(conn, &subject(who), &token))
             }
-            (62..66, Some((who, index, token))) => {
-                let seoul = World::new(&WorldId::new("seoul").unwrap());
-                let actual = names.prepare(conn, &subject(who), &token, &seoul, &request());
-                let actual = actual.map(|outcome| self.prepared.push((who, outcome.into_inner())));
-                ("prepare", model.commit(who, index, true), actual)
+            (62..66, token) => {
+                let (seoul, token) = (World::new(&database("seoul")), token.filter(|_| flag));
+                let (who, choice) = token
+                    .as_ref()
+                    .map_or((who, Choice::Name(text)), |(who, _, token)| (*who, token.into()));
+                let actual = names.prepare(conn, &subject(who), choice, &seoul, &request());
+                let actual = actual.map(Outcome::into_inner).map(|prepared| {
+                    model.given.push(prepared.name.clone());
+                    self.prepared.push((who, prepared));
+                    self.has_prepared = true;
+                });
+                match token {
+                    Some((_, index, _)) => ("prepare", model.commit(who, index, true), actual),
+                    None => (
+                        "prepare_name",
+                        model.may_claim(who, text).map(|name| model.prepare(who, &name)),
+                        actual,
+                    ),
+                }
             }
             (66..70, _) if !self.prepared.is_empty() => {
                 let (who, prepared) = self.prepared.remove(0);
@@ -278,6 +304,7 @@ impl Run {
                 }
                 match names.revoke(conn, &prepared).unwrap() {
                     Verdict::Admitted(admission) => {
+                        self.shown.insert((prepared.namespace, prepared.owner), prepared.name);
                         ("confirm", Ok(()), names.confirm(conn, &admission).map(drop))
                     }
                     Verdict::Revoked(revocation) => {
@@ -363,6 +390,8 @@ fn play(seed: u64) -> [BTreeSet<&'static str>; 2] {
 
     // The model does not follow these two, so they come last.
     run.ban(None);
+    // The recipes are for owners that live in the registry's own database.
+    run.game.execute("DELETE FROM name_registry.global_namespaces");
     checks::losses::assert_retention_costs_nothing(&run.game, &run.namespaces());
     checks::recipes::assert_all_work(&run.game, &run.namespaces(), &mut run.random);
     [succeeded, refusals]
@@ -407,7 +436,7 @@ fn the_registry_does_what_its_model_does() {
         });
         assert_eq!(
             (succeeded.len(), refusals.len()),
-            (33, 21),
+            (37, 21),
             "the seeds must reach every path: {succeeded:?} {refusals:?}"
         );
     }

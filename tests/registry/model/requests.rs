@@ -98,11 +98,7 @@ impl Run {
     fn any_move(&mut self, choice: u8, who: Who, text: &'static str) -> Step {
         let there = Who { world: self.other_world(who), owner: self.anyone().owner, ..who };
         let typed = Some(self.any_name()).filter(|_| self.random.bool());
-        let (fallback, if_taken) = match self.random.u8(..3) {
-            0 => (Fallback::Refuse, IfTaken::Refuse),
-            1 => (Fallback::Placeholder, IfTaken::Placeholder),
-            _ => (Fallback::Rename(text), IfTaken::Rename(text)),
-        };
+        let (fallback, if_taken) = Fallback::any(&mut self.random, text);
 
         let model = &mut self.model;
         match choice {

@@ -155,14 +155,20 @@ impl Model {
 
         self.take_reservation(who);
         if only_prepare {
-            self.remove(|claim| {
-                claim.kind == Kind::Reserved && claim.is_of(who) && !claim.subject.is_new
-            });
-            self.add(who, Kind::Prepared, &name, FOR_GOOD);
+            self.prepare(who, &name);
         } else {
             self.take(who, &name);
         }
         Ok(())
+    }
+
+    pub fn prepare(&mut self, who: Who, name: &Name) {
+        self.remove(|claim| {
+            let is_used = (claim.world, claim.actor) == (who.world, Some(who.actor))
+                && is_same(&claim.name, name);
+            claim.kind == Kind::Reserved && (is_used || (claim.is_of(who) && !claim.subject.is_new))
+        });
+        self.add(who, Kind::Prepared, name, FOR_GOOD);
     }
 
     pub fn settle(&mut self, who: Who, is_admitted: bool) {

@@ -66,7 +66,10 @@ fn its_requests_replay_and_its_tokens_commit() {
     game.commit(&game.newcomer(21), &LIVE_TOKEN.parse().unwrap()).unwrap();
 
     let (conn, seoul) = (&mut game.connect(), World::new(&WorldId::new("seoul").unwrap()));
-    let (token, id) = (PREPARED_TOKEN.parse().unwrap(), RequestId::new("prepare").unwrap());
+    let (token, id) = (
+        PREPARED_TOKEN.parse::<name_registry::Token>().unwrap(),
+        RequestId::new("prepare").unwrap(),
+    );
     let prepared =
         game.names.prepare(conn, &game.newcomer(22), &token, &seoul, &id).unwrap().into_inner();
     let Verdict::Admitted(admission) = game.names.revoke(conn, &prepared).unwrap() else {

@@ -119,8 +119,13 @@ fn its_tokens_prepared_claims_and_drawn_tags_go_on() -> Result<()> {
 
     let (waiting, seoul) =
         (game.player(4).with_account(&account(44)), World::new(&WorldId::new("seoul")?));
-    let prepared =
-        names.prepare(conn, &waiting, &PREPARED_TOKEN.parse()?, &seoul, &id("prepare")?)?;
+    let prepared = names.prepare(
+        conn,
+        &waiting,
+        &PREPARED_TOKEN.parse::<name_registry::Token>()?,
+        &seoul,
+        &id("prepare")?,
+    )?;
     assert!(!prepared.is_applied());
     let admission = names.admit(conn, &prepared.into_inner())?.into_inner();
     assert!(names.confirm(conn, &admission)?.is_applied());

@@ -9,6 +9,7 @@ pub use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Text};
 pub use name_registry::*;
 
+pub use super::journeys::database;
 pub use super::moves::{player_in, with_holds, with_tags};
 use crate::database::{TestDatabase, template};
 
@@ -301,7 +302,10 @@ impl Drop for Game {
         if !std::thread::panicking() {
             let conn = &mut self.connect();
             for namespace in self.names.namespaces(conn, Page::first(10)).unwrap() {
-                assert_eq!(self.names.audit(conn, &namespace).unwrap().violations, []);
+                match self.names.audit(conn, &namespace) {
+                    Err(Error::Moved { .. } | Error::Refused(Refusal::Paused)) => {}
+                    audit => assert_eq!(audit.unwrap().violations, []),
+                }
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Global names over separate databases.
 
+mod notices;
+
 use name_registry::regions::{Admission, Prepared, Reconciled, Verdict, World, WorldId};
 
 use crate::database::TestDatabase;
@@ -284,4 +286,22 @@ fn a_prepared_claim_is_confirmed_only_for_its_own_owner() {
 
     assert_eq!(code(game.names.confirm(&mut *game.conn(), &admission)), "unknown_prepared_claim");
     assert_eq!(game.holder("Arin"), None);
+}
+
+#[test]
+fn a_clients_one_request_is_a_replay_at_every_step() -> Result<()> {
+    let regions = Regions::new();
+    let (game, world, id) = (&regions.authority, &World::new(&WorldId::new(0)?), &request());
+    let send = |name| game.names.prepare(&mut *game.conn(), &game.newcomer(1), name, world, id);
+
+    let Outcome::Applied(prepared) = send("Arin")? else { panic!() };
+    assert_eq!(send("Arin")?, Outcome::Replayed(prepared.clone()));
+    let admission = regions.admit(&prepared)?;
+    let _ = game.names.confirm(&mut *game.conn(), &admission)?;
+    assert_eq!(send("Arin")?, Outcome::Replayed(prepared));
+    assert_eq!(code(send("Mira")), "request_mismatch");
+
+    let rival = game.names.prepare(&mut *game.conn(), &game.newcomer(2), "ARIN", world, &request());
+    assert_eq!(refusal(rival), Refusal::Taken);
+    Ok(())
 }
