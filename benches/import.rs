@@ -1,10 +1,14 @@
 //! Plan and apply against a plain `COPY` of the same rows into equally indexed tables, with 1% of
-//! the rows colliding, on a server of its own with `fsync` on. Then a merge of two worlds with holds.
+//! the rows colliding, on a server of its own with `fsync` on. Then a merge of two worlds with holds,
+//! and a move of the imported names to another database. To run the move alone, at any size:
+//! `cargo bench --bench import -- move 200000`.
 
 #[path = "../tests/support/cluster.rs"]
 mod cluster;
 #[path = "../tests/support/database.rs"]
 mod database;
+#[path = "import/moving.rs"]
+mod moving;
 #[path = "../tests/support/sample.rs"]
 mod sample;
 
@@ -163,18 +167,27 @@ fn time(
     Ok(start.elapsed())
 }
 
-fn main() -> Result<()> {
-    let cluster = Cluster::start(&["fsync=on", "shared_buffers=2GB", "max_wal_size=8GB"]);
+fn median(times: impl IntoIterator<Item = Duration>) -> f64 {
+    let mut times = Vec::from_iter(times);
+    times.sort_unstable();
+    times[times.len() / 2].as_secs_f64()
+}
+
+/// In kB. Only Linux reports it.
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    peak.trim_end_matches("kB").trim().parse().ok()
+}
+
+fn import_and_merge(cluster: &Cluster) -> Result<()> {
     let mut times: [Vec<Duration>; 3] = Default::default();
     for _ in 0..ROUNDS {
-        times[0].push(time(&cluster, 100_000, import)?);
-        times[1].push(time(&cluster, 1_000_000, import)?);
-        times[2].push(time(&cluster, 1_000_000, plain_copy)?);
+        times[0].push(time(cluster, 100_000, import)?);
+        times[1].push(time(cluster, 1_000_000, import)?);
+        times[2].push(time(cluster, 1_000_000, plain_copy)?);
     }
-    let [small, large, copy] = times.map(|mut times| {
-        times.sort_unstable();
-        times[ROUNDS / 2].as_secs_f64()
-    });
+    let [small, large, copy] = times.map(median);
 
     println!("Medians of {ROUNDS} rounds");
     println!("plan and apply,   100,000 rows  {small:>5.1} s");
@@ -184,13 +197,27 @@ fn main() -> Result<()> {
         large / copy
     );
 
-    // Only Linux reports it.
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
-        println!("the client's peak memory  {}", peak.trim());
+    if let Some(peak) = peak_memory() {
+        println!("the client's peak memory  {peak} kB");
     }
 
-    let (took, longest) = merge(&cluster)?;
+    let (took, longest) = merge(cluster)?;
     println!("merging two worlds with holds, once  {took:.1?}; the longest rename {longest:.0?}");
     Ok(())
+}
+
+fn main() -> Result<()> {
+    let asked: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let names_to_move = match asked.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] | ["move"] => 1_000_000,
+        ["move", names] => names.parse()?,
+        _ => return Err("give no argument, or `move` and perhaps a number of names".into()),
+    };
+
+    let cluster = &Cluster::start(&["fsync=on", "shared_buffers=2GB", "max_wal_size=8GB"]);
+    if asked.is_empty() {
+        import_and_merge(cluster)?;
+    }
+    moving::compare(cluster, names_to_move)
 }
