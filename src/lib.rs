@@ -140,6 +140,16 @@ mod manual {
     struct Errors;
     #[doc = include_str!("../docs/adoption.md")]
     struct Adoption;
+    #[doc = include_str!("../docs/merging.md")]
+    struct Merging;
+    #[doc = include_str!("../docs/moving.md")]
+    struct Moving;
+    #[doc = include_str!("../docs/wiping.md")]
+    struct Wiping;
+    #[doc = include_str!("../docs/transfers.md")]
+    struct Transfers;
+    #[doc = include_str!("../docs/global-names.md")]
+    struct GlobalNames;
     #[doc = include_str!("../docs/deployment.md")]
     struct Deployment;
     #[doc = include_str!("../docs/configuration.md")]

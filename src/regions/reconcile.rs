@@ -47,7 +47,7 @@ both_ways! {
     /// any number of servers.
     ///
     /// `ask_world` must call [`revoke`](Self::revoke) on the database that [`Prepared::world`]
-    /// names, and on no other. A world that fails holds up only its own claims.
+    /// names, or where that says the world has [moved](Error::Moved), and on no other. A world that fails holds up only its own claims.
     ///
     /// It settles [departures](Self::depart) too. The outbox then tells you which owners have left.
     ///

@@ -139,6 +139,10 @@ BEGIN
             END
         ) USING p_page.rows, p_old, p_new;
         GET DIAGNOSTICS v_count = ROW_COUNT;
+        -- A departure that is not settled yet asks for its verdict by the old name.
+        IF t.table_name = 'admissions' AND p_old <> p_new THEN
+            INSERT INTO name_registry.admissions SELECT * FROM unnest(p_page.rows::name_registry.admissions[]) ON CONFLICT DO NOTHING;
+        END IF;
         PERFORM helper.save_place(p_namespace, p_page.next, v_count);
         m := helper.move_of(p_namespace);
     END IF;

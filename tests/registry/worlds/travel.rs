@@ -158,21 +158,22 @@ fn an_arrival_and_a_revocation_that_overlap_agree() -> Result<()> {
 }
 
 #[test]
-fn a_verdict_follows_the_target_when_that_moves() -> Result<()> {
-    let (home, away) = two_databases();
-    let (later, there) = (away.neighbour(), database("later"));
-    home.create(1, "Arin");
-    let departure = home.depart(&home.player(1), Transfer::to(&away.world))?;
-    away.arrive(&departure)?;
+fn a_verdict_follows_the_target_when_that_moves_under_any_name() -> Result<()> {
+    for new_name in [world(2), world(7)] {
+        let (home, away) = two_databases();
+        let (later, there) = (away.neighbour(), database("later"));
+        home.create(1, "Arin");
+        let departure = home.depart(&home.player(1), Transfer::to(&away.world))?;
+        away.arrive(&departure)?;
+        let ask = |game: &Game| home.names.revoke(&mut *game.conn(), &departure.prepared);
 
-    let order = Move::new(&away.world, &there);
-    away.begin_move(&later, order)?;
-    for game in [&away, &later] {
-        assert_eq!(code(home.names.revoke(&mut *game.conn(), &departure.prepared)), "paused");
+        let order = Move::new(&away.world, &there).with_new_namespace(&new_name);
+        away.begin_move(&later, order)?;
+        assert_eq!(code(ask(&away)), "paused");
+        away.finish_move(&later, order)?;
+        assert_eq!(code(ask(&away)), "moved");
+        assert!(home.settle(&later, &departure));
     }
-    away.finish_move(&later, order)?;
-    assert_eq!(code(home.names.revoke(&mut *away.conn(), &departure.prepared)), "moved");
-    assert!(home.settle(&later, &departure));
     Ok(())
 }
 
