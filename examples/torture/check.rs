@@ -8,10 +8,10 @@ use diesel::prelude::*;
 use name_registry::outbox::{Event, Position};
 use name_registry::{Change, ChangeKind, NamePolicy, Namespace, Owner};
 
-use crate::Result;
 use crate::cache::NameCache;
-use crate::game::{Database, Game, characters, open_side, receipts, rewards, side};
+use crate::game::{Database, Game, characters, open_side, receipts, residents, rewards, side};
 use crate::log::Entry;
+use crate::{Result, check_worlds, mover, regions};
 
 pub struct Verdict {
     pub violations: Vec<String>,
@@ -45,22 +45,38 @@ pub fn everything(
     outages: &[Range<SystemTime>],
     caches: &[NameCache],
 ) -> Result<Verdict> {
-    let (authority, world) =
-        (&mut game.connect(Database::Authority)?, &mut game.connect(Database::World)?);
+    let authority = &mut game.connect(Database::Authority)?;
+    let (roaming_database, _) = mover::read_plan(authority)?;
+    let database_of = |namespace: &Namespace| {
+        game.connect(if *namespace == game.roaming {
+            roaming_database
+        } else {
+            Database::Authority
+        })
+    };
     let mut outboxes = BTreeMap::new();
     let sides = (1..=open_side(authority)?).map(side).collect::<name_registry::Result<Vec<_>>>()?;
-    for namespace in [&game.home, &game.global, &game.tagged].into_iter().chain(&sides) {
-        outboxes.insert(namespace.clone(), whole_outbox(game, authority, namespace)?);
+    let lasting = [&game.home, &game.global, &game.tagged, &game.fixed, &game.roaming];
+    for namespace in lasting.into_iter().chain(&sides) {
+        let outbox = whole_outbox(game, &mut database_of(namespace)?, namespace)?;
+        outboxes.insert(namespace.clone(), outbox);
     }
+    let showings = check_worlds::read_showings(game)?;
     let changes = outboxes.values().flatten().map(|event| &event.change);
     let arrivals = changes.clone().filter(|change| is_arrival(change));
     let mut inquest = Inquest {
         log,
         outboxes: &outboxes,
         changes: changes.map(|change| (step(change), change)).collect(),
-        receipts: [read_receipts(authority)?, read_receipts(world)?].concat(),
+        receipts: game.load_everywhere(read_receipts)?,
         arrivals: arrivals.map(|change| (&change.namespace, &change.owner)).collect(),
-        violations: Vec::new(),
+        violations: [
+            check_worlds::each_traveller_is_in_one_database(game)?,
+            check_worlds::one_database_took_writes_at_a_time(log),
+            check_worlds::no_name_was_shown_twice(&showings),
+            check_worlds::worlds_showed_every_change_in_order(&showings, &outboxes[&game.global]),
+        ]
+        .concat(),
     };
 
     let tenures = inquest.no_name_had_two_owners(&game.global);
@@ -73,39 +89,38 @@ pub fn everything(
     );
 
     for namespace in outboxes.keys() {
-        let mut registered = NameCache::at_head(&game.names, authority, namespace)?;
-        registered.load(authority)?;
+        let conn = &mut database_of(namespace)?;
+        let mut registered = NameCache::at_head(&game.names, conn, namespace)?;
+        registered.load(conn)?;
         let mut copies = vec![("the outbox", inquest.replay(namespace))];
         let caches = caches.iter().filter(|cache| cache.namespace == *namespace);
         copies.extend(caches.map(|cache| ("a cache", cache.names.clone())));
         if *namespace == game.global {
-            copies.push(("the world", names_in_world(world)?));
+            let rows = game.load_everywhere(|conn| characters::table.load(conn))?;
+            copies.push(("the host", parse_owners(rows)?));
+        } else if [&game.fixed, &game.roaming].contains(&namespace) {
+            let rows = residents::table.select((residents::owner, residents::name)).load(conn)?;
+            copies.push(("the host", parse_owners(rows)?));
         }
         for (keeper, names) in copies {
             inquest.require(names == registered.names, || {
                 format!("{namespace}: {keeper} has {names:?}, not {:?}", registered.names)
             });
         }
-        let audit = game.names.audit(authority, namespace)?;
+        let audit = game.names.audit(conn, namespace)?;
         inquest.violations.extend(audit.violations.iter().map(|broken| format!("{broken:?}")));
     }
 
     let answers = inquest.every_answer_was_proper(outages);
-    let mut kinds = BTreeMap::new();
-    for change in inquest.changes.values() {
-        *kinds.entry(format!("{:?}", change.kind)).or_insert(0_u64) += 1;
-    }
-    for kind in ["Renamed", "Displaced", "MovedIn", "Imported", "Erased"] {
-        inquest.require(kinds.contains_key(kind), || {
-            format!("no change was {kind}, so too little is shown")
-        });
-    }
-    // A short run can end before any merge has had its turn.
-    let has_merged = answers.keys().any(|code| *code == "replayed_after_merge");
-    inquest.require(has_merged || outages.len() < 5, || "no merge ended under traffic".to_owned());
+    let kinds = inquest.enough_has_happened(game, &answers, outages.len());
+    let count_of = |namespace| outboxes[namespace].len();
     let counts = format!(
         "answers: {answers:?}\nchanges: {kinds:?}\n\
+         of which: {} global, {} in the fixed world, {} in the roaming one\n\
          checked: {acknowledged} acknowledgements, {tenures} tenures and {} caches\noperations: {}",
+        count_of(&game.global),
+        count_of(&game.fixed),
+        count_of(&game.roaming),
         caches.len(),
         answers.values().sum::<u64>(),
     );
@@ -128,8 +143,7 @@ fn read_receipts(conn: &mut PgConnection) -> QueryResult<Vec<(String, Step)>> {
     receipts::table.select((receipts::request, step)).load(conn)
 }
 
-fn names_in_world(conn: &mut PgConnection) -> Result<Names> {
-    let rows = characters::table.load::<(String, String)>(conn)?;
+fn parse_owners(rows: Vec<(String, String)>) -> Result<Names> {
     rows.into_iter().map(|(owner, name)| Ok((owner.parse()?, name))).collect()
 }
 
@@ -138,12 +152,12 @@ fn is_arrival(change: &Change) -> bool {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Key {
+pub enum Key {
     Name(String),
     Look(String),
 }
 
-fn keys(name: &str) -> [Key; 2] {
+pub fn keys(name: &str) -> [Key; 2] {
     let name = NamePolicy::default().adopt(name).expect("the registry gave this name");
     [Key::Name(name.name_key().to_owned()), Key::Look(name.look_key().to_owned())]
 }
@@ -188,8 +202,8 @@ impl<'a> Inquest<'a> {
         *kept == expected
     }
 
-    /// By the clients' clocks. An owner surely bore a name from when its change was acknowledged until
-    /// its next change was first asked for. Returns how many such tenures there are.
+    /// By the clients' clocks. An owner surely bore a name from when its change was acknowledged
+    /// until its next change was first asked for. Returns how many such tenures there are.
     fn no_name_had_two_owners(&mut self, except_in: &Namespace) -> usize {
         let sent: HashMap<_, _> = (self.log.iter())
             .filter_map(|entry| {
@@ -223,10 +237,10 @@ impl<'a> Inquest<'a> {
     }
 
     fn no_acknowledged_change_was_lost(&mut self) -> usize {
-        let reclaimed = self.log.iter().filter_map(|entry| {
-            if let Entry::Reclaimed(change) = entry { Some(change) } else { None }
+        let others = self.log.iter().filter_map(|entry| {
+            if let Entry::Changed(change) = entry { Some(change) } else { None }
         });
-        for change in self.acknowledgements().map(|(_, _, change, _)| change).chain(reclaimed) {
+        for change in self.acknowledgements().map(|(_, _, change, _)| change).chain(others) {
             self.require(self.is_kept(change), || format!("lost: {change:?}"));
         }
         self.acknowledgements().count()
@@ -254,13 +268,8 @@ impl<'a> Inquest<'a> {
             });
         }
 
-        // A world does not learn a change's version, so those are only counted.
-        let (in_world, here): (Vec<_>, Vec<_>) =
-            receipts.iter().map(|(_, step)| step).partition(|step| step.0 == global.as_str());
-        self.require(in_world.len() == self.outboxes[global].len(), || {
-            "the world's commits and the authority's changes differ in number".to_owned()
-        });
-        let here: HashSet<_> = here.into_iter().collect();
+        let steps = receipts.iter().map(|(_, step)| step);
+        let here: HashSet<_> = steps.filter(|step| step.2 != regions::NO_VERSION).collect();
         let swapped: HashSet<_> = receipts
             .iter()
             .filter(|(request, _)| swaps.contains(request))
@@ -377,6 +386,40 @@ impl<'a> Inquest<'a> {
             bearers.insert(&change.owner, (name, wanted));
         }
         bearers.into_iter().map(|(owner, (name, _))| (owner.clone(), name.clone())).collect()
+    }
+
+    /// A run in which little happens would pass every other check. Returns how many changes there
+    /// are of each kind.
+    fn enough_has_happened(
+        &mut self,
+        game: &Game,
+        answers: &BTreeMap<&String, u64>,
+        crashes: usize,
+    ) -> BTreeMap<String, u64> {
+        let mut kinds = BTreeMap::new();
+        for change in self.changes.values() {
+            *kinds.entry(format!("{:?}", change.kind)).or_insert(0) += 1;
+        }
+        for kind in ["Renamed", "Displaced", "MovedIn", "Imported", "Erased"] {
+            self.require(kinds.contains_key(kind), || {
+                format!("no change was {kind}, so too little is shown")
+            });
+        }
+
+        let count = |code: &str| answers.get(&code.to_owned()).copied().unwrap_or(0);
+        let has =
+            |namespace, kind| self.outboxes[namespace].iter().any(|it| it.change.kind == kind);
+        // A short run can end before these have had their turn, so each is due after so many crashes.
+        for (what, has_happened, due_after) in [
+            ("no merge ended under traffic", count("replayed_after_merge") > 0, 7),
+            // One move is made before the traffic, and one may end after it.
+            ("no move ended under traffic", count("move_done") > 2, 3),
+            ("no owner left the roaming world", has(&game.roaming, ChangeKind::MovedOut), 3),
+            ("staff renamed no global owner", has(&game.global, ChangeKind::Forced), 3),
+        ] {
+            self.require(has_happened || crashes < due_after, || what.to_owned());
+        }
+        kinds
     }
 
     /// Returns how often each answer was given.

@@ -1,16 +1,18 @@
 //! The game under torture: its rules, its names and its own tables.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
 use name_registry::name::Tags;
 use name_registry::outbox::{Consumer, ConsumerId, Start};
+use name_registry::worlds::WorldId;
 use name_registry::{
     HoldLength, InvalidInput, NamePolicy, Namespace, Owner, PgNameRegistry, RequestId, Rules,
     schema,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
@@ -52,13 +54,43 @@ diesel::table! {
 }
 diesel::table! { rewards (position) { position -> BigInt } }
 diesel::table! { open_side (number) { number -> BigInt } }
+diesel::table! { showings (since) { since -> Timestamp, owner -> Text, name -> Text } }
+diesel::table! { residents (owner) { owner -> Text, name -> Text, version -> BigInt } }
+diesel::table! { move_plan (source) { source -> Text, is_announced -> Bool } }
 
-#[derive(Clone, Copy)]
+/// East and West each have half the owners of the global namespace, and the roaming world in turn.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Database {
-    /// The registry, and the owners of the home world and the side worlds.
+    /// Every namespace but the roaming world, and all their owners but the global ones.
     Authority,
-    /// The owners of the global namespace.
-    World,
+    /// On the authority's server.
+    East,
+    /// On the second server.
+    West,
+}
+
+impl Database {
+    pub const ALL: [Self; 3] = [Self::Authority, Self::East, Self::West];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Authority => "authority",
+            Self::East => "east",
+            Self::West => "west",
+        }
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self::ALL.into_iter().find(|it| it.name() == name).expect("the run gave this name")
+    }
+
+    pub fn id(self) -> name_registry::Result<WorldId> {
+        Ok(WorldId::new(self.name())?)
+    }
+
+    pub fn other_world(self) -> Self {
+        if self == Self::East { Self::West } else { Self::East }
+    }
 }
 
 pub struct Game {
@@ -68,11 +100,16 @@ pub struct Game {
     pub global: Namespace,
     /// Its names have tags of one digit, so that they run out.
     pub tagged: Namespace,
-    server: String,
+    /// The world that moves between East and West.
+    pub roaming: Namespace,
+    /// The world that exchanges owners with the roaming one.
+    pub fixed: Namespace,
+    /// Where the two servers have their sockets. The logs are in the first.
+    pub folders: [PathBuf; 2],
 }
 
 impl Game {
-    pub fn at(socket_folder: &Path) -> Result<Self> {
+    pub fn at(folders: [PathBuf; 2]) -> Result<Self> {
         let moment = Duration::from_millis(40);
         let rules = Rules::default()
             .with_cooldown(moment / 4)
@@ -88,42 +125,61 @@ impl Game {
             tagged: Namespace::new("home", "tagged")?,
             home: Namespace::new("home", "character")?,
             global: Namespace::new("global", "character")?,
-            server: format!("host={} port=5432 user=postgres", socket_folder.display()),
+            roaming: Namespace::new("roaming", "character")?,
+            fixed: Namespace::new("fixed", "character")?,
+            folders,
         })
     }
 
     pub fn install(&self) -> Result {
-        for (database, name) in [(Database::Authority, "authority"), (Database::World, "world")] {
-            PgConnection::establish(&format!("{} dbname=postgres", self.server))?
-                .batch_execute(&format!("CREATE DATABASE {name}"))?;
+        for database in Database::ALL {
+            PgConnection::establish(&self.url(database, "postgres"))?
+                .batch_execute(&format!("CREATE DATABASE {}", database.name()))?;
             let conn = &mut self.connect(database)?;
             schema::migrate(conn)?;
             conn.batch_execute(
                 "CREATE TABLE characters (owner text PRIMARY KEY, name text NOT NULL);
                  CREATE TABLE receipts (request text, namespace text, owner text, version bigint);
                  CREATE TABLE rewards (position bigint NOT NULL);
-                 CREATE TABLE open_side AS SELECT 1::bigint AS number;",
+                 CREATE TABLE open_side AS SELECT 1::bigint AS number;
+                 CREATE TABLE showings (since timestamp, owner text, name text);
+                 CREATE TABLE residents (owner text PRIMARY KEY, name text, version bigint);
+                 CREATE TABLE move_plan AS SELECT 'east' AS source, false AS is_announced;",
             )?;
         }
-        Ok(self.names.subscribe(
-            &mut self.connect(Database::Authority)?,
-            &self.consumer()?,
-            Start::Oldest,
-        )?)
+        for (database, consumer) in [
+            (Database::Authority, consumer(&self.home, "rewards")?),
+            (Database::Authority, consumer(&self.fixed, "departures")?),
+            (Database::East, consumer(&self.roaming, "departures")?),
+        ] {
+            self.names.subscribe(&mut self.connect(database)?, &consumer, Start::Oldest)?;
+        }
+        Ok(())
     }
 
     pub fn connect(&self, database: Database) -> ConnectionResult<PgConnection> {
-        let name = match database {
-            Database::Authority => "authority",
-            Database::World => "world",
-        };
-        PgConnection::establish(&format!("{} dbname={name}", self.server))
+        PgConnection::establish(&self.url(database, database.name()))
     }
 
-    pub fn consumer(&self) -> name_registry::Result<Consumer> {
-        Ok(Consumer::new(&self.home, &ConsumerId::new("rewards")?)
-            .with_lease(Duration::from_millis(300)))
+    fn url(&self, on_server_of: Database, name: &str) -> String {
+        let folder = &self.folders[usize::from(on_server_of == Database::West)];
+        format!("host={} port=5432 user=postgres dbname={name}", folder.display())
     }
+
+    pub fn load_everywhere<T>(
+        &self,
+        load: impl Fn(&mut PgConnection) -> QueryResult<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        for database in Database::ALL {
+            rows.extend(load(&mut self.connect(database)?)?);
+        }
+        Ok(rows)
+    }
+}
+
+pub fn consumer(namespace: &Namespace, id: &str) -> name_registry::Result<Consumer> {
+    Ok(Consumer::new(namespace, &ConsumerId::new(id)?).with_lease(Duration::from_millis(300)))
 }
 
 pub fn side(number: i64) -> name_registry::Result<Namespace> {

@@ -6,14 +6,15 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use name_registry::outbox::Event;
-use name_registry::{Change, Namespace};
+use name_registry::{Change, Namespace, Outcome, RequestId};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::game::Database;
 
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
-    /// A call was answered with this code.
+    /// A call was answered with this code, or a job ended so.
     Call(String),
     /// A request is about to be sent for the first time.
     Sent { request: String, at: SystemTime },
@@ -23,8 +24,12 @@ pub enum Entry {
     RolledBack { request: String },
     /// This request changes two owners.
     Swap { request: String },
-    /// The host took this name away.
-    Reclaimed(Change),
+    /// This has committed, and the host keeps no receipt for it.
+    Changed(Change),
+    /// From then on, only this database may take the roaming world's writes.
+    OpenIn { database: Option<Database>, at: SystemTime },
+    /// This database took one of them then.
+    WrittenIn { database: Database, at: SystemTime },
     /// Staff had closed this name by then.
     Blocked { namespace: Namespace, name: String, at: SystemTime, until: SystemTime },
     /// A player's call outlasted the wait limit.
@@ -51,6 +56,25 @@ impl Log {
     pub fn write(&self, entry: &Entry) {
         let line = serde_json::to_string(entry).expect("an entry is JSON") + "\n";
         (&self.0).write_all(line.as_bytes()).expect("the log is writable");
+    }
+
+    pub fn count(&self, code: &str) {
+        self.write(&Entry::Call(code.to_owned()));
+    }
+
+    pub fn new_request(&self, random: &mut fastrand::Rng) -> name_registry::Result<RequestId> {
+        let id = RequestId::new(random.u64(..))?;
+        self.write(&Entry::Sent { request: id.to_string(), at: SystemTime::now() });
+        Ok(id)
+    }
+
+    pub fn acknowledge(&self, id: &RequestId, outcome: Outcome<Change>) {
+        self.write(&Entry::Acknowledged {
+            request: id.to_string(),
+            is_replay: !outcome.is_applied(),
+            change: outcome.into_inner(),
+            at: SystemTime::now(),
+        });
     }
 }
 

@@ -9,7 +9,7 @@ use name_registry::{Error, Result};
 
 use crate::game::{self, Database, Game, any_name, id_at_home, open_side};
 use crate::link::Link;
-use crate::log::{Entry, Log};
+use crate::log::Log;
 
 pub struct Operator<'a> {
     game: &'a Game,
@@ -51,7 +51,7 @@ impl<'a> Operator<'a> {
             Some(Stage::Planned) if self.random.u8(..5) == 0 => self.abandon_halfway(&merge),
             Some(_) => {
                 self.rank_and_apply(&merge)?;
-                self.log.write(&Entry::Call("merge_done".to_owned()));
+                self.log.count("merge_done");
                 let next = diesel::update(open_side::table).set(open_side::number.eq(side + 1));
                 self.link.call(|conn| Ok(next.clone().execute(conn)?)).map(drop)
             }
@@ -79,7 +79,7 @@ impl<'a> Operator<'a> {
             Err(Error::Import(ImportError::UnknownJob)) => Ok(()),
             other => other,
         })?;
-        self.log.write(&Entry::Call("merge_abandoned".to_owned()));
+        self.log.count("merge_abandoned");
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use diesel::prelude::*;
 use name_registry::market::{IfLapsed, Sale};
-use name_registry::regions::{World, WorldId};
+use name_registry::regions::{Choice, World};
 use name_registry::retry::{Isolation, Retry};
 use name_registry::schema::current_names;
 use name_registry::staff::{Block, ForcedRename, Lift};
@@ -13,12 +13,14 @@ use name_registry::{
     RequestId, Result, Subject, Transfer,
 };
 
-use crate::game::{self, Database, Game, WAIT_LIMIT, any_name, characters, id_at_home, record};
-use crate::link::{Link, in_time};
+use crate::game::{self, Database, Game, WAIT_LIMIT, any_name, id_at_home, record};
+use crate::link::{Link, Links, in_time};
 use crate::log::{Entry, Log};
+use crate::regions;
 
 /// How many owners a world should have, so that about half the names are free.
 const OWNERS: usize = 10;
+const GLOBAL_OWNERS: u32 = 12;
 const ACTORS: u32 = 24;
 const HOLD: Duration = Duration::from_millis(60);
 
@@ -44,7 +46,7 @@ pub struct Player<'a> {
     random: fastrand::Rng,
     authority: Link<'a>,
     second: Link<'a>,
-    world: Link<'a>,
+    worlds: Links<'a>,
     released: Option<Subject>,
     keepsake: Option<Keepsake>,
 }
@@ -57,7 +59,7 @@ impl<'a> Player<'a> {
             random: fastrand::Rng::with_seed(seed),
             authority: Link::new(game, log, Database::Authority),
             second: Link::new(game, log, Database::Authority),
-            world: Link::new(game, log, Database::World),
+            worlds: Links::new(game, log),
             released: None,
             keepsake: None,
         }
@@ -71,9 +73,7 @@ impl<'a> Player<'a> {
             worlds.reverse();
         }
         let [here, there] = &worlds;
-        let in_world = current_names::table.filter(current_names::namespace.eq(here.as_str()));
-        let owners: Vec<String> =
-            self.authority.call(|conn| Ok(in_world.select(current_names::owner).load(conn)?))?;
+        let owners = self.owners_in(here)?;
 
         if let Some(keepsake) = self.keepsake.take_if(|keepsake| keepsake.side < side) {
             self.send_again_at_home(&keepsake).ok();
@@ -96,13 +96,19 @@ impl<'a> Player<'a> {
                 108..116 => self.rename_with_a_tag(&actor),
                 100..108 if !is_new => self.trade(&subject, &owners),
                 0..12 => self.rename_globally(&actor),
-                12..76 => self.rename(&subject, is_new, side),
+                12..15 => self.change_at_the_authority(&actor),
+                15..76 => self.rename(&subject, is_new, side),
                 _ if is_new => Ok(()),
                 _ => self.change_a_life(&subject, there, owners.len()),
             }
             .ok();
         }
         Ok(())
+    }
+
+    fn owners_in(&mut self, namespace: &Namespace) -> Result<Vec<String>> {
+        let rows = current_names::table.filter(current_names::namespace.eq(namespace.as_str()));
+        self.authority.call(|conn| Ok(rows.select(current_names::owner).load(conn)?))
     }
 
     fn new_owner(&mut self) -> Result<Owner> {
@@ -269,7 +275,7 @@ impl<'a> Player<'a> {
                     names.reclaim(conn, here, subject.actor(), &batch, hold, "why")
                 })?;
                 for outcome in answers.into_iter().flatten() {
-                    self.log.write(&Entry::Reclaimed(outcome.into_inner()));
+                    self.log.write(&Entry::Changed(outcome.into_inner()));
                 }
                 Ok(())
             }
@@ -317,18 +323,14 @@ impl<'a> Player<'a> {
         match answer.map(|outcome| outcome.is_applied()).map_err(|error| error.code()) {
             // It had come home by a transfer, and so has another id.
             Err("request_mismatch") if history.is_empty() => {}
-            Ok(false) | Err("erased") => {
-                self.log.write(&Entry::Call("replayed_after_merge".to_owned()))
-            }
+            Ok(false) | Err("erased") => self.log.count("replayed_after_merge"),
             other => self.log.write(&Entry::Unexpected(format!("{id} after a merge: {other:?}"))),
         }
         Ok(())
     }
 
     fn new_request(&mut self) -> Result<RequestId> {
-        let id = RequestId::new(self.random.u64(..))?;
-        self.log.write(&Entry::Sent { request: id.to_string(), at: SystemTime::now() });
-        Ok(id)
+        self.log.new_request(&mut self.random)
     }
 
     /// Sends a write in a host's transaction: once, twice in turn, twice at once, or to be rolled
@@ -351,7 +353,7 @@ impl<'a> Player<'a> {
                     other?.map(|mut changes| changes.pop().expect("a write changes something"))
                 }
             };
-            acknowledge(log, id, outcome);
+            log.acknowledge(id, outcome);
             Ok(id.clone())
         };
 
@@ -380,15 +382,19 @@ impl<'a> Player<'a> {
     fn rename_globally(&mut self, actor: &Actor) -> Result<()> {
         let (names, name) = (&self.game.names, any_name(&mut self.random));
         let subject = if self.random.u8(..10) == 0 { Subject::creation } else { Subject::existing };
-        let subject =
-            &subject(&self.game.global, actor, &Owner::new("character", self.random.u32(..12))?);
+        let owner = Owner::new("character", self.random.u32(..GLOBAL_OWNERS))?;
+        let subject = &subject(&self.game.global, actor, &owner);
 
-        let token = self.authority.call_in_time(|conn| names.reserve(conn, subject, name))?.token;
+        let reserve = || self.authority.call_in_time(|conn| names.reserve(conn, subject, name));
+        let reservation = self.random.bool().then(reserve).transpose()?;
+        let choice =
+            reservation.as_ref().map_or(Choice::Name(name), |it| Choice::Reserved(&it.token));
         let id = self.new_request()?;
-        let world = World::new(&WorldId::new("world")?).with_grace(Duration::from_millis(20));
+        let world =
+            World::new(&regions::world_of(&owner).id()?).with_grace(Duration::from_millis(20));
         let prepared = self
             .authority
-            .call_in_time(|conn| names.prepare(conn, subject, &token, &world, &id))?
+            .call_in_time(|conn| names.prepare(conn, subject, choice, &world, &id))?
             .into_inner();
 
         match self.random.u8(..10) {
@@ -396,25 +402,29 @@ impl<'a> Player<'a> {
             1 | 2 => std::thread::sleep(Duration::from_millis(self.random.u64(..150))),
             _ => {}
         }
-        let admit = |conn: &mut PgConnection| {
-            let outcome = names.admit(conn, &prepared)?;
-            if outcome.is_applied() {
-                record(conn, &id, (&prepared.namespace, &prepared.owner, 0))?;
-                let name = characters::name.eq(&prepared.name);
-                diesel::insert_into(characters::table)
-                    .values((characters::owner.eq(prepared.owner.as_str()), name))
-                    .on_conflict(characters::owner)
-                    .do_update()
-                    .set(name)
-                    .execute(conn)?;
-            }
-            Ok(outcome.into_inner())
-        };
-        let admission = self.world.call(|conn| conn.transaction(admit))?;
+        let admission = regions::admit(self.game, &mut self.worlds, &prepared, &id)?;
 
         if self.random.u8(..10) > 0 {
             let confirmed = self.authority.call_in_time(|conn| names.confirm(conn, &admission))?;
-            acknowledge(self.log, &id, confirmed);
+            self.log.acknowledge(&id, confirmed);
+        }
+        Ok(())
+    }
+
+    /// A staff rename or a trade of global names, which the worlds learn of by notices.
+    fn change_at_the_authority(&mut self, actor: &Actor) -> Result<()> {
+        let Game { names, global, .. } = self.game;
+        let owners = self.owners_in(global)?;
+        let Some(owner) = self.random.choice(&owners) else { return Ok(()) };
+        let subject = &Subject::existing(global, actor, &owner.parse()?);
+        if self.random.u8(..3) == 0 {
+            let order = ForcedRename::to(any_name(&mut self.random), "why").without_sanction();
+            self.write(&|conn, id| one(names.force_rename(conn, subject, order, id)))?;
+        } else {
+            self.trade(subject, &owners)?;
+        }
+        if self.random.bool() {
+            regions::deliver_notices(self.game, &mut self.authority, &mut self.worlds)?;
         }
         Ok(())
     }
@@ -434,14 +444,4 @@ fn with_receipt(
         }
     }
     Ok(outcome)
-}
-
-fn acknowledge(log: &Log, id: &RequestId, outcome: Outcome<Change>) {
-    let is_replay = !outcome.is_applied();
-    log.write(&Entry::Acknowledged {
-        request: id.to_string(),
-        is_replay,
-        change: outcome.into_inner(),
-        at: SystemTime::now(),
-    });
 }

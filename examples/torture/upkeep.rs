@@ -1,4 +1,4 @@
-//! The sweeper, the reconciler and the outbox's readers.
+//! The sweeper, the outbox's readers, and the reconciler and the notices of the global namespace.
 
 use std::time::Duration;
 
@@ -6,26 +6,26 @@ use diesel::prelude::*;
 use name_registry::outbox::Position;
 use name_registry::{Error, Result, effect};
 
-use crate::game::{Database, Game, rewards};
-use crate::link::Link;
+use crate::game::{self, Database, Game, rewards};
+use crate::link::{Link, Links};
 use crate::log::{Entry, Log};
+use crate::regions;
 
 pub struct Upkeep<'a> {
     game: &'a Game,
     log: &'a Log,
     authority: Link<'a>,
-    world: Link<'a>,
+    worlds: Links<'a>,
     position: Option<Position>,
 }
 
 impl<'a> Upkeep<'a> {
     pub fn new(game: &'a Game, log: &'a Log) -> Self {
-        let link = |database| Link::new(game, log, database);
         Self {
             game,
             log,
-            authority: link(Database::Authority),
-            world: link(Database::World),
+            authority: Link::new(game, log, Database::Authority),
+            worlds: Links::new(game, log),
             position: None,
         }
     }
@@ -51,9 +51,11 @@ impl<'a> Upkeep<'a> {
         self.authority.call(|conn| names.sweep(conn))?;
         self.authority.call(|conn| {
             names.reconcile(conn, global, |prepared| {
-                self.world.call(|world| names.revoke(world, &prepared))
+                let world = self.worlds.to(Database::named(prepared.world.as_str()));
+                world.call(|world| names.revoke(world, &prepared))
             })
         })?;
+        regions::deliver_notices(self.game, &mut self.authority, &mut self.worlds)?;
 
         let after = match self.position {
             Some(position) => position,
@@ -68,7 +70,7 @@ impl<'a> Upkeep<'a> {
     }
 
     fn hand_out_rewards(&mut self) -> Result<()> {
-        let (names, consumer) = (&self.game.names, self.game.consumer()?);
+        let (names, consumer) = (&self.game.names, game::consumer(&self.game.home, "rewards")?);
         while let Some(batch) = self.authority.call(|conn| names.poll(conn, &consumer))? {
             self.authority.call(|conn| {
                 conn.transaction(|conn| {
