@@ -12,7 +12,7 @@ use diesel::prelude::*;
 use name_registry::import::{Import, Row, drift};
 use name_registry::regions::{self, Prepared, Verdict};
 use name_registry::staff::{Block, ForcedRename};
-use name_registry::worlds::{Arrival, Departure, Move, WorldId};
+use name_registry::worlds::{Arrival, Begun, Departure, Move, WorldId};
 use name_registry::{
     Actor, Change, Error, InvalidInput, Namespace, Outcome, Owner, PgNameRegistry, RequestId,
     Result, Rules, Subject, Transfer,
@@ -137,10 +137,8 @@ impl World {
         let (old, new) = (&mut self.connect(), &mut target.connect());
         let order = Move::new(&self.namespace, &target.id);
 
-        self.names.begin_move(old, new, order, |_| {})?;
-        // Once the world has moved, its new rows are the true ones and must not be copied over.
-        if !self.has_moved()? {
-            // A real game has too many rows for one statement, and copies them in pages.
+        // Otherwise the new rows are the true ones by now, and must not be copied over.
+        if self.names.begin_move(old, new, order, |_| {})? == Begun::Copied {
             let rows: Vec<Character> = self.rows().load(old)?;
             new.transaction(|new| {
                 diesel::delete(self.rows()).execute(new)?;
@@ -150,13 +148,6 @@ impl World {
         self.names.finish_move(old, new, order, |_| {})?;
         diesel::delete(self.rows()).execute(old)?;
         Ok(())
-    }
-
-    fn has_moved(&self) -> Result<bool> {
-        match self.names.lookup(&mut self.connect(), &self.namespace, "Anyone") {
-            Err(Error::Moved { .. }) => Ok(true),
-            found => found.map(|_| false),
-        }
     }
 }
 

@@ -37,7 +37,7 @@ fn move_world(source: &TestDatabase, target: &TestDatabase) -> Result<Moved> {
     old.batch_execute("CHECKPOINT")?;
 
     let (start, mut rows, mut open) = (Instant::now(), 0, None);
-    names.begin_move(old, new, order, |progress| rows = progress.total)?;
+    let _ = names.begin_move(old, new, order, |progress| rows = progress.total)?;
     let copied = start.elapsed();
     // The target opens before the first report, which also waits for a count of the source's rows.
     names.finish_move(old, new, order, |_| open = open.or(Some(start.elapsed())))?;

@@ -16,7 +16,11 @@ DECLARE
 BEGIN
     verdict := CASE WHEN p_is_arrival THEN helper.refusal_or_hold_off_moves(p_namespace) END;
     IF verdict.outcome IS NOT NULL THEN
-        RETURN;
+        -- One that was given before the move still stands.
+        PERFORM FROM name_registry.admissions WHERE namespace = p_namespace AND generation = p_generation;
+        IF NOT FOUND THEN
+            RETURN;
+        END IF;
     END IF;
 
     INSERT INTO name_registry.admissions VALUES (p_namespace, p_generation, p_admit) ON CONFLICT DO NOTHING;

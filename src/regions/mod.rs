@@ -197,7 +197,7 @@ operations! {
     }
 
     /// At the authority, after the world has committed: makes the claim the owner's name. For a
-    /// departure, it takes the owner out of its old world. Nothing refuses it, and repeating it is a replay.
+    /// departure, call it in the source, which the owner then leaves. Nothing refuses it, and repeating it is a replay.
     ///
     /// # Errors
     ///
@@ -207,16 +207,18 @@ operations! {
     }
 
     /// In the claim's world: makes sure that the claim is never admitted, unless it has been. Call
-    /// it yourself when the world's transaction fails, to free the name sooner.
+    /// it yourself when the world's transaction fails, to free the name sooner. For a departure, that world is the target.
     ///
     /// # Errors
     ///
-    /// [`InTransaction`](crate::Error::InTransaction): a revocation must be durable before it is used.
+    /// [`InTransaction`](crate::Error::InTransaction): a revocation must be durable before it is used. For a
+    /// departure, [`Paused`](Refusal::Paused) while its target moves, and then [`Moved`](crate::Error::Moved): ask there.
     fn revoke(&self, prepared: &Prepared) -> Verdict {
         in &prepared.namespace => revoke(self.rules(&prepared.namespace), prepared)
     }
 
-    /// At the authority: frees a revoked claim's name. Repeating it changes nothing.
+    /// At the authority: frees a revoked claim's name. For a departure, call it in the source, and the owner stays.
+    /// Repeating it changes nothing.
     ///
     /// # Errors
     ///

@@ -7,6 +7,12 @@ DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     c          record;
 BEGIN
+    -- A merge can be abandoned until it is done, and no world may have followed it by then.
+    PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage IN ('applying', 'abandoning') AND sources <> '{}';
+    IF FOUND THEN
+        RETURN;
+    END IF;
+
     FOR c IN
         SELECT id, owner, waits_for FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'shown' AND id > p_after ORDER BY id
     LOOP

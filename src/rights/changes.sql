@@ -43,15 +43,17 @@ BEGIN
             WHEN kind IN ('reserved', 'prepared') THEN true
             WHEN helper.is_left(kind) THEN p_state = 'current'
                 AND (name_key = p_wanted.name_key OR (kind = 'vacated' AND p_before.state = 'released' AND name_key = p_before.name_key))
-            WHEN kind = 'barred' THEN p_state = 'moved'
+            WHEN kind IN ('barred', 'shown') THEN p_state = 'moved'
             WHEN helper.goes_with_placeholder(kind) THEN NOT v_needs_name
         END;
     END IF;
 
-    IF p_before.state = 'current' AND p_state = 'current' AND p_generation IS NULL THEN
+    IF p_state = 'current' AND p_generation IS NULL
+        AND (p_before.state = 'current' OR (p_kind = ANY ('{imported, merged}') AND p_peer.name_key IS NOT NULL))
+    THEN
         PERFORM FROM name_registry.global_namespaces WHERE namespace = v_namespace;
         IF FOUND THEN
-            p_generation := helper.keep_shown_name(p_before, p_wanted, v_now);
+            p_generation := helper.keep_shown_name(p_before, helper.name_of(v_self), p_wanted, v_now);
         END IF;
     END IF;
 

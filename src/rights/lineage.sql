@@ -17,7 +17,7 @@ END $$;
 -- The owner under every id that transfers and merges have given it in this database, in lock order.
 --
 -- An id in another database may have been wiped and used again. So only a passport leads through other databases,
--- and a transfer counts only if both of its ends are here.
+-- and a transfer counts only if both of its ends are here and no other database's verdict, or generation, was part of it.
 CREATE FUNCTION helper.lineage(p_namespace text, p_owner text)
 RETURNS TABLE (in_namespace text, as_owner text) LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,24 +26,28 @@ DECLARE
     v_next       integer := 1;
     v_namespace  text;
     v_owner      text;
+    v_passport   uuid;
     v            record;
 BEGIN
     WHILE v_next <= cardinality(v_owners) LOOP
         v_namespace := v_namespaces[v_next];
         v_owner := v_owners[v_next];
+        v_passport := helper.passport_at(v_namespace, v_owner);
         v_next := v_next + 1;
         FOR v IN
-            SELECT namespace, owner FROM (
+            SELECT namespace, owner, bool_or(kind = 'merged') AS is_sure FROM (
                 SELECT peer_namespace, peer_owner, kind, true FROM name_registry.changes
-                WHERE namespace = v_namespace AND owner = v_owner AND peer_namespace IS NOT NULL AND generation IS NULL
+                WHERE namespace = v_namespace AND owner = v_owner AND peer_namespace IS NOT NULL AND (generation IS NULL OR kind = 'merged')
                 UNION ALL
                 SELECT namespace, owner, kind, false FROM name_registry.changes
-                WHERE peer_namespace = v_namespace AND peer_owner = v_owner AND generation IS NULL
+                WHERE peer_namespace = v_namespace AND peer_owner = v_owner AND (generation IS NULL OR kind = 'merged')
             ) AS links (namespace, owner, kind, is_own)
             GROUP BY namespace, owner HAVING bool_or(kind = 'merged') OR (bool_or(is_own) AND NOT bool_and(is_own))
             UNION ALL
-            SELECT namespace, owner FROM helper.ids_with(helper.passport_at(v_namespace, v_owner))
+            SELECT namespace, owner, true FROM helper.ids_with(v_passport)
         LOOP
+            -- Moves can bring together the halves of two owners' transfers.
+            CONTINUE WHEN NOT v.is_sure AND v_passport IS NOT NULL AND v_passport <> helper.passport_at(v.namespace, v.owner);
             CONTINUE WHEN (v.namespace, v.owner) IN (SELECT * FROM unnest(v_namespaces, v_owners));
             v_namespaces := v_namespaces || v.namespace;
             v_owners := v_owners || v.owner;

@@ -40,19 +40,19 @@ END $$;
 
 -- For a change in a global namespace that no world has admitted. The owner's world goes on showing the old name until
 -- it heeds the notice, so that name stays closed. Returns the claim's id, or null if no world needs to be told.
-CREATE FUNCTION helper.keep_shown_name(p_before helper.owner, p_wanted helper.wanted, p_now timestamptz)
+CREATE FUNCTION helper.keep_shown_name(p_before helper.owner, p_shown helper.wanted, p_wanted helper.wanted, p_now timestamptz)
 RETURNS uuid LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_before.namespace;
     v_id        uuid := gen_random_uuid();
     -- In a swap, an owner can step aside to no name.
-    v_old       helper.wanted := CASE WHEN p_before.name IS NULL THEN p_wanted ELSE helper.name_of(p_before) END;
+    v_old       helper.wanted := CASE WHEN p_shown.name IS NULL THEN p_wanted ELSE p_shown END;
     v_earlier   uuid[];
 BEGIN
     -- An owner that was named in a transaction of this database, and never through a world, lives here.
     PERFORM FROM name_registry.changes WHERE namespace = v_namespace AND owner = p_before.owner
     HAVING bool_or(kind = 'created' AND NOT needs_name) AND count(generation) = 0;
-    IF FOUND OR p_before.name = p_wanted.name THEN
+    IF FOUND OR p_shown.name = p_wanted.name THEN
         RETURN NULL;
     END IF;
 

@@ -201,7 +201,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[99, 9b, 10, 29]".to_owned()),
+            (3, "[95, e1, 6b, 7f]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

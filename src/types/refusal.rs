@@ -98,7 +98,7 @@ pub enum Refusal {
     /// A prepared claim or a departure is not settled yet, or a world has yet to heed a notice. Try again shortly.
     #[error("an earlier change is still being completed; try again shortly")]
     Pending,
-    /// The reconciler gave up on this prepared claim. Start again with a new reservation.
+    /// This prepared claim or departure was called off. Start again with a new request id.
     #[error("the request took too long and was called off")]
     Revoked,
     /// One of several claims was refused, so none was made.

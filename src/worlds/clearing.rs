@@ -27,8 +27,8 @@ both_ways! {
     /// interrupted, call it again. Afterwards its consumers must subscribe anew, and a reader that keeps its own
     /// position gets [`OutboxGap`](crate::Error::OutboxGap).
     ///
-    /// It also deletes a copy that a move has left behind, when the source can no longer abandon that. Never
-    /// wipe the copy that you have called [`finish_move`](Self::finish_move) for.
+    /// It also deletes what a move has left behind in either database, when the other can no longer end that move.
+    /// Never wipe the target's copy once you have called [`finish_move`](Self::finish_move) for it.
     ///
     /// # Errors
     ///

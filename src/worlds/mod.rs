@@ -15,6 +15,7 @@ mod step;
 mod travel;
 
 pub use self::clearing::ExpectedNames;
-pub use self::moves::Move;
+pub use self::moves::{Begun, Move};
 pub use self::travel::{Arrival, Departure};
+pub use crate::regions::World;
 pub use crate::types::{MoveError, Passport, Progress, WorldId};

@@ -35,6 +35,17 @@ impl<'a> Move<'a> {
     }
 }
 
+/// How far [`begin_move`](crate::PgNameRegistry::begin_move) has found a move to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use = "copy your own tables only if it is `Copied`"]
+pub enum Begun {
+    /// The source is paused, and the target has its copy. Copy your own tables now.
+    Copied,
+    /// An earlier [`finish_move`](crate::PgNameRegistry::finish_move) has had the source give the namespace up. The target
+    /// may be live, so do not copy over its rows. Call `finish_move` again.
+    GivenUp,
+}
+
 both_ways! {
     methods
     /// Pauses a namespace in the source, and copies it whole to the target, a page at a time. Its history,
@@ -57,11 +68,12 @@ both_ways! {
     /// # fn main() -> name_registry::Result<()> { doctest(|names, old, world, account| {
     /// # let database = TestDatabase::migrated();
     /// # let new = &mut database.connect();
-    /// use name_registry::worlds::{Move, WorldId};
+    /// use name_registry::worlds::{Begun, Move, WorldId};
     ///
     /// let seoul = WorldId::new("seoul-2")?;
-    /// names.begin_move(old, new, Move::new(world, &seoul), |_| {})?;
-    /// // Copy your own tables here.
+    /// if names.begin_move(old, new, Move::new(world, &seoul), |_| {})? == Begun::Copied {
+    ///     // Copy your own tables here.
+    /// }
     /// names.finish_move(old, new, Move::new(world, &seoul), |_| {})?;
     ///
     /// assert!(names.lookup(new, world, "Arin")?.is_some());
@@ -74,7 +86,7 @@ both_ways! {
         target: &mut C,
         order: Move<'_>,
         on_progress: impl FnMut(Progress),
-    ) -> Result<()> {
+    ) -> Result<Begun> {
         crate::db::block_on(Mover::new(&self.rulebook, order)?.begin(source, target, on_progress))
     }
     async: pub async fn begin_move<C: crate::driver::AsyncConnection<D>, D>(
@@ -83,7 +95,7 @@ both_ways! {
         target: &mut C,
         order: Move<'_>,
         on_progress: impl FnMut(Progress),
-    ) -> Result<()> {
+    ) -> Result<Begun> {
         Mover::new(&self.rulebook, order)?.begin(source, target, on_progress).await
     }
 
@@ -262,7 +274,7 @@ impl<'a> Mover<'a> {
         source: &mut C,
         target: &mut C,
         on_progress: impl FnMut(Progress),
-    ) -> Result<()> {
+    ) -> Result<Begun> {
         let (work, namespace) = (self.work, self.order.namespace);
         let mut survey = self.survey(source).await?;
         if survey.stage == Stage::Here {
@@ -280,14 +292,15 @@ impl<'a> Mover<'a> {
         let attempt = match (survey.stage, survey.attempt) {
             (Stage::Leaving, Some(attempt)) => attempt,
             (Stage::Here, _) => return Err(MoveError::NotMoving.into()),
-            _ => return Ok(()),
+            _ => return Ok(Begun::GivenUp),
         };
 
         for member in &survey.members {
             untie(work, source, member).await?;
         }
         work.act(target, self.receive(&survey.members, attempt.into())).await?;
-        self.copy(source, target, &survey.members, attempt, on_progress).await
+        self.copy(source, target, &survey.members, attempt, on_progress).await?;
+        Ok(Begun::Copied)
     }
 
     async fn copy<C: Driver<D>, D>(

@@ -146,7 +146,8 @@ operations! {
     ///
     /// The refusals of a [`transfer`](Self::transfer) that concern its target. After one,
     /// [`revoke`](Self::revoke) the departure here and settle it in the source, so that the owner need not
-    /// wait for the reconciler. [`Revoked`](crate::Refusal::Revoked) when the reconciler came first.
+    /// wait for the reconciler. [`Revoked`](crate::Refusal::Revoked) when the reconciler came first, or the
+    /// target has moved under another name.
     fn arrive(&self, departure: &Departure) -> Outcome<Arrival> {
         in &departure.to.namespace => arrive(&self.rulebook, departure)
     }

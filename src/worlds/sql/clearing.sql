@@ -33,6 +33,15 @@ BEGIN
     END LOOP;
 END $$;
 
+-- No position is given twice, so a reader from before finds a gap, and the marks of its effects do no harm.
+CREATE FUNCTION helper.close_outbox(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+BEGIN
+    UPDATE name_registry.namespaces SET last_position = last_position + 1, dropped_through = last_position + 1
+    WHERE namespace = v_namespace AND last_position > 0;
+END $$;
+
 CREATE FUNCTION helper.count_hitch(p_namespace text, p_names bigint) RETURNS helper.hitch LANGUAGE plpgsql AS $$
 DECLARE
     v_names bigint;
@@ -47,7 +56,7 @@ RETURNS TABLE (hitch helper.hitch, value text) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     m           record := helper.move_of(p_namespace);
-    v_is_begun  boolean := (m.stage = 'clearing' AND m.destination IS NULL) IS TRUE;
+    v_is_begun  boolean := m.stage IS NOT DISTINCT FROM 'clearing';
     v_copy_id   uuid := gen_random_uuid();
     v_group     text[] := helper.group_of(p_namespace);
     v_refusal   helper.verdict;
@@ -62,17 +71,20 @@ BEGIN
         v_refusal := helper.state_refusal(p_namespace, NULL);
         hitch := coalesce(
             helper.as_hitch(CASE
-                WHEN (helper.move_of(p_namespace)).stage IN ('leaving', 'left') THEN helper.move_refusal(p_namespace)
+                WHEN (helper.move_of(p_namespace)).stage IN ('leaving', 'clearing') THEN helper.answer('moving')
                 WHEN v_refusal.outcome = 'merged' THEN v_refusal
             END),
             helper.unfinished_hitch(v_group), helper.count_hitch(p_namespace, p_names)
         );
 
+        -- What a move has left in its source is only deleted, so that this database still says where it went.
+        IF (helper.move_of(p_namespace)).stage = 'left' THEN
+            PERFORM helper.enter_stage_together(v_group, 'clearing', p_deadline);
+            v_group := '{}';
+        END IF;
         UPDATE name_registry.namespaces SET key_scheme = p_key_scheme WHERE namespace = p_namespace;
         FOREACH v_namespace IN ARRAY v_group LOOP
-            -- A position is never given twice, so a reader from before finds a gap, and the marks of its effects do no harm.
-            UPDATE name_registry.namespaces SET last_position = last_position + 1, dropped_through = last_position + 1
-            WHERE namespace = v_namespace AND last_position > 0;
+            PERFORM helper.close_outbox(v_namespace);
             m := helper.move_of(NULL);
             m.namespace := v_namespace;
             m.copy_id := v_copy_id;
@@ -80,7 +92,7 @@ BEGIN
             PERFORM helper.enter_stage(m, 'clearing', p_deadline);
         END LOOP;
     END IF;
-    RETURN QUERY SELECT hitch, member FROM unnest(v_group) AS member;
+    RETURN QUERY SELECT hitch, member FROM unnest(helper.group_of(p_namespace)) AS member;
 END $$;
 
 -- A namespace that has moved stays, to say where it went. A wiped one is forgotten, unless its outbox was read.

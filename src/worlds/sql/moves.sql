@@ -39,7 +39,7 @@ DECLARE
     v_copy_id uuid := (helper.move_of(p_namespace)).copy_id;
     v_group   text[];
 BEGIN
-    SELECT array_agg(namespace) INTO v_group FROM name_registry.moves WHERE copy_id = v_copy_id AND stage <> 'here';
+    SELECT array_agg(namespace) INTO v_group FROM name_registry.moves WHERE copy_id = v_copy_id AND stage NOT IN ('here', 'gone');
     RETURN ARRAY(SELECT member FROM unnest(coalesce(v_group, helper.with_predecessors(ARRAY[p_namespace]))) AS member ORDER BY member COLLATE "C");
 END $$;
 
@@ -115,6 +115,13 @@ BEGIN
     PERFORM helper.enter_stage(helper.move_of(member), p_stage, p_deadline) FROM unnest(p_group) AS member;
 END $$;
 
+-- One database is about to rest on this commit in the other, so it must outlast a crash whatever the host's settings are.
+CREATE FUNCTION helper.commit_durably(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+    PERFORM helper.await_standby_at_commit(p_namespace);
+END $$;
+
 -- How a step starts that changes a stage. Returns the group, which nobody else can change now.
 CREATE FUNCTION helper.lock_group(p_namespace text, p_deadline timestamptz) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -124,7 +131,6 @@ BEGIN
     IF helper.group_of(p_namespace) <> v_group THEN
         RAISE serialization_failure USING MESSAGE = 'a merge or a move ended while the namespace was being locked';
     END IF;
-    -- What follows may rest on an earlier commit, and be acted on in another database.
-    PERFORM helper.await_standby_at_commit(p_namespace);
+    PERFORM helper.commit_durably(p_namespace);
     RETURN v_group;
 END $$;

@@ -1,6 +1,6 @@
 -- The steps of a move in its target. Each namespace has its name there.
 
--- Has what an abandoned attempt of this source's left behind be cleared. Returns whether anything is being cleared.
+-- Has what an abandoned attempt of this source's left behind be cleared. Returns whether that is being cleared.
 CREATE FUNCTION routine.move_discard(
     p_namespace text,
     p_abandoned helper.attempt,
@@ -12,20 +12,17 @@ DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     m           record := helper.move_of(p_namespace);
     v_group     text[];
-    v_namespace text COLLATE "C";
 BEGIN
     IF m.stage = 'arriving' THEN
         v_group := helper.lock_group(p_namespace, p_deadline);
         m := helper.move_of(p_namespace);
     END IF;
     IF m.stage = 'arriving' AND m.other_copy_id = p_abandoned.copy_id AND m.attempt <= p_abandoned.number THEN
-        FOREACH v_namespace IN ARRAY v_group LOOP
-            -- No reader has had a position from here.
-            UPDATE name_registry.namespaces SET last_position = 0, dropped_through = 0 WHERE namespace = v_namespace;
-        END LOOP;
+        PERFORM helper.close_outbox(member) FROM unnest(v_group) AS member;
         PERFORM helper.enter_stage_together(v_group, 'clearing', p_deadline);
+        m := helper.move_of(p_namespace);
     END IF;
-    value := (helper.move_of(p_namespace)).stage IS NOT DISTINCT FROM 'clearing';
+    value := (m.stage = 'clearing' AND m.other_copy_id = p_abandoned.copy_id) IS TRUE;
 END $$;
 
 -- A namespace that is only known, as after a refused call, is not in use.
@@ -47,7 +44,11 @@ END $$;
 
 CREATE FUNCTION helper.in_use_hitch(p_group text[]) RETURNS helper.hitch LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN (SELECT helper.problem_with('in_use', member) FROM unnest(p_group) AS member WHERE helper.is_in_use(member) LIMIT 1);
+    -- A namespace's new name can be that of one that was merged into it.
+    RETURN (
+        SELECT helper.problem_with('in_use', member) FROM unnest(p_group) AS member
+        GROUP BY member HAVING count(*) > 1 OR helper.is_in_use(member) LIMIT 1
+    );
 END $$;
 
 -- Closes the namespaces for a copy to come, unless that was done before. With no attempt, it only says whether it could.
@@ -63,6 +64,7 @@ DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     v_hitch     helper.hitch := helper.release_hitch(p_revision);
     v_copy_id   uuid := gen_random_uuid();
+    v_position  bigint;
     v_namespace text COLLATE "C";
     m           record := helper.move_of(p_namespace);
 BEGIN
@@ -91,6 +93,9 @@ BEGIN
         m.other_copy_id := p_attempt.copy_id;
         m.attempt := p_attempt.number;
         PERFORM helper.enter_stage(m, 'arriving', p_deadline);
+        -- Whatever had this name here has given out positions, which the copy brings back or gives out anew.
+        SELECT last_position INTO v_position FROM name_registry.namespaces WHERE namespace = v_namespace;
+        DELETE FROM name_registry.effects WHERE namespace = v_namespace AND position <= v_position;
         DELETE FROM name_registry.consumers WHERE namespace = v_namespace;
     END LOOP;
     RETURN v_hitch;
@@ -144,6 +149,8 @@ BEGIN
             INSERT INTO name_registry.admissions SELECT * FROM unnest(p_page.rows::name_registry.admissions[]) ON CONFLICT DO NOTHING;
         END IF;
         PERFORM helper.save_place(p_namespace, p_page.next, v_count);
+        -- The last page takes all the others to disk.
+        PERFORM helper.commit_durably(p_namespace) WHERE (p_page.next).part IS NULL;
         m := helper.move_of(p_namespace);
     END IF;
     value := ROW(ROW(m.part, m.after_key), m.rows_done);

@@ -227,9 +227,9 @@ async fn worlds_in_two_databases() {
         assert_eq!(wait!(names.ids_with(source, passport))?, Vec::from_iter(arrival.change.peer));
 
         let order = Move::new(&home.world, seoul);
-        wait!(names.begin_move(source, target, order, |_| {}))?;
+        let _ = wait!(names.begin_move(source, target, order, |_| {}))?;
         wait!(names.abandon_move(source, Some(target), order))?;
-        wait!(names.begin_move(source, target, order, |_| {}))?;
+        let _ = wait!(names.begin_move(source, target, order, |_| {}))?;
         wait!(names.finish_move(source, target, order, |_| {}))?;
         assert_eq!((away.holder("별빛"), code(home.rename(2, "Mira"))), (Some(2), "moved"));
         wait!(names.wipe(target, &home.world, ExpectedNames(1), |_| {}))?;

@@ -152,3 +152,33 @@ fn an_owner_that_lives_at_the_authority_needs_no_notice() -> Result<()> {
     assert_eq!((game.check("Mira"), regions.notify(&[]).heeded), (None, 0));
     Ok(())
 }
+
+#[test]
+fn an_owner_that_loses_its_name_on_its_way_in_gets_a_notice() -> Result<()> {
+    let regions = Regions::with_names(&["Arin"]);
+    let (game, target, conn) = (&regions.authority, &world(2), &mut regions.authority.connect());
+    game.create_in(target, 2, "Arin");
+    let merge = Import::new(&game.names, target, "merge")?
+        .merging(&game.world, |owner| Ok(owner.clone()))?;
+    merge.plan_merge(conn)?;
+    let abandon_at_the_end = |_| {
+        if game.count("name_registry.claims WHERE kind = 'shown'") > 0 {
+            assert_eq!(game.heed_notices(target), []);
+            merge.abandon(&mut game.connect()).unwrap();
+        }
+    };
+    merge.apply(conn, abandon_at_the_end).unwrap_err();
+    assert_eq!(game.heed_notices(target), []);
+
+    merge.plan_merge(conn)?;
+    merge.apply(conn, |_| {})?;
+    game.release_as(&player_in(2, 2));
+    assert_eq!(
+        refusal(game.claim(&Subject::creation(target, &account(4), &character(4)), "Arin")),
+        Refusal::Pending
+    );
+    let [notice] = &game.heed_notices(target)[..] else { panic!("one owner has lost its name") };
+    assert_eq!((&notice.owner, notice.needs_name), (&character(1), true));
+    game.create_in(target, 4, "Arin");
+    Ok(())
+}

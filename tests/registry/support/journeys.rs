@@ -18,7 +18,7 @@ impl Game {
     }
 
     pub fn begin_move(&self, target: &Self, order: Move<'_>) -> Result<()> {
-        self.names.begin_move(&mut *self.conn(), &mut *target.conn(), order, |_| {})
+        self.names.begin_move(&mut *self.conn(), &mut *target.conn(), order, |_| {}).map(drop)
     }
 
     pub fn finish_move(&self, target: &Self, order: Move<'_>) -> Result<()> {

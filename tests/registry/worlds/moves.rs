@@ -10,13 +10,13 @@ use name_registry::outbox::{Position, Start};
 use name_registry::regions::World;
 use name_registry::staff::{Block, HoldFilter};
 
-use name_registry::worlds::{ExpectedNames, Move, MoveError, Progress};
+use name_registry::worlds::{Begun, ExpectedNames, Move, MoveError, Progress};
 
 use super::{chat, lived_in, rows_of, tables_of, tables_with_a_namespace};
 use crate::game::*;
 
 #[track_caller]
-pub fn problem(result: Result<()>) -> MoveError {
+pub fn problem<T: std::fmt::Debug>(result: Result<T>) -> MoveError {
     match result {
         Err(Error::Move(problem)) => problem,
         other => panic!("expected a problem with the move, got {other:?}"),
@@ -102,7 +102,8 @@ fn a_large_namespace_goes_in_pages_and_shows_progress() -> Result<()> {
     let (before, order) = (rows_of(&old, &[world(1)]), Move::new(&old.world, &there));
 
     let mut shown: Vec<Progress> = Vec::new();
-    old.names
+    let _ = old
+        .names
         .begin_move(&mut *old.conn(), &mut *new.conn(), order, |progress| shown.push(progress))?;
     assert!(shown.windows(2).all(|pair| (0..=2_600).contains(&(pair[1].done - pair[0].done))));
     assert_eq!(shown.last().map(|last| [last.done, last.total]), Some([before.len() as u64; 2]));
@@ -206,7 +207,7 @@ fn a_move_waits_for_an_open_write_and_takes_it_along() -> Result<()> {
         names.abandon_move(&mut *old.conn(), Some(&mut *new.conn()), order)?;
         let (written, moved) =
             old.overlap(write, |conn| names.begin_move(conn, &mut new.connect(), order, |_| {}));
-        written.and(moved)?;
+        assert_eq!(written.and(moved)?, Begun::Copied);
         assert_eq!(rows_of(&new, &[world(1)]), rows_of(&old, &[world(1)]));
     }
     old.finish_move(&new, order)
@@ -270,7 +271,7 @@ fn after_a_crash_at_any_step_at_most_one_side_writes_and_the_move_can_be_finishe
     first.promise_in(&first.world, 2, "Wish");
     let (before, order) = (rows_of(&first, &[world(1)]), Move::new(&first.world, &there));
     let begin = |source: &mut PgConnection, target: &mut PgConnection| {
-        names.begin_move(source, target, order, |_| {})
+        names.begin_move(source, target, order, |_| {}).map(drop)
     };
     let finish = |source: &mut PgConnection, target: &mut PgConnection| {
         names.finish_move(source, target, order, |_| {})
@@ -298,6 +299,10 @@ fn after_a_crash_at_any_step_at_most_one_side_writes_and_the_move_can_be_finishe
             assert_eq!(
                 problem(names.abandon_move(&mut *old.conn(), Some(&mut *new.conn()), order)),
                 MoveError::TooLate
+            );
+            assert_eq!(
+                names.begin_move(&mut *old.conn(), &mut *new.conn(), order, |_| {})?,
+                Begun::GivenUp
             );
             too_late += 1;
         }
@@ -422,6 +427,8 @@ fn a_namespace_can_get_another_name_on_its_way() -> Result<()> {
     let (new, there, renamed) = (old.neighbour(), database("there"), &world(7));
     new.create(1, "Mira");
     let order = Move::new(&old.world, &there).with_new_namespace(renamed);
+    let as_its_predecessor = old.begin_move(&new, order.with_new_namespace(&world(3)));
+    assert_eq!(problem(as_its_predecessor), MoveError::InUse(world(3)));
     old.begin_move(&new, order)?;
     old.finish_move(&new, order)?;
 
@@ -452,5 +459,37 @@ fn a_move_that_cannot_get_its_locks_leaves_the_players_alone() -> Result<()> {
         Ok::<_, Error>(())
     })?;
     assert!(takes_writes(&old));
+    Ok(())
+}
+
+#[test]
+fn the_steps_that_the_other_database_rests_on_are_committed_durably() -> Result<()> {
+    let old = Game::on(crate::database::TestDatabase::migrated(), Vec::new(), Rules::default());
+    let new = Game::on(crate::database::TestDatabase::migrated(), Vec::new(), Rules::default());
+    old.create(1, "Arin");
+    for game in [&old, &new] {
+        game.execute(
+            "SET synchronous_commit = off;
+             CREATE FUNCTION check_commit() RETURNS trigger LANGUAGE plpgsql AS $$
+                 BEGIN ASSERT current_setting('synchronous_commit') <> 'off'; RETURN NULL; END $$;
+             CREATE CONSTRAINT TRIGGER check_commit AFTER UPDATE ON name_registry.moves INITIALLY DEFERRED FOR EACH ROW
+                 WHEN (new.stage <> old.stage OR (new.stage = 'arriving' AND new.part IS NULL)) EXECUTE FUNCTION check_commit()",
+        );
+    }
+    old.move_to(&new, &old.world)
+}
+
+#[test]
+fn halves_of_two_owners_transfers_that_moves_bring_together_are_not_one_owner() -> Result<()> {
+    let [first, second, third] = &[(); 3].map(|()| Game::new());
+    for (game, name) in [(first, "Arin"), (second, "Stranger")] {
+        game.create(1, name);
+        game.transfer(&game.player(1), Transfer::to(&world(2)))?;
+    }
+    second.move_to(third, &world(1))?;
+    first.move_to(second, &world(1))?;
+
+    second.names.erase_owner(&mut *second.conn(), &world(1), &character(1))?;
+    assert_eq!(second.holder_in(&world(2), "Stranger"), Some(1));
     Ok(())
 }

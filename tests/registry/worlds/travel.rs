@@ -159,20 +159,25 @@ fn an_arrival_and_a_revocation_that_overlap_agree() -> Result<()> {
 
 #[test]
 fn a_verdict_follows_the_target_when_that_moves_under_any_name() -> Result<()> {
-    for new_name in [world(2), world(7)] {
+    for (new_name, to_a_latecomer) in [(world(2), "moved"), (world(7), "revoked")] {
         let (home, away) = two_databases();
         let (later, there) = (away.neighbour(), database("later"));
-        home.create(1, "Arin");
-        let departure = home.depart(&home.player(1), Transfer::to(&away.world))?;
-        away.arrive(&departure)?;
-        let ask = |game: &Game| home.names.revoke(&mut *game.conn(), &departure.prepared);
+        let [arrived, late] = [(1, "Arin"), (2, "Mira")].map(|(id, name)| {
+            home.create(id, name);
+            home.depart(&home.player(id), Transfer::to(&away.world)).unwrap()
+        });
+        away.arrive(&arrived)?;
+        let ask = |game: &Game, departure: &Departure| {
+            home.names.revoke(&mut *game.conn(), &departure.prepared)
+        };
 
         let order = Move::new(&away.world, &there).with_new_namespace(&new_name);
         away.begin_move(&later, order)?;
-        assert_eq!(code(ask(&away)), "paused");
+        assert_eq!(code(ask(&away, &late)), "paused");
         away.finish_move(&later, order)?;
-        assert_eq!(code(ask(&away)), "moved");
-        assert!(home.settle(&later, &departure));
+        assert_eq!((code(away.arrive(&late)), code(ask(&away, &late))), (to_a_latecomer, "moved"));
+        assert_eq!(ask(&away, &arrived)?, ask(&later, &arrived)?);
+        assert_eq!([arrived, late].map(|departure| home.settle(&later, &departure)), [true, false]);
     }
     Ok(())
 }

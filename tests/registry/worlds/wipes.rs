@@ -1,7 +1,7 @@
 //! Emptying a namespace for a fresh start.
 
 use name_registry::name::Separators;
-use name_registry::outbox::Start;
+use name_registry::outbox::{Position, Start};
 use name_registry::worlds::{ExpectedNames, Move, MoveError};
 
 use super::moves::{crash_at, problem};
@@ -10,6 +10,18 @@ use crate::game::*;
 
 fn wipe(game: &Game, world: &Namespace, names: u64) -> Result<()> {
     game.names.wipe(&mut *game.conn(), world, ExpectedNames(names), |_| {})
+}
+
+/// Does an effect for the first event of world 1, and returns its position.
+fn give_a_gift(game: &Game) -> Result<Position> {
+    let (names, chat, conn) = (&game.names, &chat(&game.world), &mut game.connect());
+    names.subscribe(conn, chat, Start::Oldest)?;
+    let event = names.poll(conn, chat)?.unwrap().events()[0].clone();
+    assert!(
+        effect::once(conn, "gift", &event, |_| Ok::<_, Error>(()))?.is_some(),
+        "the effect was skipped"
+    );
+    Ok(event.position)
 }
 
 #[test]
@@ -45,20 +57,14 @@ fn a_wipe_needs_the_number_of_names_and_leaves_nothing_personal() -> Result<()> 
 fn a_reader_from_before_a_wipe_is_told_and_no_effect_is_skipped() -> Result<()> {
     let game = Game::new();
     let (names, here, conn) = (&game.names, &game.world, &mut game.connect());
-    let gift = |conn: &mut PgConnection| {
-        names.subscribe(conn, &chat(here), Start::Oldest)?;
-        let event = names.poll(conn, &chat(here))?.unwrap().events()[0].clone();
-        assert!(effect::once(conn, "gift", &event, |_| Ok::<_, Error>(()))?.is_some());
-        Ok::<_, Error>(event.position)
-    };
     game.create(1, "Arin");
-    let read = gift(conn)?;
+    let read = give_a_gift(&game)?;
 
     wipe(&game, here, 1)?;
     game.create(1, "Arin");
     assert_eq!(code(names.poll(conn, &chat(here))), "unknown_consumer");
     assert_eq!(code(names.read_events(conn, here, read, 9)), "outbox_gap");
-    assert!(gift(conn)? > read);
+    assert!(give_a_gift(&game)? > read);
     Ok(())
 }
 
@@ -123,5 +129,78 @@ fn a_scope_can_be_used_again_after_its_world_has_moved_but_not_while_it_moves() 
     wipe(&old, &old.world, 0)?;
     old.create(1, "Mira");
     assert_eq!(new.name_of(1), "Arin");
+    Ok(())
+}
+
+#[test]
+fn no_effect_is_skipped_for_the_marks_of_another_world_of_that_name() -> Result<()> {
+    let (there, here) = (database("there"), &world(1));
+    let [beta, young, unused] = &[(); 3].map(|()| Game::new());
+    young.create(1, "Arin");
+    beta.create(1, "Arin");
+    give_a_gift(beta)?;
+
+    beta.begin_move(unused, Move::new(here, &there))?;
+    beta.names.abandon_move(
+        &mut *beta.conn(),
+        Some(&mut *unused.conn()),
+        Move::new(here, &there),
+    )?;
+    unused.create(1, "Mira");
+    give_a_gift(unused)?;
+
+    wipe(beta, here, 1)?;
+    young.move_to(beta, here)?;
+    give_a_gift(beta).map(drop)
+}
+
+#[test]
+fn wiping_a_predecessor_that_has_moved_leaves_its_successor_closed() -> Result<()> {
+    let old = lived_in()?;
+    old.move_to(&old.neighbour(), &old.world)?;
+    wipe(&old, &world(3), 0)?;
+    old.create_in(&world(3), 1, "Vega");
+    assert_eq!(code(old.claim(&old.newcomer(9), "Vega")), "moved");
+    Ok(())
+}
+
+#[test]
+fn a_source_whose_target_can_no_longer_answer_is_emptied_and_stays_closed() -> Result<()> {
+    let old = Game::new();
+    let (new, there) = (old.neighbour(), database("there"));
+    old.create(1, "Arin");
+    let order = Move::new(&old.world, &there);
+    old.begin_move(&new, order)?;
+    assert!(!crash_at([&old, &new], 6, |source, target| old.names.finish_move(
+        source,
+        target,
+        order,
+        |_| {}
+    )));
+    wipe(&new, &new.world, 1)?;
+    assert_eq!(problem(old.finish_move(&new, order)), MoveError::OtherTarget);
+
+    wipe(&old, &old.world, 1)?;
+    old.names.erase_account(&mut *old.conn(), &account(1), &[])?;
+    assert_eq!((old.count("name_registry.owners"), code(old.rename(1, "Mira"))), (0, "moved"));
+    Ok(())
+}
+
+#[test]
+fn a_move_does_not_take_over_an_interrupted_wipe() -> Result<()> {
+    let (old, new, there) = (Game::new(), Game::new(), database("there"));
+    let order = Move::new(&old.world, &there);
+    old.create(1, "Arin");
+    old.begin_move(&old.neighbour(), order)?;
+    old.names.abandon_move(&mut *old.conn(), None, order)?;
+
+    new.create(1, "Mira");
+    assert!(!crash_at([&new, &new], 2, |conn, _| new.names.wipe(
+        conn,
+        &new.world,
+        ExpectedNames(1),
+        |_| {}
+    )));
+    assert_eq!(problem(old.begin_move(&new, order)), MoveError::InUse(world(1)));
     Ok(())
 }
