@@ -1,12 +1,15 @@
 //! Word rules with the list in `WORDS_FILE`, beside two other crates: how many evasions of its words they
 //! catch, and how many of the real names in `NAMES_FILE` they refuse.
 
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::LazyLock;
 use std::{env, fs};
 
-use name_registry::name::{Match, NamePolicy, WordRules};
-use rustrict::{Censor, Trie, Type};
+use name_registry::name::NamePolicy;
 use unicode_normalization::UnicodeNormalization as _;
 
+use crate::filters::filters;
 use crate::real_names::names;
 
 /// Changes one letter of a word, at the place given, if it can.
@@ -22,7 +25,54 @@ fn swapping(word: &[char], at: usize, from: &str, to: &str) -> Option<String> {
     Some(replacing(word, at, new))
 }
 
-const EVASIONS: [(&str, Evasion); 6] = [
+/// Changes every letter that it can, once for each word.
+fn throughout(word: &[char], at: usize, change: impl Fn(char) -> Option<char>) -> Option<String> {
+    let changed: Vec<_> = word.iter().map(|letter| change(*letter).unwrap_or(*letter)).collect();
+    (at == 0 && changed != word).then(|| changed.iter().collect())
+}
+
+/// Each character's first other form in this field of Unihan.
+fn variants(field: &str) -> HashMap<char, char> {
+    let file = Path::new(&env::var_os("UCD_DIR").expect("UCD_DIR has Unihan_Variants.txt"))
+        .join("Unihan_Variants.txt");
+    let character =
+        |code: &str| char::from_u32(u32::from_str_radix(code.strip_prefix("U+")?, 16).ok()?);
+    let variant = |line: &str| {
+        let (from, others) = line.split_once(&format!("\t{field}\t"))?;
+        character(from).zip(others.split(' ').find(|other| *other != from).and_then(character))
+    };
+    fs::read_to_string(file).unwrap().lines().filter_map(variant).collect()
+}
+
+static TRADITIONAL: LazyLock<HashMap<char, char>> =
+    LazyLock::new(|| variants("kTraditionalVariant"));
+static SIMPLIFIED: LazyLock<HashMap<char, char>> = LazyLock::new(|| variants("kSimplifiedVariant"));
+
+const EVASIONS: [(&str, Evasion); 11] = [
+    ("the other kana", |word, at| {
+        throughout(word, at, |letter| match letter {
+            'ぁ'..='ゖ' => char::from_u32(u32::from(letter) + 0x60),
+            'ァ'..='ヶ' => char::from_u32(u32::from(letter) - 0x60),
+            _ => None,
+        })
+    }),
+    ("traditional Han", |word, at| {
+        throughout(word, at, |letter| TRADITIONAL.get(&letter).copied())
+    }),
+    ("simplified Han", |word, at| throughout(word, at, |letter| SIMPLIFIED.get(&letter).copied())),
+    ("accents left off", |word, at| {
+        let is_long = word.iter().filter(|letter| letter.is_alphabetic()).count() >= 6;
+        let bare = |letter: char| match letter {
+            'ł' => Some('l'),
+            'ı' => Some('i'),
+            _ => letter
+                .nfd()
+                .next()
+                .filter(|_| letter.nfd().any(|part| ('\u{300}'..='\u{36F}').contains(&part))),
+        };
+        throughout(word, at, bare).filter(|_| is_long)
+    }),
+    ("digits for Cyrillic", |word, at| swapping(word, at, "зчбо", "3460")),
     ("accents", |word, at| swapping(word, at, "aeiouycn", "áèïôüýçñ")),
     ("repeated letters", |word, at| {
         word[at].is_ascii_alphabetic().then(|| replacing(word, at, word[at].to_string().repeat(2)))
@@ -59,51 +109,6 @@ const EVASIONS: [(&str, Evasion); 6] = [
     }),
 ];
 
-type Filter<'a> = (&'static str, Box<dyn Fn(&str) -> bool + 'a>);
-
-fn filters<'a>(words: &'a [&'a str]) -> [Filter<'a>; 4] {
-    let policy = NamePolicy::default();
-    policy.set_words(WordRules::builder().ban(Match::Substring, words).build().unwrap());
-    let mut trie = Trie::new();
-    for word in words {
-        trie.set(word, Type::PROFANE & Type::SEVERE);
-    }
-    let trie: &'static Trie = Box::leak(Box::new(trie));
-    let cured =
-        |text: &str| decancer::cure!(text).map(|cured| cured.to_string()).unwrap_or_default();
-    let cured_words: Vec<_> =
-        words.iter().map(|word| cured(word)).filter(|word| !word.is_empty()).collect();
-
-    [
-        (
-            "name-registry",
-            Box::new(move |name| {
-                policy.parse(name).is_err_and(|error| error.code() == "banned_word")
-            }),
-        ),
-        (
-            "rustrict",
-            Box::new(move |name| {
-                Censor::from_str(name).with_trie(trie).analyze().is(Type::PROFANE)
-            }),
-        ),
-        (
-            "decancer",
-            Box::new(move |name| {
-                decancer::cure!(name)
-                    .is_ok_and(|name| cured_words.iter().any(|word| name.contains(word)))
-            }),
-        ),
-        (
-            "substring",
-            Box::new(|name| {
-                let name = name.to_lowercase();
-                words.iter().any(|word| name.contains(word))
-            }),
-        ),
-    ]
-}
-
 fn list() -> String {
     fs::read_to_string(env::var_os("WORDS_FILE").expect("WORDS_FILE names a list of words"))
         .unwrap()
@@ -123,7 +128,8 @@ fn nearly_every_evasion_of_each_kind_is_caught() {
         let caught = filters
             .each_ref()
             .map(|(who, refuses)| (*who, tries.iter().filter(|name| refuses(name)).count()));
-        println!("{kind}, of {}: {caught:?}", tries.len());
+        let missed: Vec<_> = tries.iter().filter(|name| !filters[0].1(name)).collect();
+        println!("{kind}, of {}: {caught:?}, missing {missed:?}", tries.len());
         assert!(caught[0].1 * 100 >= tries.len() * 98, "{kind}");
     }
 }
@@ -138,5 +144,20 @@ fn few_more_real_names_are_refused_than_by_a_plain_search() {
         .each_ref()
         .map(|(who, refuses)| (*who, names.iter().filter(|name| refuses(name)).count()));
     println!("refused, of {}: {refused:?}", names.len());
+    let extra: Vec<_> =
+        names.iter().filter(|name| filters[0].1(name) && !filters[3].1(name)).collect();
+    println!("by this crate and not by a plain search: {extra:?}");
     assert!(refused[0].1 * 2 <= refused[3].1 * 3 + 10);
+}
+
+#[test]
+#[ignore = "needs a list of words in WORDS_FILE, and real names in NAMES_FILE"]
+fn a_year_after_a_real_name_adds_no_refusal() {
+    let list = list();
+    let words: Vec<_> = list.lines().collect();
+    let [(_, refuses), ..] = filters(&words);
+    let policy = NamePolicy::default();
+    let names = names().into_iter().filter(|name| policy.parse(name).is_ok() && !refuses(name));
+    let with_years = names.flat_map(|name| (1970..=2015).map(move |year| format!("{name}{year}")));
+    assert_eq!(with_years.filter(|name| refuses(name)).collect::<Vec<_>>(), [""; 0]);
 }

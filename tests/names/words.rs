@@ -3,18 +3,18 @@
 use std::thread;
 
 use name_registry::name::{
-    Case, LookAlikes, Match, NameError, NamePolicy, WordRules, WordRulesBuilder,
+    Accents, Case, LookAlikes, Match, NameError, NamePolicy, WordRules, WordRulesBuilder,
 };
 
 use crate::support::{assert_outcomes, refusal};
 
-fn ban(place: Match, words: &[&str]) -> WordRulesBuilder {
+pub fn ban(place: Match, words: &[&str]) -> WordRulesBuilder {
     WordRules::builder().ban(place, words)
 }
 
 /// Both lists are split at commas.
 #[track_caller]
-fn assert_splits(words: WordRulesBuilder, refused: &str, accepted: &str) {
+pub fn assert_splits(words: WordRulesBuilder, refused: &str, accepted: &str) {
     let builder = NamePolicy::builder().extra_characters("★");
     let policy = builder.words(words.build().unwrap()).build().unwrap();
     let refused = refused.split(',').map(|name| (name, "banned_word"));
@@ -94,6 +94,15 @@ fn an_accent_hides_no_word_but_a_mark_that_spells_does() {
 }
 
 #[test]
+fn a_short_word_with_an_accent_is_spared_where_it_runs_into_other_syllables() {
+    assert_splits(
+        ban(Match::Substring, &["anus", "tit", "fuck"]),
+        "Ánus,ánusx,BigÁnus,xtítx,títi,motherfúcker",
+        "Danuše,Hanúsek,Letiția",
+    );
+}
+
+#[test]
 fn a_stretched_word_is_found_and_a_double_letter_in_a_name_is_spared() {
     assert_splits(
         ban(Match::Substring, &["fuck", "anal", "god", "bastard"]),
@@ -119,6 +128,93 @@ fn a_number_after_a_name_is_a_number() {
         "sh1t,a55,b4dguy7,BigA55,sh1t99,xx_a55_xx,ba55face",
         "Diana1999,Josh17,Matt17,Anna55,Ana1999,Josh17Kim,Josh17_x",
     );
+}
+
+#[test]
+fn a_year_or_a_date_is_only_itself() {
+    let words = ban(Match::Substring, &["anal", "420", "69", "88", "1488", "1984", "18놈"])
+        .ban(Match::WholeName, ["mail"]);
+    assert_splits(
+        words,
+        "Max1488,Max14888,Kim420,4.2.0,Kim42069,Kim88,Kim1984,Ana1,Mai1,a1990nal",
+        "Ana2001,Ana201,Mai2001,Mai21,Kim19940210,Kim19860901,Kim19940420,Kim940420,Kim1969,Kim1988,Kim609,Kim19840101,1908놈",
+    );
+}
+
+#[test]
+fn an_rn_after_a_vowel_is_mostly_just_that() {
+    assert_splits(
+        ban(Match::Substring, &["bum", "mom", "moron", "admin", "cum", "woman", "shemale"]),
+        "Adrnin,xAdrninx,rnoron,xrnoronx,rnom,Big Curn,wornan,xshernalex",
+        "Hepburn,Morning Star,Burnett,Curnow,Bürnett",
+    );
+}
+
+#[test]
+fn a_short_word_is_not_read_from_one_word_and_a_part_of_the_next() {
+    assert_splits(
+        ban(Match::Substring, &["tit", "boob", "whore", "fuck", "asshole", "blow job"]),
+        "f u c k,fu ck,fu_ck,My fu ck you,f u c k e r,xf_u_c_kx,xfu.ckx,ass holes,blow jobs",
+        "Let It Be,let it be,Boo Bear,Who Remains,Let_It_Be,boo_bear,Boo-Bear,Who.Remains",
+    );
+}
+
+#[test]
+fn a_short_entry_in_loose_letters_bans_only_loose_typing() {
+    assert_splits(
+        ban(Match::Substring, &["ㅂㅓ", "ㅈㅗㅈ", "ㅅㅣㅂㅏㄹ"]),
+        "ㅂㅓ,실ㅂㅓ,ㅈㅗㅈ,시발,ㅅㅣ발",
+        "실버,주황버섯,조ㅈ",
+    );
+}
+
+#[test]
+fn a_list_can_say_that_its_accents_count() {
+    let vietnamese = Match::Token.with_accents(Accents::Significant);
+    assert_splits(
+        WordRules::builder()
+            .ban(vietnamese, ["ngu", "cu", "đụ", "cứt trâu"])
+            .ban(Match::Token, ["shit"]),
+        "Mèo Ngu,NGU,n.g.u,nguuu,Cu Long,Đụ,ĐU\u{323},Cứt Trâu,Shít",
+        "Mèo Ngủ,Cửu Long,Cụ Long,Du,Đu,Dụ,Cut Trau,Nguú",
+    );
+    assert_splits(ban(Match::Token, &["ngu"]), "Mèo Ngủ", "Nguyen");
+}
+
+#[test]
+fn a_long_word_is_found_without_its_accents_and_a_short_one_is_not() {
+    assert_splits(
+        ban(Match::Substring, &["cabrón", "ёбаный", "obciągać", "pierdoła", "göt", "coño"]),
+        "Cabron,CABRÒN,xcabronx,Ебаный,obciagać,pierdola,Göt,Coño",
+        "Forgotten,Got Milk,Conor",
+    );
+}
+
+#[test]
+fn both_kana_are_one_and_so_are_both_forms_of_han() {
+    assert_splits(
+        ban(Match::Substring, &["バカ", "死ね", "ちんこ", "贱货", "幹你娘"]).allow(["ばかり"]),
+        "ばか,ﾊﾞｶ,ばカ,おおばか,死ネ,チンコ,賤貨,贱貨,干你娘",
+        "はか,パカ,ばかり,死の,百貨",
+    );
+}
+
+#[test]
+fn digits_stand_for_cyrillic_letters_too() {
+    assert_splits(
+        ban(Match::Substring, &["пизда", "сучка", "ебало", "говно"]),
+        "пи3да,су4ка,ПИ3ДА,е6ало,г0вн0,го8но,3бало,пи3д4",
+        "Пи3,Ручка",
+    );
+}
+
+#[test]
+fn vowel_points_and_stretching_hide_no_arabic_or_hebrew_word() {
+    let policy = NamePolicy::builder().extra_characters("\u{640}\u{5B8}\u{5B9}").build().unwrap();
+    policy.set_words(ban(Match::Substring, &["حمار", "كَلْب", "זונה", "احمق"]).build().unwrap());
+    let refused = ["حِمار", "حِمَارٌ", "حمـــار", "كلب", "كِلب", "זוֹנָה", "أحمق"];
+    assert_outcomes(&policy, &refused.map(|name| (name, "banned_word")));
+    assert_outcomes(&policy, &[("حماد", "ok")]);
 }
 
 #[test]
@@ -177,53 +273,6 @@ fn key_options_do_not_weaken_word_rules() {
     let builder = NamePolicy::builder().case(Case::Sensitive).look_alikes(LookAlikes::Off);
     let policy = builder.words(ban(Match::WholeName, &["admin"]).build().unwrap()).build().unwrap();
     assert_outcomes(&policy, &[("ADMIN", "banned_word"), ("Adrnin", "banned_word")]);
-}
-
-#[test]
-fn a_list_saved_on_windows_works_like_a_clean_one() {
-    let file = "\u{FEFF}bad \r\n\r\n \t\r\n\u{A0}시발\u{3000}\r\n\u{FEFF}\r\n";
-    assert_splits(WordRules::builder().ban(Match::WholeName, file.split('\n')), "bad,시발", "good");
-}
-
-#[test]
-fn a_list_saved_by_a_spreadsheet_works_like_a_clean_one() {
-    for file in
-        ["bad,,\n,,\n\"시발\",,\n", "\u{FEFF}\"bad\";\r\n시발;\r\n", "bad\t\t\r\n\t\t\r\n시발\t\t"]
-    {
-        let words = WordRules::builder().ban(Match::WholeName, file.lines());
-        assert_eq!(words.clone().build().unwrap().warnings(), []);
-        assert_splits(words, "bad,시발", "good");
-    }
-}
-
-#[test]
-fn a_list_that_was_read_wrongly_is_refused_with_the_line() {
-    let columns = "banned word 3 holds several lines or columns; give one word per entry";
-    for (entry, message) in [
-        ("a\rb", columns),
-        ("bad\t3", columns),
-        ("bad,3", columns),
-        ("b\0a\0d\0", "banned word 3 holds NUL or U+FFFD; save the list as UTF-8"),
-    ] {
-        let error = ban(Match::Token, &["fine,", "", entry]).build().unwrap_err();
-        assert_eq!(error.to_string(), message);
-    }
-}
-
-#[test]
-fn an_entry_that_cannot_match_is_a_warning_and_the_rest_counts() {
-    let words = ban(Match::Token, &["bad", "🖕", "", "s&m", &"a".repeat(513)]);
-    let warnings: Vec<_> =
-        words.clone().build().unwrap().warnings().iter().map(ToString::to_string).collect();
-    assert_eq!(
-        warnings,
-        [
-            "banned word 2 has no letter or digit, so it would never match",
-            "banned word 4 matches only a name that has '&' (U+0026)",
-            "banned word 5 is longer than 512 bytes",
-        ]
-    );
-    assert_splits(words, "bad", "good");
 }
 
 #[test]

@@ -7,6 +7,8 @@ pub(super) mod fast;
 #[rustfmt::skip]
 #[allow(clippy::unreadable_literal)]
 pub(super) mod properties;
+#[rustfmt::skip]
+pub(super) mod simplified;
 
 #[cfg(test)]
 mod generate;

@@ -3,8 +3,9 @@
 use crate::name::MAX_NAME_BYTES;
 use crate::name::error::Quoted;
 
-/// What is wrong with an entry. `TooLong`, `NoLetterOrDigit` and `NeedsSymbol` are
-/// [warnings](super::WordRules::warnings), and the others stop [`build`](super::WordRulesBuilder::build).
+/// What is wrong with a list or with an entry. `TooLong`, `NoLetterOrDigit` and `NeedsSymbol` are
+/// [warnings](super::WordRules::warnings), and the others stop [`build`](super::WordRulesBuilder::build). So does
+/// one of the first two, if most entries of a list are left out.
 ///
 /// `entry` counts from 1 in the call that gave the word, so for a file's `lines()` it is the line number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,6 +21,15 @@ pub enum WordListError {
     /// The entry holds several lines or columns, as an unsplit file or a spreadsheet's row does.
     #[error("{list} word {entry} holds several lines or columns; give one word per entry")]
     SeveralFields { list: WordList, entry: usize },
+    /// The entry has a comment or a wildcard, or many entries have this mark of JSON, YAML or a pattern.
+    #[error(
+        "{list} word {entry} has {}, as if it were a comment, a pattern, JSON or YAML; give plain words, one per entry",
+        Quoted(*symbol)
+    )]
+    OtherFormat { list: WordList, entry: usize, symbol: char },
+    /// A list of banned or reserved words has none, as when its file was cut short.
+    #[error("a list of {list} words is empty; leave the list out if that is meant")]
+    Empty { list: WordList },
     /// The entry is all symbols, and was left out.
     #[error("{list} word {entry} has no letter or digit, so it would never match")]
     NoLetterOrDigit { list: WordList, entry: usize },

@@ -1,179 +1,28 @@
-//! A name or a listed word, cut into the units that a match may not split, with what each can stand for.
+//! A name or a listed word as a row of units, and where its words and numbers begin and end.
 
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization as _;
-use unicode_normalization::char::compose;
 
-use crate::name::fast;
-use crate::name::hangul::{self, Syllable};
-use crate::name::plain::{self, SEPARATORS};
+use super::Accents;
+use super::unit::{Role, Unit, bare, folded, is_hangul_key, is_vowel_point};
+use crate::name::plain;
 use crate::name::scheme::KeyScheme;
-use crate::name::script::{Script, ScriptSet};
-use crate::name::unicode::{ACCENTS, Kind, Properties, STROKED_AND_HOOKED, is_capital};
+use crate::name::unicode::{Kind, Properties};
 
-/// A letter with its marks, a Hangul syllable however it was typed, a digit or a separator.
-pub(super) struct Unit {
-    pub(super) role: Role,
-    /// The first character, as it was typed.
-    base: char,
-    /// Its name key, with Hangul as the keys that type it.
-    pub(super) spelling: String,
-    look: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    Letter(ScriptSet),
-    Digit,
-    Space,
-    Symbol,
-}
-
-/// How a unit comes to be read as some text.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Guise {
-    Spelling,
-    Look,
-    /// Without its accents.
-    Bare,
-}
-
-impl Unit {
-    /// Gives each text that the unit can be read as. One may come twice.
-    pub(super) fn for_each_reading(&self, mut read: impl FnMut(&str, Guise)) {
-        read(&self.spelling, Guise::Spelling);
-        if self.look != self.spelling {
-            read(&self.look, Guise::Look);
-        }
-        // A bare stroke can be either letter. A dotted i is never an l, nor a capital L an i.
-        let letters: &[&str] = match (self.spelling.as_str(), self.look.as_str()) {
-            (_, "l") | ("!", _) => &["i", "ㅣ"],
-            (_, "o") => &["ㅇ"],
-            ("2", _) => &["z"],
-            ("3", _) => &["e"],
-            ("4" | "@", _) => &["a"],
-            ("5" | "$", _) => &["s"],
-            ("6", _) => &["b", "g"],
-            ("7" | "+", _) => &["t"],
-            ("8", _) => &["b"],
-            ("9", _) => &["g"],
-            _ => &[],
-        };
-        for letter in letters {
-            read(letter, Guise::Look);
-        }
-
-        if !self.spelling.is_ascii() {
-            for text in [&self.spelling, &self.look] {
-                let plain = |c| {
-                    STROKED_AND_HOOKED
-                        .iter()
-                        .find(|(_, it)| *it == c)
-                        .map_or(c, |(plain, _)| *plain)
-                };
-                let bare: String =
-                    text.nfd().filter(|c| !ACCENTS.contains(c)).map(plain).nfc().collect();
-                if bare != *text && !bare.is_empty() {
-                    read(&bare, Guise::Bare);
-                }
-            }
-        }
-    }
-
-    pub(super) fn is_letter(&self) -> bool {
-        matches!(self.role, Role::Letter(_))
-    }
-
-    /// Whether it can be passed over between the letters of a word. In Hangul that includes what only
-    /// draws a sound out.
-    pub(super) fn is_filler(&self, previous_key: char) -> bool {
-        let mut keys = self.spelling.chars();
-        let is_drawn_out = hangul::is_vowel(previous_key) && keys.clone().eq(['ㅇ', previous_key]);
-        let is_stroke = matches!(self.base, '丶' | '丨' | '一' | 'ー' | 'ㆍ' | 'l' | 'I' | 'ㅇ');
-        !self.is_letter()
-            || (is_hangul_key(previous_key)
-                && (is_drawn_out || is_stroke || keys.all(hangul::is_vowel)))
-    }
-
-    fn is_separator(&self) -> bool {
-        self.role == Role::Space || SEPARATORS.contains(&self.base)
-    }
-}
-
-fn is_hangul_key(key: char) -> bool {
-    ('ㄱ'..='ㅣ').contains(&key)
-}
-
-fn as_keys(text: &str) -> String {
-    let mut keys = String::with_capacity(text.len());
-    for character in text.chars() {
-        match (Syllable::of(character), hangul::loose_letter(character)) {
-            (Some(syllable), _) => keys.extend(syllable.keys()),
-            (_, Some(letter)) => keys.push_str(letter),
-            _ => keys.push(character),
-        }
-    }
-    keys
-}
+/// A word of at least this many letters is seldom found by chance.
+pub(super) const LONG_WORD: usize = 6;
 
 pub(super) struct Letters {
-    pub(super) units: Vec<Unit>,
+    pub(super) units: Vec<&'static Unit>,
 }
 
+/// For a listed word.
 impl Letters {
-    pub(super) fn of(display: &str) -> Self {
-        let mut letters = Self { units: Vec::with_capacity(display.len()) };
-        for character in display.chars() {
-            if let Some([spelling, look]) = fast::keys_of(character, &mut [0; 4]) {
-                letters.push(character, spelling, look);
-            } else {
-                let mut look = String::new();
-                plain::push_look(character, KeyScheme::default(), &mut look);
-                letters.push(
-                    character,
-                    &plain::fold(&character.to_string(), KeyScheme::default()),
-                    &look,
-                );
-            }
-        }
-        let is_hangul = |unit: &&mut Unit| matches!(unit.role, Role::Letter(scripts) if scripts.contains(Script::Hangul));
-        for unit in letters.units.iter_mut().filter(is_hangul) {
-            (unit.spelling, unit.look) = (as_keys(&unit.spelling), as_keys(&unit.look));
-        }
-        letters
-    }
-
-    fn push(&mut self, character: char, spelling: &str, look: &str) {
-        let Some(first) = spelling.chars().next() else { return };
-        let properties = Properties::of(character);
-        let composes = |unit: &Unit| {
-            unit.spelling.chars().next_back().and_then(|last| compose(last, first)).is_some()
-        };
-
-        match self.units.last_mut() {
-            Some(unit)
-                if !first.is_ascii() && (properties.kind == Kind::Mark || composes(unit)) =>
-            {
-                unit.spelling = format!("{}{spelling}", unit.spelling).nfc().collect();
-                unit.look.push_str(look);
-            }
-            _ => self.units.push(Unit {
-                role: match properties.kind {
-                    Kind::Letter | Kind::Mark => Role::Letter(properties.scripts),
-                    Kind::Digit => Role::Digit,
-                    Kind::WhiteSpace => Role::Space,
-                    Kind::Symbol | Kind::Invisible | Kind::Unassigned => Role::Symbol,
-                },
-                base: character,
-                spelling: spelling.to_owned(),
-                look: look.to_owned(),
-            }),
-        }
-    }
-
     pub(super) fn spells_something(&self) -> bool {
-        self.units.iter().any(|unit| unit.is_letter() || unit.role == Role::Digit)
+        self.units
+            .iter()
+            .any(|unit| matches!(Properties::of(unit.base).kind, Kind::Letter | Kind::Digit))
     }
 
     pub(super) fn unusual_symbol(&self) -> Option<char> {
@@ -183,12 +32,12 @@ impl Letters {
             .map(|unit| unit.base)
     }
 
-    /// For a listed word: the units that a name must have. A lone separator between two of them is not
-    /// one, but any other symbol is, or `s&m` would be found in `Smith`.
+    /// The units that a name must have. A lone separator between two of them is not one, but any
+    /// other symbol is, or `s&m` would be found in `Smith`.
     pub(super) fn required(&self) -> impl Iterator<Item = &Unit> {
         let spells = |at: Option<usize>| {
             at.and_then(|at| self.units.get(at))
-                .is_some_and(|it| it.is_letter() || it.role == Role::Digit)
+                .is_some_and(|it| !matches!(it.role, Role::Space | Role::Symbol))
         };
         let only_separates = move |at: usize, unit: &Unit| {
             unit.role == Role::Space
@@ -198,37 +47,79 @@ impl Letters {
             .iter()
             .enumerate()
             .filter(move |(at, unit)| !only_separates(*at, unit))
-            .map(|(_, unit)| unit)
+            .map(|(_, unit)| *unit)
     }
 
-    /// For a listed word: its spelling and, outside ASCII, how it looks as listed and in small letters.
-    pub(super) fn forms(&self) -> Vec<String> {
-        let spelling: String = self.required().map(|unit| unit.spelling.as_str()).collect();
-        let look = |letters: &Self| letters.required().map(|unit| unit.look.as_str()).collect();
-        let mut forms = vec![spelling.clone()];
-        if !spelling.is_ascii() && !spelling.contains(is_hangul_key) {
-            forms.extend([look(&Self::of(&spelling)), look(self)]);
+    /// In letters, or in keys for Hangul.
+    pub(super) fn length(&self) -> usize {
+        self.required()
+            .filter(|unit| unit.role != Role::Accent)
+            .map(|unit| unit.spelling.nfc().count())
+            .sum()
+    }
+
+    /// Its spelling and, outside ASCII, how it looks as listed and in small letters. Unless its accents
+    /// count, it needs no vowel points, and a long word needs no accents.
+    pub(super) fn forms(&self, accents: Accents) -> Vec<String> {
+        let mut forms =
+            vec![self.required().map(|unit| folded(&unit.spelling)).collect::<String>()];
+        if !forms[0].is_ascii() && !forms[0].contains(is_hangul_key) {
+            let as_listed: String = self.units.iter().map(|unit| unit.base).collect();
+            let small = Self::of(&plain::fold(&as_listed, KeyScheme::default()));
+            forms.extend(
+                [&small, self]
+                    .map(|letters| letters.required().map(|unit| folded(&unit.look)).collect()),
+            );
+        }
+        if accents == Accents::Ignored {
+            let is_long = self.length() >= LONG_WORD;
+            for form in &mut forms {
+                *form = if is_long { bare(form) } else { form.replace(is_vowel_point, "") };
+            }
         }
         forms.dedup();
         forms
     }
+}
+
+impl Letters {
+    pub(super) fn of(display: &str) -> Self {
+        Self { units: display.chars().filter_map(Unit::of).collect() }
+    }
 
     /// Each unit as an allowed word must have it. Only the dotless ı is kept apart, which keys merge.
     pub(super) fn strictly(&self) -> impl Iterator<Item = &str> {
-        self.units.iter().map(|unit| if unit.base == 'ı' { "ı" } else { unit.spelling.as_str() })
+        self.units.iter().map(|unit| if unit.base == 'ı' { "ı" } else { &unit.spelling })
     }
 
     pub(super) fn has_letter(&self, span: Range<usize>) -> bool {
-        self.units[span].iter().any(Unit::is_letter)
+        self.units[span].iter().any(|unit| unit.is_letter())
     }
 
-    pub(super) fn has_space(&self, span: Range<usize>) -> bool {
-        self.units[span].iter().any(|unit| unit.role == Role::Space)
+    /// Whether it is in a script whose words take their endings without a space.
+    pub(super) fn is_wide(&self, at: usize) -> bool {
+        Properties::of(self.units[at].base).has(Properties::WIDE)
+    }
+
+    /// Whether the span goes from one word of a phrase into the next, as in `Boo Bear` and `Boo_Bear`.
+    /// Several separators only spell a word out.
+    pub(super) fn crosses_words(&self, span: Range<usize>) -> bool {
+        let separators: Vec<_> = span.filter(|at| self.units[*at].is_separator()).collect();
+        match separators[..] {
+            [at] if self.units[at].base == '_' || self.starts_title(at + 1) => true,
+            _ => separators.iter().any(|at| self.units[*at].role == Role::Space),
+        }
+    }
+
+    /// Whether one letter or syllable lies on both sides of this place.
+    pub(super) fn is_inside_letter(&self, at: usize) -> bool {
+        matches!(self.units[at.saturating_sub(1)..], [before, after, ..] if at > 0 && after.continues(before))
     }
 
     /// Whether a word starts or ends just before this unit.
     pub(super) fn is_word_edge(&self, at: usize) -> bool {
-        let before = at.checked_sub(1).map(|before| &self.units[before]);
+        let before =
+            self.units[..at].iter().rfind(|unit| !matches!(unit.role, Role::Accent | Role::Mark));
         let (Some(before), Some(after)) = (before, self.units.get(at)) else {
             return true;
         };
@@ -237,8 +128,7 @@ impl Letters {
             (Role::Letter(a), Role::Letter(b)) => {
                 let script_changes = !a.is_empty() && !b.is_empty() && a.and(b).is_empty();
                 // The K of both darkKnight and GMKnight.
-                script_changes
-                    || is_capital(after.base) && (!is_capital(before.base) || self.starts_title(at))
+                script_changes || after.is_capital && (!before.is_capital || self.starts_title(at))
             }
             _ => true,
         }
@@ -246,12 +136,34 @@ impl Letters {
 
     /// Whether a capital and a small letter start here.
     fn starts_title(&self, at: usize) -> bool {
-        matches!(&self.units[at..], [first, next, ..] if is_capital(first.base) && next.role == first.role && !is_capital(next.base))
+        matches!(&self.units[at..], [first, next, ..] if first.is_capital && next.role == first.role && !next.is_capital)
     }
 
-    /// Whether this unit is in a number that ends a word, as in `Josh17` and `Josh17Kim`.
-    pub(super) fn is_in_closing_number(&self, at: usize) -> bool {
-        let end = at + self.units[at..].iter().take_while(|unit| unit.role == Role::Digit).count();
-        end > at && (!self.units.get(end).is_some_and(Unit::is_letter) || self.starts_title(end))
+    /// The run of digits that this unit is in, if it is a digit.
+    pub(super) fn number_at(&self, at: usize) -> Option<Range<usize>> {
+        let is_digit = |unit: &&&Unit| unit.role == Role::Digit;
+        let end = at + self.units[at..].iter().take_while(is_digit).count();
+        (end > at).then(|| at - self.units[..at].iter().rev().take_while(is_digit).count()..end)
+    }
+
+    /// Whether a number ends its word, as in `Josh17` and `Josh17Kim`.
+    pub(super) fn closes_word(&self, number: &Range<usize>) -> bool {
+        !self.units.get(number.end).is_some_and(|unit| unit.is_letter())
+            || self.starts_title(number.end)
+    }
+
+    /// Whether a number is a year, or a date as in `19940210` and `940210`.
+    pub(super) fn is_date(&self, number: Range<usize>) -> bool {
+        let digits: String = self.units[number].iter().map(|unit| &*unit.spelling).collect();
+        let is_day = |value: u32| {
+            (1..=12).contains(&(value / 100 % 100)) && (1..=31).contains(&(value % 100))
+        };
+        let is_year = |value: u32| (1930..2040).contains(&value);
+        digits.parse().is_ok_and(|value| match digits.len() {
+            4 => is_year(value),
+            6 => is_day(value),
+            8 => is_year(value / 10_000) && is_day(value),
+            _ => false,
+        })
     }
 }

@@ -1,9 +1,14 @@
 //! The host's lists of banned and reserved words. They refuse names and never affect a key.
 
 mod current;
+mod entries;
 mod error;
 mod letters;
+mod rule;
 mod search;
+mod trail;
+mod tree;
+mod unit;
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,10 +17,9 @@ use sha2::{Digest as _, Sha256};
 
 pub(super) use self::current::{CurrentWords, WordSource};
 pub use self::error::{WordList, WordListError};
-use self::letters::Letters;
 use self::search::Search;
 use super::error::NameError;
-use super::{MAX_NAME_BYTES, plain, tags};
+use super::tags;
 
 /// Where in a name a listed word counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +34,47 @@ pub enum Match {
     Substring,
 }
 
+impl Match {
+    /// Says how the list's accents count, as in `ban(Match::Token.with_accents(Accents::Significant), words)`.
+    pub fn with_accents(self, accents: Accents) -> Matching {
+        Matching { place: self, accents }
+    }
+}
+
+/// Whether an accent makes another word of a listed one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+pub enum Accents {
+    /// A word is found with added accents, and one of six letters or more also without its own.
+    #[default]
+    Ignored,
+    /// A word is found only with the accents that it is listed with. In Vietnamese, `ngu` then leaves `ngủ` alone.
+    Significant,
+}
+
+/// How the words of a list are looked for. A [`Match`] converts into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Matching {
+    pub(crate) place: Match,
+    pub(crate) accents: Accents,
+}
+
+impl From<Match> for Matching {
+    fn from(place: Match) -> Self {
+        place.with_accents(Accents::default())
+    }
+}
+
 /// Compiled lists of banned, reserved and allowed words. The crate ships none. Clones are cheap.
 ///
 /// A word is found in any case or width, in look-alike characters, with added accents or repeated
 /// letters, with digits for letters (`b4d`), and with separators or digits between its letters
-/// (`b.a.d`, `시1발`). Hangul is found in loose letters too (`시바ㄹ`), but never in part of a syllable. The
-/// policy's key options make no difference.
+/// (`b.a.d`, `시1발`). Hangul is found in loose letters too (`시바ㄹ`), but never in part of a syllable.
+/// Hiragana and katakana count as one, and so do traditional and simplified Han. The policy's key options make no difference.
 ///
 /// ```
 /// use name_registry::name::{Match, NamePolicy, WordRules};
@@ -80,9 +119,8 @@ impl WordRules {
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn entries(&self, wanted: List) -> Vec<&str> {
-        let lists = self.lists.iter().filter(|(list, _)| *list == wanted);
-        lists.flat_map(|(_, entries)| entries).map(String::as_str).collect()
+    pub(crate) fn lists(&self) -> &[(List, Vec<String>)] {
+        &self.lists
     }
 
     pub(crate) fn check(&self, display: &str, screen: Screen) -> Result<(), NameError> {
@@ -109,8 +147,8 @@ pub(crate) enum Screen {
 /// Which list a word is on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum List {
-    Banned(Match),
-    Reserved(Match),
+    Banned(Matching),
+    Reserved(Matching),
     Allowed,
 }
 
@@ -126,14 +164,22 @@ pub struct WordRulesBuilder {
 
 impl WordRulesBuilder {
     /// Refuses these words with [`NameError::BannedWord`].
-    pub fn ban(self, place: Match, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.extend(List::Banned(place), words)
+    pub fn ban(
+        self,
+        place: impl Into<Matching>,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.extend(List::Banned(place.into()), words)
     }
 
     /// Refuses these words with [`NameError::ReservedWord`]. Staff get such a name through
     /// [`NamePolicy::adopt`](super::NamePolicy::adopt).
-    pub fn reserve(self, place: Match, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.extend(List::Reserved(place), words)
+    pub fn reserve(
+        self,
+        place: impl Into<Matching>,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        self.extend(List::Reserved(place.into()), words)
     }
 
     /// Cancels any match that lies wholly inside one of these words, and no other. An allowed word
@@ -142,7 +188,11 @@ impl WordRulesBuilder {
         self.extend(List::Allowed, words)
     }
 
-    fn extend(mut self, list: List, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub(crate) fn extend(
+        mut self,
+        list: List,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
         self.lists.push((list, words.into_iter().map(|word| word.as_ref().to_owned()).collect()));
         self
     }
@@ -151,45 +201,14 @@ impl WordRulesBuilder {
     ///
     /// # Errors
     ///
-    /// A [`WordListError`] when a list is in the wrong encoding or has several columns. An entry that
-    /// merely cannot match is a [warning](WordRules::warnings).
+    /// A [`WordListError`] when a list is empty, is in the wrong encoding, or is anything but one word on each
+    /// line. A few entries that cannot match are only [warnings](WordRules::warnings).
     pub fn build(self) -> Result<WordRules, WordListError> {
         let digest = format!("{:02x?}", &Sha256::digest(format!("{:?}", self.lists))[..8]);
         let (mut search, mut warnings) = (Search::new(digest), Vec::new());
-        for (role, lines) in &self.lists {
-            let list = role.name();
-            // A word can have a comma, but not every word of a list.
-            let is_table = lines
-                .iter()
-                .filter(|line| !line.trim().is_empty())
-                .all(|line| line.contains([',', ';']));
-
-            for (line, entry) in lines.iter().zip(1..) {
-                if line.contains(['\0', char::REPLACEMENT_CHARACTER]) {
-                    return Err(WordListError::WrongEncoding { list, entry });
-                } else if line.len() > MAX_NAME_BYTES {
-                    warnings.push(WordListError::TooLong { list, entry });
-                    continue;
-                }
-                let (word, is_quoted) = first_cell(line);
-                if word.contains(['\n', '\r', '\t'])
-                    || (is_table && !is_quoted && word.contains([',', ';']))
-                {
-                    return Err(WordListError::SeveralFields { list, entry });
-                }
-
-                let letters = Letters::of(&word);
-                if letters.spells_something() {
-                    let symbol = letters.unusual_symbol();
-                    warnings.extend(symbol.map(|symbol| WordListError::NeedsSymbol {
-                        list,
-                        entry,
-                        symbol,
-                    }));
-                    search.add(*role, word, &letters)?;
-                } else if !word.is_empty() {
-                    warnings.push(WordListError::NoLetterOrDigit { list, entry });
-                }
+        for (list, lines) in &self.lists {
+            for entry in entries::read(list.name(), lines, &mut warnings)? {
+                search.add(*list, entry.word, &entry.letters)?;
             }
         }
         Ok(WordRules {
@@ -198,18 +217,6 @@ impl WordRulesBuilder {
             #[cfg(feature = "serde")]
             lists: self.lists.into(),
         })
-    }
-}
-
-/// A line without what Windows and spreadsheets put around a word, and whether that had quotes.
-fn first_cell(line: &str) -> (String, bool) {
-    let line = plain::display(line.trim_start_matches('\u{FEFF}'));
-    let line = line.trim_end_matches([',', ';', '\t', ' ']);
-    match line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(cell) if !cell.replace("\"\"", "").contains('"') => {
-            (plain::display(&cell.replace("\"\"", "\"")), true)
-        }
-        _ => (line.to_owned(), false),
     }
 }
 

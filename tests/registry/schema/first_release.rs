@@ -76,6 +76,10 @@ fn its_requests_replay_and_its_tokens_commit() {
         panic!("it was admitted")
     };
     assert!(game.names.confirm(conn, &admission).unwrap().is_applied());
+
+    // The upgrade has found the namespace to be global.
+    let renamed = game.force(22, staff::ForcedRename::to("Told", "why")).unwrap();
+    assert_eq!(game.heed_notices(&game.world), [renamed]);
 }
 
 #[test]

@@ -5,11 +5,12 @@
 //! UCD_DIR=… WRITE_TABLES=1 cargo test --lib name::tables -- --ignored
 //! ```
 //!
-//! The fast path's table is made from the other two as compiled, so run it twice if they change.
+//! The fast path's table is made from the properties and the confusables as compiled, so run it twice if they change.
 
 mod confusables;
 mod fast;
 mod properties;
+mod simplified;
 mod ucd;
 
 use std::path::Path;
@@ -33,7 +34,13 @@ fn committed_confusables_are_fresh() {
 }
 
 #[test]
-#[ignore = "made from the two tables above, so it runs with them"]
+#[ignore = "needs Unihan_Variants.txt in UCD_DIR"]
+fn committed_simplified_forms_are_fresh() {
+    check_or_write("simplified.rs", &simplified::source());
+}
+
+#[test]
+#[ignore = "made from the properties and the confusables, so it runs with them"]
 fn committed_fast_table_is_fresh() {
     check_or_write("fast.rs", &fast::source());
 }

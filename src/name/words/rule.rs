@@ -1,0 +1,96 @@
+//! A listed word, and whether a reading of it in a name counts.
+
+use super::letters::{LONG_WORD, Letters};
+use super::trail::{Doubts, Trail};
+use super::unit::{Role, Unit, is_hangul_key};
+use super::{Accents, Match, Matching};
+use crate::name::error::NameError;
+
+/// A word with fewer letters is too short to be told from a part of an innocent one.
+const SHORT_WORD: usize = 4;
+
+pub(super) struct Rule {
+    matching: Matching,
+    pub(super) refusal: NameError,
+    length: usize,
+    /// It is too short to be anything but loose typing: `ㅂㅓ` does not ban the syllable `버`.
+    is_loose_only: bool,
+}
+
+impl Rule {
+    pub(super) fn new(mut matching: Matching, refusal: NameError, word: &Letters) -> Self {
+        let length = word.length();
+        // What is left of `s.m` would be in many a name.
+        if matching.place == Match::Substring
+            && length < SHORT_WORD
+            && word.required().count() < word.units.len()
+        {
+            matching.place = Match::Token;
+        }
+        let is_loose_only = length < SHORT_WORD && word.required().all(Unit::is_loose);
+        Self { matching, refusal, length, is_loose_only }
+    }
+
+    pub(super) fn applies(&self, name: &Letters, trail: Trail) -> bool {
+        let accents =
+            name.units[trail.end..].iter().take_while(|unit| unit.role == Role::Accent).count();
+        let (start, end) = (trail.start, trail.end + accents);
+        let doubts = if accents > 0 { trail.doubts().and(Doubts::BARE) } else { trail.doubts() };
+
+        let (starts_word, ends_word) = (name.is_word_edge(start), name.is_word_edge(end));
+        let is_token = starts_word && ends_word;
+        let is_whole =
+            is_token && !name.has_letter(0..start) && !name.has_letter(end..name.units.len());
+        let is_long = self.length >= LONG_WORD;
+
+        let is_in_place = match self.matching.place {
+            Match::WholeName => is_whole,
+            Match::Token => is_token,
+            // Nobody reads a short word from one word and a part of the next.
+            Match::Substring if name.crosses_words(start..end) => {
+                is_token
+                    || (starts_word && name.is_wide(start))
+                    || (is_long && (starts_word || ends_word))
+            }
+            Match::Substring => true,
+        };
+        let has_syllable = || {
+            name.units[start..end]
+                .iter()
+                .any(|unit| unit.spelling.starts_with(is_hangul_key) && !unit.is_loose())
+        };
+        // As `anus` does in `Danuše`, and `tit` in `Letiția`.
+        let is_vowel = |at: usize| name.units.get(at).is_some_and(|unit| unit.is_latin_vowel());
+        let runs_into_syllables = !starts_word
+            && (is_vowel(start) || (self.length < SHORT_WORD && !ends_word && is_vowel(end)));
+        let outweighs = |doubt, is_enough: bool| !doubts.has(doubt) || is_enough;
+        let cuts_a_letter = name.is_inside_letter(start)
+            || name.is_inside_letter(end)
+            || (self.is_loose_only && has_syllable());
+
+        is_in_place
+            && !cuts_a_letter
+            && spares_numbers(name, trail, is_token)
+            && outweighs(Doubts::BARE, self.matching.accents == Accents::Ignored && (is_long || !runs_into_syllables))
+            && outweighs(Doubts::DOUBLE, is_long || (is_token && self.length >= SHORT_WORD))
+            && outweighs(Doubts::JOINED, is_long || is_token)
+            // With a double too, `Poom` would be `porn`.
+            && outweighs(Doubts::SPLIT, !doubts.has(Doubts::DOUBLE) && (is_whole || (is_token && self.matching.place == Match::Token)))
+    }
+}
+
+/// Whether the reading leaves alone the numbers that are just numbers, whatever their digits look like.
+fn spares_numbers(name: &Letters, trail: Trail, is_token: bool) -> bool {
+    let (span, doubts) = (trail.start..trail.end, trail.doubts());
+    let is_literal = !doubts.has(Doubts::DISGUISED);
+    let [first, last] = [span.start, span.end - 1].map(|at| name.number_at(at));
+
+    let cuts_a_date = [&first, &last].into_iter().flatten().any(|number| {
+        name.is_date(number.clone())
+            && !(is_literal && span.start <= number.start && number.end <= span.end)
+    });
+    // `a55` is a word, but neither `Josh17` nor `Ana201` ends in one.
+    let ends_in_a_number = last.is_some_and(|number| name.closes_word(&number))
+        && (!is_token || doubts.has(Doubts::BROKEN_NUMBER));
+    !cuts_a_date && (is_literal || (name.has_letter(span) && !ends_in_a_number))
+}
