@@ -29,6 +29,7 @@
     )
 )]
 
+mod automaton;
 mod builder;
 mod disguise;
 mod error;
@@ -45,6 +46,7 @@ mod scheme;
 mod script;
 mod tables;
 pub(crate) mod tags;
+pub(crate) mod typing;
 mod unicode;
 mod validate;
 mod words;

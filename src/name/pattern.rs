@@ -1,7 +1,5 @@
 //! Parts of PostgreSQL's regular expressions, in which a name's characters stand only for themselves.
 
-use std::ops::RangeInclusive;
-
 /// No other character is special, and a backslash before a letter or a digit would be.
 fn literal(character: char) -> String {
     if character.is_ascii_punctuation() { format!("\\{character}") } else { character.to_string() }
@@ -10,12 +8,4 @@ fn literal(character: char) -> String {
 pub(super) fn any_of(texts: &[String]) -> String {
     let texts: Vec<String> = texts.iter().map(|text| text.chars().map(literal).collect()).collect();
     format!("(?:{})", texts.join("|"))
-}
-
-pub(super) fn one_of(ranges: &[RangeInclusive<char>]) -> String {
-    let range = |range: &RangeInclusive<char>| match (*range.start(), *range.end()) {
-        (start, end) if start == end => literal(start),
-        (start, end) => format!("{}-{}", literal(start), literal(end)),
-    };
-    format!("[{}]", ranges.iter().map(range).collect::<String>())
 }

@@ -1,10 +1,7 @@
 //! Finding names by their beginning.
 
-use std::ops::Range;
-
-use crate::db::{Arg, Op, call, composite};
-use crate::name::PLACEHOLDER_MARK;
-use crate::name::keyboard::{Completions, keys_starting_with, without};
+use crate::db::{Op, call, composite};
+use crate::name::{MAX_NAME_BYTES, typing};
 use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Page, Result, Rules, check_limit};
 
@@ -13,9 +10,11 @@ operations! {
     /// exactly as typed come first, in any case or width, and then the others. Each group is in the order
     /// of its keys.
     ///
-    /// A plain letter also stands for its accented forms, and an apostrophe for any other. A Hangul
-    /// consonant stands for the syllables that start with it, so `ㄱㅊㅅ` finds `김철수`. The last syllable
-    /// stands for all that a two-set keyboard could still make of it, so `받` finds `바다`.
+    /// Spaces and punctuation inside a name are optional, so `dreamw` finds `Dream Walker`. A plain letter
+    /// also stands for its accented forms, and a kana for the other kana. A Hangul consonant stands for the
+    /// syllables that start with it, so `ㄱㅊㅅ` finds `김철수`. The end of the text stands for what a keyboard
+    /// could still make of it, so `받` finds `바다`. A later word of a name is not searched: `walker` does not
+    /// find `Dream Walker`. The guide `docs/search.md` has the whole list.
     ///
     /// Placeholders are not offered. An empty prefix lists every name, placeholders too.
     ///
@@ -43,43 +42,42 @@ fn search(
     page: Page<&str>,
 ) -> Result<Op<Vec<CurrentName>>> {
     let typed = rules.policy.prefix_key(prefix)?;
-    let (as_typed, mut completions) = (keys_starting_with(&typed), Completions::of(&typed));
-    let mut exact = vec![as_typed];
-
+    let past_typed = past_keys_starting_with(&typed);
+    let (mut as_typed_from, mut others_from) = (typed.clone(), String::new());
     if let Some(last) = page.after {
         let last = rules.policy.adopt(last)?;
         // No key has a NUL, so this is the first that can follow the last.
-        let seen = String::new()..format!("{}\u{1}", last.name_key());
+        let next = format!("{}\u{1}", last.name_key());
         if last.name_key().starts_with(&typed) {
-            exact = without(exact, &seen);
+            as_typed_from = next;
         } else {
-            (exact, completions.ranges) = (Vec::new(), without(completions.ranges, &seen));
+            (as_typed_from, others_from) = (past_typed.clone(), next);
         }
     }
-    // There can be a great many placeholders, so their keys are not even read.
-    let mut placeholders = keys_starting_with(rules.placeholder_stem()?.name.name_key());
-    if rules.policy.tags().is_some() {
-        // Tags sort before the letter that a placeholder starts with.
-        placeholders.start.push(':');
-    }
-    if !typed.is_empty() && !typed.contains(PLACEHOLDER_MARK) {
-        exact = without(exact, &placeholders);
-    }
 
+    let beginnings = typing::beginnings(&typed);
     let call = call!(search(
         namespace = namespace,
         key_scheme = rules.key_scheme(),
-        as_typed = ranges_arg(exact),
-        completions = ranges_arg(completions.ranges),
-        pattern = completions.pattern.as_str(),
-        with_placeholders = typed.is_empty(),
+        typed = typed.as_str(),
+        past_typed = past_typed.as_str(),
+        as_typed_from = as_typed_from.as_str(),
+        others_from = others_from.as_str(),
+        beginnings = composite!(automaton(beginnings.firsts, beginnings.lasts, beginnings.targets)),
+        has_tags = rules.policy.tags().is_some(),
         limit = check_limit(page.limit)?,
     ));
     Ok(call.within(rules.wait_limit).list(Ok))
 }
 
-fn ranges_arg(ranges: Vec<Range<String>>) -> Arg {
-    let (starts, ends): (Vec<_>, Vec<_>) =
-        ranges.into_iter().map(|range| (range.start, range.end)).unzip();
-    composite!(key_ranges(starts, ends))
+/// The first text that sorts after every key with this start.
+fn past_keys_starting_with(start: &str) -> String {
+    let mut past = start.trim_end_matches(char::MAX).to_owned();
+    match past.pop().and_then(|last| (last..=char::MAX).nth(1)) {
+        Some(next) => past.push(next),
+        None => {
+            past.extend(std::iter::repeat_n(char::MAX, MAX_NAME_BYTES / char::MAX.len_utf8() + 1))
+        }
+    }
+    past
 }

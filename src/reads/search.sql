@@ -1,58 +1,107 @@
--- The first current names whose keys are in these ranges and match the pattern, if there is one.
-CREATE FUNCTION helper.names_in(
-    p_namespace         text,
-    p_starts            text[],
-    p_ends              text[],
-    p_pattern           text,
-    p_with_placeholders boolean,
-    p_limit             integer
-) RETURNS helper.current_name[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    v_names helper.current_name[] := '{}';
-    v       helper.current_name;
-BEGIN
-    -- The ranges are in order and are read in turn, so the limit ends the reading early. An ORDER BY
-    -- would read on.
-    FOR v IN
-        SELECT found.* FROM unnest(p_starts, p_ends) AS range (start, past), LATERAL (
-            SELECT owner, name, needs_name, version FROM name_registry.owners
-            WHERE namespace = p_namespace AND state = 'current' AND name_key >= range.start AND name_key < range.past
-              AND (p_pattern IS NULL OR name_key ~ p_pattern) AND (p_with_placeholders OR NOT needs_name)
-            ORDER BY name_key LIMIT p_limit
-        ) AS found
-        LIMIT p_limit
-    LOOP
-        v_names := v_names || v;
-    END LOOP;
-    RETURN v_names;
-END $$;
-
-CREATE TYPE helper.key_ranges AS (starts text[], ends text[]);
+-- The beginnings of keys that a search accepts, as `name/automaton.rs` makes them. A place is a state times 2^21,
+-- plus a code point. Each edge covers the places from its first to its last, and the edges are in order. Its target
+-- is the first place of the next state, or is negative if the key may go on in any way.
+CREATE TYPE helper.automaton AS (firsts bigint[], lasts bigint[], targets bigint[]);
 
 -- The names that start exactly as typed, and then those that the player may be typing.
+--
+-- The walk goes depth first through the prefixes that exist in the index and that the automaton allows. So it finds
+-- its ranges of keys in order, and the limit ends it early. An ORDER BY would walk to the end.
 CREATE FUNCTION routine.search(
-    p_namespace         text,
-    p_key_scheme        text,
-    p_as_typed          helper.key_ranges,
-    p_completions       helper.key_ranges,
-    p_pattern           text,
-    p_with_placeholders boolean,
-    p_limit             integer,
-    p_deadline          timestamptz
+    p_namespace     text,
+    p_key_scheme    text,
+    p_typed         text,
+    p_past_typed    text,
+    p_as_typed_from text,
+    p_others_from   text,
+    p_beginnings    helper.automaton,
+    p_has_tags      boolean,
+    p_limit         integer,
+    p_deadline      timestamptz
 ) RETURNS TABLE (verdict helper.verdict, value helper.current_name) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v_names    helper.current_name[] :=
-        helper.names_in(p_namespace, p_as_typed.starts, p_as_typed.ends, NULL, p_with_placeholders, p_limit);
+    c_places   CONSTANT bigint := 2097152;
+    c_highest  CONSTANT text := chr(1114111);
+    -- The part of a placeholder that was drawn. One that starts with a digit lies among the tags.
+    c_drawn    CONSTANT text := CASE WHEN p_has_tags THEN '#[a-z][0-9a-z]*$' ELSE '#[0-9a-z]+$' END;
 BEGIN
     verdict := helper.reading_refusal(p_namespace, p_key_scheme);
     RETURN NEXT;
-    IF cardinality(v_names) < p_limit AND cardinality(p_completions.starts) > 0 THEN
-        v_names := v_names || helper.names_in(
-            p_namespace, p_completions.starts, p_completions.ends, p_pattern, p_with_placeholders, p_limit - cardinality(v_names)
-        );
-    END IF;
-    FOREACH value IN ARRAY v_names LOOP
-        RETURN NEXT;
-    END LOOP;
+    RETURN QUERY
+    -- `place` is where to go on under `prefix`, and `returns` has the same for each shorter prefix. `key` is the next
+    -- key there, if it is known. A row with a `start` has found a range.
+    WITH RECURSIVE walk (prefix, place, returns, key, start, past) AS (
+        (
+            SELECT '' COLLATE "C", 0::bigint, '{}'::bigint[], name_key, NULL::text COLLATE "C", NULL::text COLLATE "C"
+            FROM name_registry.owners
+            WHERE namespace = p_namespace AND state = 'current' AND name_key >= p_others_from
+              AND (SELECT cardinality(p_beginnings.firsts) > 0)
+            ORDER BY name_key LIMIT 1
+        )
+        UNION ALL
+        -- With no key left it goes up, along an edge it goes down, and otherwise it goes on under the same prefix.
+        SELECT
+            CASE WHEN key IS NULL THEN left(prefix, -1) WHEN target >= 0 THEN left(key, length(prefix) + 1) ELSE prefix END,
+            CASE WHEN key IS NULL THEN returns[1] WHEN target >= 0 THEN target WHEN target < 0 THEN last + 1 ELSE place END,
+            CASE WHEN key IS NULL THEN returns[2:] WHEN target >= 0 THEN (place + 1) || returns ELSE returns END,
+            CASE WHEN target >= 0 THEN key END,
+            CASE WHEN target < 0 THEN key END,
+            CASE WHEN target < 0 THEN prefix || chr((last % c_places)::integer) || c_highest END
+        FROM (
+            SELECT prefix, returns, key, place, p_beginnings.lasts[edge] AS last,
+                   CASE WHEN place <= p_beginnings.lasts[edge] THEN p_beginnings.targets[edge] END AS target
+            FROM (
+                SELECT prefix, returns, key, place, width_bucket(place, p_beginnings.firsts) AS edge
+                FROM (
+                    SELECT prefix, returns, key, state_start + ascii(substr(key, length(prefix) + 1, 1)) AS place
+                    FROM (
+                        SELECT prefix, returns, state_start, coalesce(key, CASE WHEN first <= last THEN (
+                            SELECT name_key FROM name_registry.owners
+                            WHERE namespace = p_namespace AND state = 'current'
+                              AND name_key >= prefix || chr((first - state_start)::integer)
+                              AND name_key < prefix || chr((last - state_start)::integer) || c_highest
+                            ORDER BY name_key LIMIT 1
+                        ) END) AS key
+                        FROM (
+                            SELECT prefix, returns, key, place - place % c_places AS state_start,
+                                   greatest(place, p_beginnings.firsts[width_bucket(place - 1, p_beginnings.lasts) + 1]) AS first,
+                                   p_beginnings.lasts[width_bucket(place | (c_places - 1), p_beginnings.lasts)] AS last
+                            FROM walk WHERE place IS NOT NULL
+                        ) AS edges_left
+                        OFFSET 0
+                    ) AS next_key
+                    OFFSET 0
+                ) AS next_character
+                OFFSET 0
+            ) AS nearest_edge
+        ) AS step
+    )
+    SELECT NULL::helper.verdict, found.current
+    FROM (
+        SELECT p_as_typed_from COLLATE "C" AS start, p_past_typed COLLATE "C" AS past
+        UNION ALL
+        SELECT part.start, part.past
+        FROM walk, LATERAL (
+            VALUES (walk.start, least(walk.past, p_typed)), (greatest(walk.start, p_past_typed), walk.past)
+        ) AS part (start, past)
+        WHERE walk.start IS NOT NULL AND part.start < part.past
+        OFFSET 0
+    ) AS range, LATERAL (
+        -- There can be a great many placeholders, so the first one leads past all that have its stem.
+        WITH RECURSIVE listed (current, is_offered, next) AS (
+            SELECT NULL::helper.current_name, false, range.start
+            UNION ALL
+            SELECT ROW(owner, name, needs_name, version)::helper.current_name, o.is_offered,
+                   greatest(name_key || chr(1), CASE WHEN NOT o.is_offered THEN regexp_replace(name_key, c_drawn, '#{') END)
+            FROM listed, LATERAL (
+                SELECT owner, name, needs_name, version, name_key, p_typed = '' OR NOT needs_name AS is_offered
+                FROM name_registry.owners
+                WHERE namespace = p_namespace AND state = 'current' AND name_key >= listed.next AND name_key < range.past
+                ORDER BY name_key LIMIT 1
+            ) AS o
+        )
+        SELECT current FROM listed WHERE is_offered OFFSET 0
+    ) AS found
+    LIMIT (SELECT p_limit);
 END $$;

@@ -1,4 +1,5 @@
 //! Reading names and history.
 
 pub mod lookups;
+mod search_cost;
 mod typing;

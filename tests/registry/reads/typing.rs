@@ -158,3 +158,148 @@ fn every_state_of_typing_a_random_name_finds_it() {
         }
     }
 }
+
+/// Each name is found at each of the texts after it, and at none of the last list.
+fn check_found(names: &[(&str, &[&str])], unfound: &[&str]) {
+    let game = Game::new();
+    game.import(&game.world, (1..).zip(names.iter().map(|(name, _)| *name)));
+    for (name, prefixes) in names {
+        for prefix in *prefixes {
+            let found = search(&game, prefix, Page::first(99));
+            assert_eq!(found.iter().filter(|it| it == name).count(), 1, "{name} at {prefix}");
+        }
+    }
+    for prefix in unfound {
+        assert_eq!(search(&game, prefix, Page::first(9)), [""; 0], "{prefix}");
+    }
+}
+
+#[test]
+fn separators_are_optional_and_stand_for_each_other() {
+    check_found(
+        &[
+            ("Dream Walker", &["dreamw", "dream_w", "dream-", "d r e a mwalker"]),
+            ("Kyle Z", &["kyle_z", "kylez", "Kyle.Z"]),
+            ("NightOwl", &["night o"]),
+            ("J. R.-Émile", &["jrem", "j r e"]),
+            ("_Shade_", &["shade", "-sha"]),
+            ("O’Hara", &["oha", "o h"]),
+            ("하늘 소년", &["하늘소", "하늘ㅅ", "ㅎㄴㅅㄴ", "하늘손", "ㅎㄴ ㅅ"]),
+            ("바 다", &["받"]),
+            ("ジョン・スミス", &["じょんす"]),
+        ],
+        &["walker", "소년", "dreamx", "nightowl ", "_dream"],
+    );
+}
+
+#[test]
+fn a_tag_is_found_with_spaces_around_its_mark() {
+    let tags = name::Tags::drawn(4).or_chosen();
+    let policy = NamePolicy::builder().tags(tags).build().unwrap();
+    let game = Game::with(Rules::default().with_policy(policy));
+    game.create(1, "Ava#0042");
+    game.create(2, "Ava#1042");
+    for prefix in ["Ava #00", "Ava# 00", "ava ＃ ００４２"] {
+        assert_eq!(search(&game, prefix, Page::first(9)), ["Ava#0042"], "{prefix}");
+    }
+    for prefix in ["Ava ", "Ava #", "Ava # "] {
+        let found = search(&game, prefix, Page::first(9));
+        assert_eq!(found, ["Ava#0042", "Ava#1042"], "{prefix}");
+    }
+}
+
+#[test]
+fn a_name_is_found_while_a_phone_or_an_input_method_composes_it() {
+    check_found(
+        &[
+            ("김철수", &["김ㅊ\u{318D}", "김ㅊ·", "김철스", "ㄱㅊ\u{318D}"]),
+            ("김현수", &["김ㅎ\u{11A2}", "김ㅎ\u{318D}", "김ㅎ\u{318D}\u{318D}"]),
+            ("바보왕", &["밥\u{318D}", "바보오", "바보외"]),
+            ("고양이", &["ㄱ\u{318D}", "고이", "고아"]),
+            ("ミカン", &["みか", "ﾐｶ", "みｋ", "みかn"]),
+            ("さっちゃん", &["サッチ", "さつ", "さt", "さっch", "さっちや"]),
+            ("パンダ", &["は", "ば", "ぱんた"]),
+        ],
+        &["김ㅊ\u{11A2}", "ㅂ\u{318D}", "みs", "みが", "\u{318D}"],
+    );
+}
+
+#[test]
+fn a_name_is_found_in_the_other_usual_spellings_of_its_language() {
+    check_found(
+        &[
+            ("مُحَمَّد", &["محمد", "مَحمد", "مـحـم"]),
+            ("فاطمة", &["فاطمه", "فَاطِمَة"]),
+            ("احمد", &["أحمد"]),
+            ("مصطفى", &["مصطفي", "مصطفی"]),
+            ("رضا۷۷", &["رضا7", "رضا٧٧"]),
+            ("שָׂרָה", &["שרה"]),
+            ("Артем", &["Артём"]),
+            ("Фёдор", &["Федор"]),
+            ("Hòa Bình", &["Hoà", "hoàb", "hoa binh"]),
+            ("Thuỷ", &["Thủy", "Thủ"]),
+            ("Ștefan", &["Şte"]),
+        ],
+        &["Hoá", "رضا8"],
+    );
+}
+
+#[test]
+fn lookup_reads_the_digits_of_any_keyboard_and_never_guesses() {
+    let game = Game::new();
+    let stored = ["رضا۷۷", "علي12", "राम५", "สมชาย๙", "سارا۳", "سارا٣", "۴۵۶"];
+    game.import(&game.world, (1..).zip(stored));
+    for (typed, holder) in [
+        ("رضا77", Some(1)),
+        ("رضا٧7", Some(1)),
+        ("علی۱۲", Some(2)),
+        ("राम5", Some(3)),
+        ("สมชาย9", Some(4)),
+        ("سارا۳", Some(5)),
+        ("سارا٣", Some(6)),
+        ("سارا3", None),
+        ("456", Some(7)),
+        ("رضا78", None),
+    ] {
+        assert_eq!(game.holder(typed), holder, "{typed}");
+    }
+}
+
+#[test]
+fn pages_of_any_size_list_each_name_once_in_the_order_of_keys() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut word = || (0..5).filter_map(|_| random.choice(['a', 'á', 'b', '-', '_'])).collect();
+    let names: std::collections::BTreeSet<String> = (0..300).map(|_| word()).collect();
+    let game = Game::new();
+    game.import(&game.world, (1..).zip(&names));
+    let all = search(&game, "", Page::first(999));
+    let plain = |text: &str| text.replace(['-', '_'], "").replace('á', "a");
+
+    for prefix in ["a", "ab", "b_a", "aab", "b-b-a"] {
+        let matching = all.iter().filter(|name| plain(name).starts_with(&plain(prefix))).cloned();
+        let mut expected: Vec<_> = matching.collect();
+        expected.sort_by_key(|name| (!name.starts_with(prefix), name.clone()));
+        for size in [1, 7, 999] {
+            let mut seen = search(&game, prefix, Page::first(size));
+            while let more @ [_, ..] =
+                &search(&game, prefix, Page::after(&seen[seen.len() - 1], size))[..]
+            {
+                seen.extend_from_slice(more);
+            }
+            assert_eq!(seen, expected, "{prefix}");
+        }
+    }
+}
+
+#[test]
+fn text_at_the_edges_of_unicode_is_searched_like_any_other() {
+    let long = "a".repeat(200);
+    check_found(
+        &[
+            ("a\u{D7FF}b", &["a\u{D7FF}", "a\u{D7FF} b"]),
+            ("b\u{10FFFF}c", &["b", "b\u{10FFFF}", "b\u{10FFFF} c"]),
+            (&long, &[&long, &long[..65]]),
+        ],
+        &["\u{10FFFF}", "\u{1}", "\u{64E}", &"\u{301}".repeat(60), &"ㅄ".repeat(64)],
+    );
+}
