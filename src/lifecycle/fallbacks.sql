@@ -52,11 +52,9 @@ BEGIN
         v_rights := v_rights || helper.loss_of(t.self, p_namespace, p_subject.owner, t.comes_from);
     END IF;
     FOREACH r IN ARRAY t.rights LOOP
-        r := helper.as_found(r, v_wanted);
+        CONTINUE WHEN r.kind <> 'barred';
         r.owner := p_subject.owner;
-        IF r.kind = 'barred' AND r.via IS NOT NULL THEN
-            v_rights := v_rights || r;
-        END IF;
+        v_rights := v_rights || helper.as_found(r, v_wanted);
     END LOOP;
     RETURN helper.judge(p_subject, v_wanted, v_rights);
 END $$;

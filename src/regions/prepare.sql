@@ -57,7 +57,9 @@ DECLARE
     v_verdict  helper.verdict := CASE
         WHEN p_token_hash IS NULL
             THEN routine.claim(p_namespace, p_key_scheme, p_subject, p_request, p_wanted, p_cooldown, NULL, p_deadline, p_world)
-        ELSE routine.commit(p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, NULL, p_screening, p_deadline, p_world)
+        ELSE routine.commit(
+            p_namespace, p_key_scheme, p_subject, p_request, p_token_hash, p_cooldown, NULL, p_screening, p_deadline, p_world
+        )
     END;
 BEGIN
     -- What that routine set has ended with it.

@@ -214,22 +214,28 @@ BEGIN
     RETURN v_rights;
 END $$;
 
--- A right that is not in the tables, as `rights_on` would find it for a name. Its `via` is null if that would not find it.
-CREATE FUNCTION helper.as_found(r helper.right, p_wanted helper.wanted) RETURNS helper.right LANGUAGE plpgsql IMMUTABLE AS $$
+-- A right that is not in the tables, as `rights_on` would find it for a name. A look-alike can be a reading too, and is then found twice.
+CREATE FUNCTION helper.as_found(r helper.right, p_wanted helper.wanted) RETURNS helper.right[] LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    v_part helper.wanted := helper.part_of(p_wanted);
-    v_tag  text := helper.tag_of(r.name_key);
+    v_part  helper.wanted := helper.part_of(p_wanted);
+    v_tag   text := helper.tag_of(r.name_key);
+    v_found helper.right[];
 BEGIN
     r.via := CASE
         WHEN NOT helper.needs_tag(p_wanted.form) AND (r.name_key = p_wanted.name_key OR r.look_key = p_wanted.look_key)
             THEN 'name'::helper.via
         WHEN r.name_key = v_part.name_key OR r.look_key = v_part.look_key THEN 'part'
+    END;
+    r.is_same_name := r.name_key = CASE WHEN r.via = 'name' THEN p_wanted.name_key ELSE v_part.name_key END;
+    v_found := CASE WHEN r.via IS NOT NULL THEN ARRAY[r] END;
+
+    r.via := CASE
         WHEN (p_wanted.readings IS NOT NULL AND helper.reads_as(p_wanted, helper.without_tag(r.name_key))) IS NOT TRUE THEN NULL
-        WHEN v_tag = '' AND helper.has_part(p_wanted) THEN 'part_reading'
+        WHEN v_tag = '' AND helper.has_part(p_wanted) THEN 'part_reading'::helper.via
         WHEN v_tag = helper.tag_of(p_wanted.name_key) THEN 'reading'
     END;
-    r.is_same_name := CASE r.via WHEN 'name' THEN r.name_key = p_wanted.name_key WHEN 'part' THEN r.name_key = v_part.name_key ELSE true END;
-    RETURN r;
+    r.is_same_name := true;
+    RETURN CASE WHEN r.via IS NULL THEN v_found ELSE v_found || r END;
 END $$;
 
 -- The rights, without the names that these owners have. They leave them in the same call, or had them all along.

@@ -31,15 +31,13 @@ BEGIN
                 WHEN 'sold' THEN c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag
                 ELSE true
             END;
-            r := helper.as_found(
-                helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key)), p_wanted
-            );
-            CONTINUE WHEN r.via IS NULL;
+            r := helper.name_as_right(h.namespace, c.kind, NULL, helper.as_wanted(c.name, c.name_key, c.look_key));
+            CONTINUE WHEN helper.as_found(r, p_wanted) IS NULL;
             r.actor := c.account;
             r.owner := helper.holder_in_target(j, c.source, c.id);
             r.ends_at := c.ends_at;
             r.spares_bearers := c.spares_bearers;
-            v_rights := v_rights || r;
+            v_rights := v_rights || helper.as_found(r, p_wanted);
         END LOOP;
     END LOOP;
     RETURN v_rights;

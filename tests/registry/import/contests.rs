@@ -417,3 +417,16 @@ fn nobody_who_has_lost_to_a_hold_can_take_or_sell_the_name_while_the_merge_runs(
         game.create(BUYER, "Arin");
     }
 }
+
+#[test]
+fn a_hold_that_is_both_a_look_alike_and_a_disguise_of_a_sanctioned_name_is_ended_and_reported() {
+    let game = Game::with(with_tags(with_holds()));
+    game.create(1, "BOB#0001");
+    game.force(1, staff::ForcedRename::to_placeholder("why").blocking_old_name()).unwrap();
+    game.create_in(&world(2), 2, "B0B#0002");
+    game.claim(&player_in(2, 2), "Mira").unwrap();
+
+    let report = plan(&game).report(&mut game.connect(), Page::first(9)).unwrap();
+    let fates: Vec<_> = report.iter().map(|entry| (entry.name.as_str(), entry.fate)).collect();
+    assert_eq!(fates, [("B0B#0002", Fate::End)]);
+}
