@@ -14,7 +14,7 @@ use criterion::{
 };
 use icu_casemap::CaseMapper;
 use icu_normalizer::ComposingNormalizer;
-use name_registry::name::{Match, NamePolicy, WordRules};
+use name_registry::name::NamePolicy;
 use precis_profiles::Nickname;
 use precis_profiles::precis_core::profile::Profile;
 
@@ -37,8 +37,30 @@ fn parse_with(policy: &NamePolicy) -> impl Fn(&str) {
     }
 }
 
+/// Real names of every set, dressed as players write them: with spaces, digits and mixed case.
+fn as_players_write(all: &[(&str, String)]) -> Vec<String> {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let dress = |(index, (set, name)): (usize, &(&str, String))| {
+        let next = all.iter().skip(index + 1).find(|(it, _)| it == set);
+        let other = next.map_or(name, |(_, other)| other);
+        match rng.u8(..8) {
+            0 => format!("{name} {other}"),
+            1 => format!("{name}{}", rng.u16(1..100)),
+            2 => format!("{}{}", name.to_lowercase(), rng.u16(1970..2016)),
+            3 => format!("{}_{other}", name.to_uppercase()),
+            4 => format!("{name}{other}{}", rng.u16(..1000)),
+            5 => format!("{} {}", name.to_lowercase(), rng.u16(1..100)),
+            6 if name.is_ascii() => format!("xX{name}Xx"),
+            _ => format!("{name} {}", other.to_uppercase()),
+        }
+    };
+    let policy = NamePolicy::default();
+    all.iter().enumerate().map(dress).filter(|name| policy.parse(name).is_ok()).collect()
+}
+
 fn normalize(criterion: &mut Criterion) {
-    let all = sample::names();
+    let mut all = sample::names();
+    all.extend(as_players_write(&all).into_iter().map(|name| ("players", name)));
     let policy = NamePolicy::default();
     let plain = policy.without_fast_path();
     let (nfkc, case_mapper) = (ComposingNormalizer::new_nfkc(), CaseMapper::new());
@@ -55,7 +77,7 @@ fn normalize(criterion: &mut Criterion) {
     };
 
     let mut group = criterion.benchmark_group("normalize");
-    for set in sample::SETS {
+    for set in sample::SETS.into_iter().chain(["players"]) {
         let of_set = all.iter().filter(|(it, _)| *it == set);
         let names: Vec<&str> = of_set.map(|(_, name)| name.as_str()).collect();
         if names.is_empty() {
@@ -71,40 +93,12 @@ fn normalize(criterion: &mut Criterion) {
     group.finish();
 }
 
-/// Seeded nonsense: half in ASCII letters, half in Hangul syllables.
-fn word_list(len: usize) -> Vec<String> {
-    let mut rng = fastrand::Rng::with_seed(2);
-    let mut word = |index: usize| match index % 2 {
-        0 => (0..rng.usize(4..9)).map(|_| rng.lowercase()).collect(),
-        _ => (0..rng.usize(2..5)).map(|_| rng.char('가'..='힣')).collect(),
-    };
-    (0..len).map(&mut word).collect()
-}
-
-fn words(criterion: &mut Criterion) {
-    let all = sample::names();
-    let names: Vec<&str> = all.iter().map(|(_, name)| name.as_str()).collect();
-    let compile =
-        |list: &[String]| WordRules::builder().ban(Match::Substring, list).build().unwrap();
-
-    let mut group = criterion.benchmark_group("words");
-    for len in [0, 100, 10_000] {
-        let policy = NamePolicy::default();
-        policy.set_words(compile(&word_list(len)));
-        measure(&mut group, BenchmarkId::new("parse", len), &names, parse_with(&policy));
-    }
-    let list = word_list(10_000);
-    group.throughput(Throughput::Elements(list.len() as u64));
-    group.bench_function("compile/10000", |bencher| bencher.iter(|| compile(&list)));
-    group.finish();
-}
-
 criterion_group! {
     name = benches;
     config = Criterion::default()
         .sample_size(20)
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2));
-    targets = normalize, words
+    targets = normalize
 }
 criterion_main!(benches);

@@ -14,6 +14,8 @@ too_short =
 too_long =
     { $unit ->
         [weight] The name can have a length of at most { $limit }. A Korean, Chinese or Japanese character counts as 2.
+        [utf8_bytes] The name is too long. It takes { $length } bytes, and there is room for { $limit }.
+        [utf16_units] The name can have at most { $limit } characters. Some rare characters count as 2.
        *[code_points] The name can have at most { $limit } characters.
     }
 no_letter_or_digit = The name needs at least one letter or digit.
@@ -23,7 +25,7 @@ space_not_allowed = A name cannot have spaces.
 script_not_allowed = “{ $character }” is from an alphabet that names cannot use.
 loose_jamo = “{ $character }” is not a whole Korean syllable.
 mixed_scripts = “{ $character }” at position { $position } is from a different alphabet than the letters before it.
-misplaced_mark = The accent or mark at position { $position } must follow a letter.
+misplaced_mark = The accent or mark at position { $position } must follow a letter, in the usual order. In Thai and Lao, type a vowel above or below the letter first, then the tone mark, and “ำ” or “ຳ” last.
 stacked_marks = There are too many accents or marks at position { $position }.
 misplaced_joiner = There is an invisible joining character at position { $position }. Try typing the name instead of pasting it.
 banned_word = The name has a word that is not allowed.

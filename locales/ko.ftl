@@ -14,6 +14,8 @@ too_short =
 too_long =
     { $unit ->
         [weight] 이름은 영문 기준 { $limit }자까지 쓸 수 있습니다. 한글은 한 글자를 2자로 셉니다.
+        [utf8_bytes] 이름이 너무 깁니다. { $limit }바이트까지 쓸 수 있는데 지금은 { $length }바이트입니다.
+        [utf16_units] 이름은 { $limit }자까지 쓸 수 있습니다. 일부 드문 문자는 한 글자를 2자로 셉니다.
        *[code_points] 이름은 { $limit }자까지 쓸 수 있습니다.
     }
 no_letter_or_digit = 이름에는 글자나 숫자가 하나 이상 있어야 합니다.
@@ -23,7 +25,7 @@ space_not_allowed = 이름에는 공백을 쓸 수 없습니다.
 script_not_allowed = 이름에 쓸 수 없는 언어의 문자가 있습니다: { $character }
 loose_jamo = 자음이나 모음만 따로 쓸 수 없습니다: { $character }
 mixed_scripts = { $position }번째 문자는 앞의 문자와 다른 언어의 문자여서 함께 쓸 수 없습니다: { $character }
-misplaced_mark = { $position }번째 자리의 부호는 글자 뒤에만 쓸 수 있습니다.
+misplaced_mark = { $position }번째 자리의 부호는 글자 뒤에 올바른 순서로만 쓸 수 있습니다. 태국어와 라오어는 글자 위나 아래의 모음, 성조 부호, “ำ” 또는 “ຳ” 순서로 입력해 주세요.
 stacked_marks = { $position }번째 자리에 부호가 너무 많이 겹쳐 있습니다.
 misplaced_joiner = { $position }번째 자리에 보이지 않는 연결 문자가 있습니다. 붙여 넣지 말고 직접 입력해 주세요.
 banned_word = 사용할 수 없는 단어가 들어 있습니다.

@@ -15,6 +15,7 @@ pub(super) struct PolicySettings {
     preset: Option<Preset>,
     length: Option<LengthSettings>,
     scripts: Option<Vec<Script>>,
+    mixed_scripts: Option<Allowance>,
     spaces: Option<Allowance>,
     punctuation: Option<String>,
     loose_jamo: Option<Allowance>,
@@ -70,6 +71,7 @@ impl PolicySettings {
         set! {
             length: self.length.as_ref().map(|length| length.over(preset.length())),
             scripts: self.scripts.clone(),
+            mixed_scripts: self.mixed_scripts.map(|Allowance::Named(permission)| permission),
             spaces: self.spaces.map(|Allowance::Named(permission)| permission),
             punctuation: self.punctuation.as_deref(),
             loose_jamo: self.loose_jamo.map(|Allowance::Named(permission)| permission),
@@ -90,8 +92,18 @@ impl PolicySettings {
 struct LengthSettings {
     min: Option<usize>,
     max: Option<usize>,
-    unit: Option<LengthUnit>,
+    unit: Option<RangeUnit>,
     or_one_syllable: Option<bool>,
+    max_utf8_bytes: Option<usize>,
+    max_utf16_units: Option<usize>,
+}
+
+/// The units that `min` and `max` can count.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum RangeUnit {
+    CodePoints,
+    Weight,
 }
 
 impl LengthSettings {
@@ -99,11 +111,17 @@ impl LengthSettings {
         Length {
             min: self.min.unwrap_or(preset.min),
             max: self.max.unwrap_or(preset.max),
-            unit: self.unit.unwrap_or(preset.unit),
+            unit: match self.unit {
+                None => preset.unit,
+                Some(RangeUnit::CodePoints) => LengthUnit::CodePoints,
+                Some(RangeUnit::Weight) => LengthUnit::Weight,
+            },
             // A minimum that the file gives has no exception that the file does not give.
             one_syllable_is_enough: self
                 .or_one_syllable
                 .unwrap_or(preset.one_syllable_is_enough && self.min.is_none()),
+            max_utf8_bytes: self.max_utf8_bytes.or(preset.max_utf8_bytes),
+            max_utf16_units: self.max_utf16_units.or(preset.max_utf16_units),
         }
     }
 }

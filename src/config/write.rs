@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap as _;
 use serde::{Serialize, Serializer};
 
-use crate::name::{Length, List, Match, NamePolicy, Tags, WordRules};
+use crate::name::{Length, NamePolicy, Tags};
 
 /// Serialises a policy, rules or a registry together with their word lists, which are otherwise left out.
 /// The lists can be long, and whoever has them knows what to type around.
@@ -67,6 +67,10 @@ impl Serialize for Written<'_, NamePolicy> {
         if let Some(scripts) = policy.scripts() {
             table.serialize_entry("scripts", &scripts)?;
         }
+        // Left out by default, so that a client of an earlier release can still read the policy.
+        if policy.mixed_scripts() == crate::name::Permission::Allowed {
+            table.serialize_entry("mixed_scripts", &policy.mixed_scripts())?;
+        }
         table.serialize_entry("spaces", &policy.spaces())?;
         table.serialize_entry("punctuation", &String::from_iter(policy.punctuation()))?;
         table.serialize_entry("loose_jamo", &policy.loose_jamo())?;
@@ -91,11 +95,17 @@ struct LengthFields {
     max: usize,
     unit: crate::name::LengthUnit,
     or_one_syllable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_utf8_bytes: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_utf16_units: Option<usize>,
 }
 
 impl From<Length> for LengthFields {
-    fn from(Length { min, max, unit, one_syllable_is_enough }: Length) -> Self {
-        Self { min, max, unit, or_one_syllable: one_syllable_is_enough }
+    fn from(length: Length) -> Self {
+        let Length { min, max, unit, max_utf8_bytes, max_utf16_units, .. } = length;
+        let or_one_syllable = length.takes_one_syllable();
+        Self { min, max, unit, or_one_syllable, max_utf8_bytes, max_utf16_units }
     }
 }
 
@@ -108,32 +118,5 @@ struct TagFields {
 impl From<Tags> for TagFields {
     fn from(tags: Tags) -> Self {
         Self { digits: tags.digits(), or_chosen: tags.can_be_chosen() }
-    }
-}
-
-/// Each list is written out, as it was given.
-impl Serialize for WordRules {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Lists<'a> {
-            ban: ByPlace<'a>,
-            reserve: ByPlace<'a>,
-            allow: Vec<&'a str>,
-        }
-
-        #[derive(Serialize)]
-        struct ByPlace<'a> {
-            whole_name: Vec<&'a str>,
-            token: Vec<&'a str>,
-            substring: Vec<&'a str>,
-        }
-
-        let by_place = |list: fn(Match) -> List| ByPlace {
-            whole_name: self.entries(list(Match::WholeName)),
-            token: self.entries(list(Match::Token)),
-            substring: self.entries(list(Match::Substring)),
-        };
-        let (ban, reserve) = (by_place(List::Banned), by_place(List::Reserved));
-        Lists { ban, reserve, allow: self.entries(List::Allowed) }.serialize(serializer)
     }
 }

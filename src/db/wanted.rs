@@ -81,7 +81,7 @@ impl Wanted {
     /// A name that a subject has typed.
     pub(crate) fn of(rules: &Rules, subject: &Subject, input: &str) -> Result<Self> {
         if subject.is_staff() {
-            return Ok(Self::given(rules, rules.policy.adopt(input)?));
+            return Ok(Self::given(rules, rules.policy.adopt_to_give(input)?));
         }
         Self::parse(rules, input)
     }
@@ -92,7 +92,11 @@ impl Wanted {
         let (name, objection) = match policy.parse(input) {
             Ok(name) => (name, None),
             Err(error) => {
-                let Ok(name) = policy.adopt(input) else { return Err(error.into()) };
+                // A player may have a right to any stored name, but a tag must fit where one is added.
+                let whole = policy.adopt(input).ok().filter(|name| name.tag().is_some());
+                let Some(name) = whole.or_else(|| policy.adopt_to_give(input).ok()) else {
+                    return Err(error.into());
+                };
                 let objection = Objection::to(policy, &rules.variants.kinds_policies, &name, error);
                 (name, Some(objection))
             }

@@ -266,7 +266,9 @@ impl Import<'_> {
             Decision::Keep => ("keep", Wanted::Nothing),
             Decision::Placeholder => ("placeholder", Wanted::Nothing),
             Decision::End => ("end", Wanted::Nothing),
-            Decision::Rename(name) => ("rename", Wanted::exact(self.rules.policy.adopt(name)?)),
+            Decision::Rename(name) => {
+                ("rename", Wanted::exact(self.rules.policy.adopt_to_give(name)?))
+            }
             Decision::Id(owner) => {
                 let call = call!(import_give_id(
                     namespace = namespace,

@@ -58,7 +58,7 @@ impl Refusal {
     /// | `rate_limited` | `retry_after_seconds`, rounded up |
     /// | `quota_reached` | `quota` |
     /// | `stale_version` | `current` |
-    /// | `too_short`, `too_long` | `length`, `limit`, and `unit`, which is `code_points` or `weight` |
+    /// | `too_short`, `too_long` | `length`, `limit`, and `unit`, which is `code_points`, `weight`, `utf8_bytes` or `utf16_units` |
     /// | `invalid_tag` | `limit`, the number of digits |
     /// | One that blames a character | `character`, as `U+200B` if it cannot be shown; and `position`, from 1 |
     ///
@@ -100,6 +100,8 @@ fn name_arguments(error: &NameError) -> Vec<(&'static str, Argument)> {
             let unit = match unit {
                 LengthUnit::CodePoints => "code_points",
                 LengthUnit::Weight => "weight",
+                LengthUnit::Utf8Bytes => "utf8_bytes",
+                LengthUnit::Utf16Units => "utf16_units",
             };
             vec![("length", number(*length)), ("limit", number(*limit)), ("unit", text(unit))]
         }

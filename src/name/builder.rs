@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::error::Quoted;
 use super::keyed::Name;
-use super::length::Length;
+use super::length::{Length, LengthUnit};
 use super::policy::NamePolicy;
 use super::scheme::{Case, KeyScheme, LookAlikes, Normalization, Separators};
 use super::script::Script;
@@ -72,9 +72,32 @@ impl NamePolicyBuilder {
 
     /// Allows only these scripts, and the digits 0 to 9. Default: every [`Script`].
     ///
-    /// One name still keeps to one script, or to Latin with Korean, Japanese or Chinese writing.
+    /// One name still keeps to one script, or to Latin with Korean, Japanese or Chinese writing,
+    /// unless [`mixed_scripts`](Self::mixed_scripts) allows more.
     pub fn scripts(mut self, scripts: impl IntoIterator<Item = Script>) -> Self {
         self.validation.scripts = scripts.into_iter().collect();
+        self
+    }
+
+    /// Sets whether a name may have Latin words beside those of one other script. Default: refused.
+    /// Latin always goes with Korean, Japanese and Chinese writing, and never with a right-to-left script.
+    ///
+    /// The script may change only where a word starts, and each stretch needs two letters. A word
+    /// starts after a space, punctuation or a digit, at a capital beside a small letter, and at
+    /// either edge of a frame of x's.
+    ///
+    /// ```
+    /// use name_registry::name::{NamePolicy, Permission};
+    ///
+    /// let policy = NamePolicy::builder().mixed_scripts(Permission::Allowed).build()?;
+    /// assert!(policy.parse("DJ Вася").is_ok());
+    /// assert!(policy.parse("xXВасяXx").is_ok());
+    /// // The third letter is Cyrillic.
+    /// assert_eq!(policy.parse("Knіght").unwrap_err().code(), "mixed_scripts");
+    /// # Ok::<(), name_registry::name::PolicyError>(())
+    /// ```
+    pub fn mixed_scripts(mut self, permission: Permission) -> Self {
+        self.validation.mixed_scripts = permission;
         self
     }
 
@@ -180,6 +203,14 @@ impl NamePolicyBuilder {
         {
             return Err(PolicyError::TagDigits(digits));
         }
+        if let Some(unit) = self.validation_of_part().length.limit_without_room() {
+            return Err(PolicyError::NoRoom(unit));
+        }
+        if validation.mixed_scripts == Permission::Allowed
+            && self.scheme.look_alikes == LookAlikes::Off
+        {
+            return Err(PolicyError::MixedScriptsWithoutLookAlikes);
+        }
         if validation.scripts.is_empty() {
             return Err(PolicyError::NoScripts);
         }
@@ -191,6 +222,15 @@ impl NamePolicyBuilder {
             return Err(PolicyError::NotPunctuation(other));
         }
         Ok(NamePolicy::new(self))
+    }
+
+    /// The rules for what comes before a tag, which must leave room for the tag.
+    pub(super) fn validation_of_part(&self) -> Validation {
+        let tag = self.tags.map_or(0, |tags| PLACEHOLDER_MARK.len_utf8() + tags.digits);
+        Validation {
+            length: self.validation.length.leaving_room_for(tag),
+            ..self.validation.clone()
+        }
     }
 
     fn check_listed(&self, character: char) -> Result<(), PolicyError> {
@@ -228,6 +268,14 @@ pub enum PolicyError {
         /// The end of the range.
         max: usize,
     },
+    /// The limit in UTF-8 bytes or UTF-16 units is less than the shortest name takes, with its tag.
+    #[error("the limit in {0} leaves no room for the shortest name and any tag")]
+    NoRoom(LengthUnit),
+    /// Scripts may be mixed while look-alikes are off, so a word could be swapped for its twin in another script.
+    #[error(
+        "mixed scripts would let one name imitate another; refuse them, or turn look-alikes on"
+    )]
+    MixedScriptsWithoutLookAlikes,
     /// A tag has too few digits or too many.
     #[error("a tag must have from 1 to 6 digits, not {0}")]
     TagDigits(usize),

@@ -1,9 +1,12 @@
 //! The plain spellings that a name is dressed up as, such as `admin` for `ADM1N`.
 //!
 //! The look key cannot join i with l without merging Maria and Marla. So a name that a player chooses
-//! is also looked up by its readings. That works one way, since a plain name has none.
+//! is also looked up by its readings. That works one way, since a plain name has none. Only the order
+//! of Thai and Lao marks is read both ways, because no reader can tell which order is the plain one.
 
 use super::keyed::Name;
+use super::mark_order::{self, Stack};
+use super::mixing;
 use super::pattern;
 use super::plain;
 use super::scheme::{KeyScheme, LookAlikes};
@@ -145,6 +148,10 @@ impl Text {
             ['v' | 'V', 'v' | 'V', ..] => (2, &["w", "W"]),
             ['r' | 'R', 'n' | 'N', ..] if scheme.look_alikes == LookAlikes::On => (2, &["m"]),
             ['j', '\u{307}', ..] => (2, &["j"]),
+            [first, ..] if mark_order::is_stacked(first) => {
+                let stack = Stack::at_start_of(&self.characters[at..]);
+                return (stack.typed, stack.spellings());
+            }
             [first, second, ..] if self.scripts.contains(Script::Hangul) => {
                 let initial = if matches!(first, '0' | 'o' | 'O') { '\u{110B}' } else { first };
                 let vowel = if matches!(second, '1' | 'l' | 'I') { '\u{1175}' } else { second };
@@ -192,7 +199,13 @@ impl Text {
             _ => None,
         });
         let twin = twin.filter(|&twin| !Properties::of(twin).scripts.and(self.scripts).is_empty());
-        letters.chars().chain(twin)
+        let mut stand_ins: Vec<char> = letters.chars().chain(twin).collect();
+        if mixing::is_latin_and_another(self.scripts) {
+            let letters = stand_ins.iter().copied().chain([character]).filter(|&c| is_letter(c));
+            let twins: Vec<char> = letters.flat_map(|c| mixing::twins(c, self.scripts)).collect();
+            stand_ins.extend(twins);
+        }
+        stand_ins.into_iter()
     }
 
     /// The characters on both sides of the run that this one is in.
@@ -222,13 +235,11 @@ impl Text {
 
     /// Right-to-left text can be shown with its digits at the same end, whichever they were typed at.
     fn with_digits_at_the_other_end(&self) -> Option<String> {
-        let right_to_left: ScriptSet =
-            [Script::Arabic, Script::Hebrew, Script::Thaana].into_iter().collect();
         let first = self
             .typed
             .iter()
             .position(|&c| is_letter(c))
-            .filter(|_| !self.scripts.and(right_to_left).is_empty())?;
+            .filter(|_| !self.scripts.and(ScriptSet::RIGHT_TO_LEFT).is_empty())?;
         let end = self
             .typed
             .iter()

@@ -71,8 +71,9 @@ pub enum NameError {
     /// `mixed_scripts`: the first character whose script does not go with those before it.
     #[error("{0} is from a different script than the characters before it")]
     MixedScripts(CharacterAt),
-    /// `misplaced_mark`: a combining mark with no letter before it.
-    #[error("{0} is a combining mark that does not follow a letter")]
+    /// `misplaced_mark`: a combining mark with no letter before it, or the first of the marks on a
+    /// Thai or Lao letter if they are in an unusual order, such as a tone before its vowel.
+    #[error("{0} is a combining mark that does not follow a letter, or is out of order")]
     MisplacedMark(CharacterAt),
     /// `stacked_marks`: a fifth mark in a row, or the same mark twice running.
     #[error("{0} is a repeated combining mark, or one too many")]

@@ -9,14 +9,16 @@
     reason = "the compiler leaves these as calls in the per-character loops"
 )]
 
+use unicode_normalization::UnicodeNormalization as _;
 use unicode_normalization::char::canonical_combining_class;
 
 use super::keyed::Name;
 use super::length::Tally;
+use super::mark_order;
 use super::script::ScriptSet;
 use super::tables::fast::{BLOCK_OF, BLOCKS, CLASSES, FORMS};
 use super::unicode::{Kind, Properties};
-use super::validate::{MAX_MARKS_IN_A_ROW, Validation};
+use super::validate::{CLASS_VIRAMA, JOINERS, MAX_MARKS_IN_A_ROW, Validation};
 
 /// Code points in one block of the table.
 pub(super) const BLOCK_LEN: usize = 64;
@@ -61,6 +63,11 @@ impl Entry {
     }
 }
 
+// A third pair, which a class adds to an entry's flags. Most marks sit right on a letter, and
+// a name with only those needs no second look.
+const ON_LETTER: u16 = 1 << 8;
+const NO_LETTER: u16 = ON_LETTER << 1;
+
 /// A policy's verdict on each class of characters that validation cannot tell apart.
 pub(super) struct FastPath {
     classes: [Class; 256],
@@ -71,7 +78,7 @@ struct Class {
     /// Empty if the policy refuses the class.
     writings: ScriptSet,
     tally: Tally,
-    is_letter: bool,
+    flags: u16,
 }
 
 /// What one pass over a display name learnt.
@@ -90,7 +97,11 @@ impl FastPath {
             *class = Class {
                 writings: validation.admit(member, properties).unwrap_or_default(),
                 tally: Tally::of(properties),
-                is_letter: properties.kind == Kind::Letter,
+                flags: match properties.kind {
+                    Kind::Letter => 0,
+                    Kind::Mark => ON_LETTER | NO_LETTER,
+                    _ => NO_LETTER,
+                },
             };
         }
         Self { classes }
@@ -101,10 +112,43 @@ impl FastPath {
     pub(super) fn parse(&self, input: &str, validation: &Validation) -> Option<Name> {
         let mut slots = [0; MAX_CHARACTERS];
         let scan = self.scan(input, &mut slots)?;
-        let is_valid = !scan.writings.is_empty()
-            && scan.tally.has_letter_or_digit()
-            && validation.length.takes(scan.tally);
-        is_valid.then(|| scan.name(input, &slots))
+        scan.is_valid(input, validation).then(|| scan.name(input, &slots))
+    }
+
+    /// A second try, for Indic names that have joiners or a vowel that is typed in two parts.
+    pub(super) fn parse_reshaped(&self, input: &str, validation: &Validation) -> Option<Name> {
+        if input.contains(JOINERS) {
+            return self.parse_with_joiners(input, validation);
+        }
+        // The normaliser may see only characters of Unicode 16, as all in the table are.
+        let flags = input.chars().fold(0, |flags, character| flags | Entry::of(character).1);
+        if flags & (Entry::UNKNOWN | Entry::JOINS_PREVIOUS) != Entry::JOINS_PREVIOUS {
+            return None;
+        }
+        self.parse(&input.nfc().collect::<String>(), validation)
+    }
+
+    /// A joiner between a virama and anything but a mark is valid, and is in neither key.
+    fn parse_with_joiners(&self, input: &str, validation: &Validation) -> Option<Name> {
+        let (mut bare, mut joiners) = (String::with_capacity(input.len()), Tally::default());
+        let mut rest = input;
+        while let Some((before, after)) = rest.split_once(JOINERS) {
+            let follows_virama = before.ends_with(|c| canonical_combining_class(c) == CLASS_VIRAMA);
+            if !follows_virama || after.starts_with(|c| Entry::of(c).1 & Entry::MARK != 0) {
+                return None;
+            }
+            bare.push_str(before);
+            joiners.add(Tally::JOINER);
+            rest = after;
+        }
+        bare.push_str(rest);
+
+        let mut slots = [0; MAX_CHARACTERS];
+        let mut scan = self.scan(&bare, &mut slots)?;
+        let keyed = scan.name(&bare, &slots);
+        scan.tally.add(joiners);
+        scan.is_valid(input, validation)
+            .then(|| Name::new(input, keyed.name_key(), keyed.look_key()))
     }
 
     /// The name, valid or not, if the table has its keys.
@@ -119,7 +163,7 @@ impl FastPath {
         let mut scan =
             Scan { flags: 0, ascii_letters: 0, writings: ScriptSet::ALL, tally: Tally::default() };
         // As if after a space, which rules out leading spaces and empty input.
-        let mut forbidden = Entry::SPACE;
+        let mut forbidden = u16::from(Entry::SPACE) | ON_LETTER;
         let mut clashes = 0;
         for (index, character) in input.chars().enumerate() {
             let noted = slots.get_mut(index)?;
@@ -127,23 +171,24 @@ impl FastPath {
             if character.is_ascii_alphabetic() {
                 *noted = ascii_slot(character as u8);
                 scan.ascii_letters += 1;
-                forbidden = Entry::JOINS_PREVIOUS;
+                forbidden = Entry::JOINS_PREVIOUS.into();
                 continue;
             }
             let Entry(class, flags, slot) = Entry::of(character);
             *noted = slot;
-            scan.add(flags, self.classes[usize::from(class)], 1);
+            let class = self.classes[usize::from(class)];
+            scan.add(flags, class, 1);
+            let flags = u16::from(flags) | class.flags;
             clashes |= flags & forbidden;
-            forbidden = (flags & (Entry::NO_SPACE_NEXT | Entry::JOINS_NEXT)) >> 1;
+            forbidden =
+                (flags & (u16::from(Entry::NO_SPACE_NEXT | Entry::JOINS_NEXT) | NO_LETTER)) >> 1;
         }
         if scan.ascii_letters > 0 {
             let Entry(class, flags, _) = Entry::of('A');
             scan.add(flags, self.classes[usize::from(class)], scan.ascii_letters);
         }
-        if clashes | forbidden & Entry::SPACE | scan.flags & Entry::UNKNOWN != 0 {
-            return None;
-        }
-        (scan.flags & Entry::MARK == 0 || self.marks_are_plain(input)).then_some(scan)
+        clashes |= forbidden & u16::from(Entry::SPACE) | u16::from(scan.flags & Entry::UNKNOWN);
+        (clashes == 0 || clashes == ON_LETTER && self.marks_are_plain(input)).then_some(scan)
     }
 
     /// Whether all marks are in canonical order and where validation wants them.
@@ -153,7 +198,7 @@ impl FastPath {
             let Entry(class, flags, _) = Entry::of(character);
             let before = std::mem::replace(&mut previous, character);
             if flags & Entry::MARK == 0 {
-                (on_letter, marks) = (self.classes[usize::from(class)].is_letter, 0);
+                (on_letter, marks) = (self.classes[usize::from(class)].flags & NO_LETTER == 0, 0);
                 return true;
             }
             marks += 1;
@@ -173,6 +218,16 @@ impl Scan {
         self.flags |= flags;
         self.writings = self.writings.and(class.writings);
         self.tally.add(class.tally.times(times));
+    }
+
+    #[inline(always)]
+    fn is_valid(&self, display: &str, validation: &Validation) -> bool {
+        !self.writings.is_empty()
+            && self.tally.has_letter_or_digit()
+            && validation.length.takes_in_basic_plane(display, self.tally)
+            && (self.flags & Entry::MARK == 0
+                || self.writings.and(ScriptSet::THAI_AND_LAO).is_empty()
+                || mark_order::is_surely_usual(display))
     }
 
     /// A key that equals the display name is not written again.
@@ -233,18 +288,6 @@ fn push_slot(text: &mut String, slot: usize) {
     text.truncate(text.len() - (SLOT_LEN - len));
 }
 
-/// The name key and look key of one character, if the table has them.
-pub(super) fn keys_of(character: char, buffer: &mut [u8; 4]) -> Option<[&str; 2]> {
-    match Entry::of(character) {
-        Entry(_, Entry::UNKNOWN, _) => None,
-        Entry(_, _, 0) => Some([character.encode_utf8(buffer); 2]),
-        Entry(_, _, slot) => Some([NAME_KEY, LOOK_KEY].map(|key| {
-            let (padded, len) = read_slot(usize::from(slot) + key);
-            &padded[..len]
-        })),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -255,10 +298,12 @@ mod tests {
     fn everyday_names_do_not_fall_back() {
         let validation = Validation::default();
         let fast = FastPath::new(&validation);
-        let names =
-            "Dark_Knight 99,검은기사,ㅋㅋ,さくらチャン桜,Тёмный,Nguyễn Văn,Işık,लक्ष्मी,கார்த்திக்,น้ำฝน";
+        let names = "Dark_Knight 99,검은기사,ㅋㅋ,さくらチャン桜,Тёмный,Nguyễn Văn,Işık,लक्ष्मी,கார்த்திக்,น้ำฝน,พี่หมี";
         for name in names.split(',') {
             assert!(fast.parse(name, &validation).is_some(), "{name}");
+        }
+        for name in ["ප්\u{200D}රියා", "க\u{BC7}\u{BBE}பி"] {
+            assert!(fast.parse_reshaped(name, &validation).is_some(), "{name}");
         }
     }
 

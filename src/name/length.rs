@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::error::NameError;
+use super::plain;
 use super::unicode::{Kind, Properties};
 
 /// The lengths that a policy takes, measured on the display name.
@@ -24,6 +25,8 @@ pub struct Length {
     pub(crate) max: usize,
     pub(crate) unit: LengthUnit,
     pub(crate) one_syllable_is_enough: bool,
+    pub(crate) max_utf8_bytes: Option<usize>,
+    pub(crate) max_utf16_units: Option<usize>,
 }
 
 /// What a [`Length`] counts.
@@ -36,6 +39,10 @@ pub enum LengthUnit {
     CodePoints,
     /// Hangul, Han, kana and full-width forms count two; the rest, half-width forms included, one.
     Weight,
+    /// The bytes that [`Length::with_max_utf8_bytes`] limits.
+    Utf8Bytes,
+    /// The units that [`Length::with_max_utf16_units`] limits.
+    Utf16Units,
 }
 
 impl Length {
@@ -46,6 +53,8 @@ impl Length {
             max: *range.end(),
             unit: LengthUnit::CodePoints,
             one_syllable_is_enough: false,
+            max_utf8_bytes: None,
+            max_utf16_units: None,
         }
     }
 
@@ -61,12 +70,47 @@ impl Length {
         self
     }
 
+    /// Also limits the bytes of a name in UTF-8, for a field of a fixed size. Unlike the range,
+    /// the limit includes a [tag](super::Tags) and its `#`.
+    ///
+    /// ```
+    /// use name_registry::name::{Length, NamePolicy};
+    ///
+    /// let policy = NamePolicy::builder().length(Length::default().with_max_utf8_bytes(31)).build()?;
+    /// assert!(policy.parse("Ekaterina Vasilyeva").is_ok());
+    /// assert_eq!(policy.parse("Екатерина Васильева").unwrap_err().code(), "too_long");
+    /// # Ok::<(), name_registry::name::PolicyError>(())
+    /// ```
+    #[must_use]
+    pub const fn with_max_utf8_bytes(mut self, max: usize) -> Self {
+        self.max_utf8_bytes = Some(max);
+        self
+    }
+
+    /// Also limits the 16-bit units of a name in UTF-16, where a rare character such as `𠮷` takes two.
+    /// Unlike the range, the limit includes a [tag](super::Tags) and its `#`.
+    #[must_use]
+    pub const fn with_max_utf16_units(mut self, max: usize) -> Self {
+        self.max_utf16_units = Some(max);
+        self
+    }
+
+    /// The limit in UTF-8 bytes, if there is one.
+    pub const fn max_utf8_bytes(&self) -> Option<usize> {
+        self.max_utf8_bytes
+    }
+
+    /// The limit in UTF-16 units, if there is one.
+    pub const fn max_utf16_units(&self) -> Option<usize> {
+        self.max_utf16_units
+    }
+
     /// From the least length to the greatest.
     pub const fn range(&self) -> RangeInclusive<usize> {
         self.min..=self.max
     }
 
-    /// What it counts.
+    /// What the range counts.
     pub const fn unit(&self) -> LengthUnit {
         self.unit
     }
@@ -76,33 +120,82 @@ impl Length {
         self.one_syllable_is_enough
     }
 
-    #[inline]
-    fn measure(&self, tally: Tally) -> usize {
-        match self.unit {
-            LengthUnit::CodePoints => tally.code_points(),
-            LengthUnit::Weight => tally.code_points() + tally.wide(),
+    /// Each greatest length, with what it counts.
+    fn limits(&self) -> impl Iterator<Item = (LengthUnit, usize)> {
+        let limits = [
+            (self.unit, Some(self.max)),
+            (LengthUnit::Utf8Bytes, self.max_utf8_bytes),
+            (LengthUnit::Utf16Units, self.max_utf16_units),
+        ];
+        limits.into_iter().filter_map(|(unit, max)| Some((unit, max?)))
+    }
+
+    /// The lengths of a text that so many ASCII characters will follow in the same field.
+    pub(super) fn leaving_room_for(self, characters: usize) -> Self {
+        let less = |max: usize| max.saturating_sub(characters);
+        Self {
+            max_utf8_bytes: self.max_utf8_bytes.map(less),
+            max_utf16_units: self.max_utf16_units.map(less),
+            ..self
         }
     }
 
-    pub(super) fn room_after(&self, text: &str) -> Option<usize> {
-        let length =
-            text.chars().map(|character| self.measure(Tally::of(Properties::of(character))));
-        self.max.checked_sub(length.sum())
+    /// The unit of a limit that a name of the least length cannot keep.
+    pub(super) fn limit_without_room(&self) -> Option<LengthUnit> {
+        let least = |unit| match (self.unit, unit) {
+            (LengthUnit::Weight, LengthUnit::Utf16Units) => self.min.div_ceil(2),
+            _ => self.min,
+        };
+        self.limits().find(|&(unit, max)| max < least(unit)).map(|(unit, _)| unit)
+    }
+
+    /// How many ASCII characters fit after this text, as it is typed and as it is displayed.
+    pub(super) fn room_after(&self, typed: &str) -> Option<usize> {
+        let display = plain::display(typed);
+        let room = |(unit, max): (LengthUnit, usize)| {
+            let length = |text: &str| unit.measure(text, Tally::of_text(text));
+            max.checked_sub(length(typed).max(length(&display)))
+        };
+        self.limits().map(room).min().flatten()
     }
 
     #[inline]
-    pub(super) fn takes(&self, tally: Tally) -> bool {
-        let length = self.measure(tally);
-        let exempt = self.one_syllable_is_enough && tally.is_one_syllable();
-        length <= self.max && (length >= self.min || exempt)
+    fn is_enough(&self, length: usize, tally: Tally) -> bool {
+        length >= self.min || self.one_syllable_is_enough && tally.is_one_syllable()
     }
 
-    pub(super) fn check(&self, tally: Tally) -> Result<(), NameError> {
-        let Self { min, max, unit, .. } = *self;
-        match self.measure(tally) {
-            _ if self.takes(tally) => Ok(()),
-            length if length > max => Err(NameError::TooLong { length, max, unit }),
-            length => Err(NameError::TooShort { length, min, unit }),
+    /// A quick yes for the fast path, all of whose characters are one unit in UTF-16.
+    #[inline]
+    pub(super) fn takes_in_basic_plane(&self, text: &str, tally: Tally) -> bool {
+        let wide = if self.unit == LengthUnit::Weight { tally.wide() } else { 0 };
+        let length = tally.code_points() + wide;
+        length <= self.max
+            && self.is_enough(length, tally)
+            && self.max_utf8_bytes.is_none_or(|max| text.len() <= max)
+            && self.max_utf16_units.is_none_or(|max| tally.code_points() <= max)
+    }
+
+    pub(super) fn check(&self, text: &str, tally: Tally) -> Result<(), NameError> {
+        for (unit, max) in self.limits() {
+            let length = unit.measure(text, tally);
+            if length > max {
+                return Err(NameError::TooLong { length, max, unit });
+            }
+        }
+        match self.unit.measure(text, tally) {
+            length if self.is_enough(length, tally) => Ok(()),
+            length => Err(NameError::TooShort { length, min: self.min, unit: self.unit }),
+        }
+    }
+}
+
+impl LengthUnit {
+    fn measure(self, text: &str, tally: Tally) -> usize {
+        match self {
+            Self::CodePoints => tally.code_points(),
+            Self::Weight => tally.code_points() + tally.wide(),
+            Self::Utf8Bytes => text.len(),
+            Self::Utf16Units => text.encode_utf16().count(),
         }
     }
 }
@@ -118,6 +211,8 @@ impl fmt::Display for LengthUnit {
         f.write_str(match self {
             Self::CodePoints => "characters",
             Self::Weight => "units (a wide character counts two)",
+            Self::Utf8Bytes => "UTF-8 bytes",
+            Self::Utf16Units => "UTF-16 units",
         })
     }
 }
@@ -128,11 +223,18 @@ impl fmt::Display for LengthUnit {
 pub(super) struct Tally(u64);
 
 impl Tally {
+    /// A joiner is one code point and nothing else.
+    pub(super) const JOINER: Self = Self(1);
+
     pub(super) const fn of(properties: Properties) -> Self {
         let wide = properties.has(Properties::WIDE) as u64;
         let syllable = properties.has(Properties::SYLLABLE) as u64;
         let spells = matches!(properties.kind, Kind::Letter | Kind::Digit) as u64;
         Self(1 | wide << 16 | syllable << 32 | spells << 48)
+    }
+
+    fn of_text(text: &str) -> Self {
+        Self(text.chars().map(|c| Self::of(Properties::of(c)).0).fold(0, u64::saturating_add))
     }
 
     pub(super) fn add(&mut self, other: Self) {

@@ -38,6 +38,8 @@ mod hangul;
 pub(crate) mod keyboard;
 mod keyed;
 mod length;
+mod mark_order;
+mod mixing;
 mod options;
 mod pattern;
 mod plain;
@@ -64,7 +66,7 @@ pub use validate::Permission;
 #[cfg(feature = "serde")]
 pub(crate) use words::List;
 pub(crate) use words::Screen;
-pub use words::{Match, WordList, WordListError, WordRules, WordRulesBuilder};
+pub use words::{Accents, Match, Matching, WordList, WordListError, WordRules, WordRulesBuilder};
 
 #[cfg(feature = "serde")]
 pub use crate::config::WithWords;
@@ -81,3 +83,7 @@ pub(crate) const PLACEHOLDER_MARK: char = '#';
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/policy.md")]
 struct PolicyGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/word-lists.md")]
+struct WordListGuide;

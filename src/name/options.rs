@@ -13,6 +13,11 @@ impl NamePolicy {
         self.options().validation.scripts.listed()
     }
 
+    /// Whether a name may have Latin words beside those of another script.
+    pub fn mixed_scripts(&self) -> Permission {
+        self.options().validation.mixed_scripts
+    }
+
     /// Whether a name may have spaces inside.
     pub fn spaces(&self) -> Permission {
         self.options().validation.spaces

@@ -12,7 +12,8 @@ use super::length::Length;
 use super::scheme::{KeyScheme, LookAlikes};
 use super::script::Script;
 use super::tags;
-use super::validate::Permission;
+use super::unicode::Properties;
+use super::validate::{Permission, Validation};
 use super::words::{CurrentWords, Screen, WordRules, WordSource};
 use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 
@@ -42,6 +43,8 @@ struct Shared {
     /// Its `words` have moved to the field below.
     options: NamePolicyBuilder,
     words: Arc<CurrentWords>,
+    /// That of `options`, for the part of a name before any tag.
+    validation: Validation,
     /// Only for the default keys.
     fast: Option<FastPath>,
 }
@@ -70,7 +73,8 @@ impl NamePolicy {
 
     fn with_fast_path(mut options: NamePolicyBuilder, fast: Option<FastPath>) -> Self {
         let words = Arc::new(CurrentWords::new(mem::take(&mut options.words)));
-        Self(Arc::new(Shared { options, words, fast }))
+        let validation = options.validation_of_part();
+        Self(Arc::new(Shared { options, words, validation, fast }))
     }
 
     /// A copy that always takes the plain pipeline, for this crate's tests and benchmarks.
@@ -236,8 +240,9 @@ impl NamePolicy {
     /// A banned word comes first.
     pub(crate) fn check_meaning(&self, name: &Name) -> Result<(), NameError> {
         let words = self.words();
-        words.check(name.display(), Screen::Borne)?;
-        words.check(name.display(), Screen::New)?;
+        if let Err(first) = words.check(name.display(), Screen::New) {
+            return words.check(name.display(), Screen::Borne).and(Err(first));
+        }
         self.run_host_checks(self.tags().and_then(|_| self.part_of(name)).as_ref().unwrap_or(name))
     }
 
@@ -256,7 +261,7 @@ impl NamePolicy {
     /// Every rule but word rules and the host's checks.
     fn parse_characters(&self, input: &str) -> Result<Name, NameError> {
         if let Some(fast) = &self.0.fast
-            && let Some(name) = fast.parse(input, &self.0.options.validation)
+            && let Some(name) = fast.parse(input, &self.0.validation)
         {
             return Ok(name);
         }
@@ -271,11 +276,16 @@ impl NamePolicy {
         if trimmed.len() < input.len() && self.0.fast.is_some() {
             return self.parse_characters(trimmed);
         }
+        if let Some(fast) = &self.0.fast
+            && let Some(name) = fast.parse_reshaped(input, &self.0.validation)
+        {
+            return Ok(name);
+        }
         let display = plain::display(input);
         if display.is_empty() {
             return Err(NameError::Blank);
         }
-        self.0.options.validation.check(&display)?;
+        self.0.validation.check(&display)?;
         self.with_keys(&display)
     }
 
@@ -303,6 +313,38 @@ impl NamePolicy {
         match self.look_up(input) {
             Some(name) => Ok(name),
             None => self.with_keys(&storable_display(input)?),
+        }
+    }
+
+    /// [`adopt`](Self::adopt) for a name that is about to be given, which must be found as it is shown.
+    pub(crate) fn adopt_to_give(&self, input: &str) -> Result<Name, NameError> {
+        let name = self.adopt(input)?;
+        let Some(tags) = self.tags() else { return Ok(name) };
+        match tags::parts(name.display()) {
+            (part, None) => {
+                self.with_tag(&name, &"0".repeat(tags.digits))?;
+                self.check_end_of_part(part)?;
+            }
+            (part, Some(tag)) if tag.len() == tags.digits => self.check_end_of_part(part)?,
+            // A number of another length is no tag here, so a lookup does not split it off.
+            (_, Some(_)) => {}
+        }
+        Ok(name)
+    }
+
+    /// An invisible character can shield a space from trimming. The keys of the part then lack that
+    /// space, while those of the whole name have it.
+    fn check_end_of_part(&self, part: &str) -> Result<(), NameError> {
+        let (scheme, marked) = (self.key_scheme(), format!("{part}{PLACEHOLDER_MARK}"));
+        let joins_cleanly = [plain::name_key, plain::look_key].iter().all(|key| {
+            key(&marked, scheme).strip_suffix(PLACEHOLDER_MARK) == Some(&key(part, scheme))
+        });
+        let characters = part.chars().zip(1..);
+        match characters.filter(|&(c, _)| !Properties::of(c).is_visible_alone()).last() {
+            Some((character, position)) if !joins_cleanly => {
+                Err(NameError::InvisibleCharacter(CharacterAt { character, position }))
+            }
+            _ => Ok(()),
         }
     }
 

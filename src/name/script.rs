@@ -49,6 +49,9 @@ impl ScriptSet {
     const JAPANESE: Self = Self::of(Script::Hiragana);
     const CHINESE: Self = Self::of(Script::Bopomofo);
     pub(super) const EAST_ASIAN: Self = Self::KOREAN.or(Self::JAPANESE).or(Self::CHINESE);
+    pub(super) const RIGHT_TO_LEFT: Self =
+        Self::of(Script::Arabic).or(Self::of(Script::Hebrew)).or(Self::of(Script::Thaana));
+    pub(super) const THAI_AND_LAO: Self = Self::of(Script::Thai).or(Self::of(Script::Lao));
 
     pub(super) const fn of(script: Script) -> Self {
         Self(1 << script as u32)
@@ -60,6 +63,10 @@ impl ScriptSet {
 
     pub(super) const fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
+    }
+
+    pub(super) const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     pub(super) const fn is_empty(self) -> bool {

@@ -7,11 +7,13 @@ use super::length::{Length, Tally};
 use super::plain::SEPARATORS;
 use super::script::{Script, ScriptSet};
 use super::unicode::{Kind, Properties};
+use super::{mark_order, mixing};
 
 pub(super) const MAX_MARKS_IN_A_ROW: usize = 4;
 const NON_JOINER: char = '\u{200C}';
 const JOINER: char = '\u{200D}';
-const CLASS_VIRAMA: u8 = 9;
+pub(super) const JOINERS: [char; 2] = [JOINER, NON_JOINER];
+pub(super) const CLASS_VIRAMA: u8 = 9;
 
 /// Whether names may contain something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,7 @@ type Fault = fn(CharacterAt) -> NameError;
 pub(super) struct Validation {
     pub(super) length: Length,
     pub(super) scripts: ScriptSet,
+    pub(super) mixed_scripts: Permission,
     pub(super) spaces: Permission,
     pub(super) loose_jamo: Permission,
     pub(super) punctuation: Vec<char>,
@@ -43,6 +46,7 @@ impl Default for Validation {
         Self {
             length: Length::default(),
             scripts: ScriptSet::ALL,
+            mixed_scripts: Permission::Refused,
             spaces: Permission::Allowed,
             loose_jamo: Permission::Allowed,
             punctuation: SEPARATORS.to_vec(),
@@ -56,26 +60,33 @@ impl Validation {
         let mut writings = ScriptSet::ALL;
         let mut tally = Tally::default();
         let mut before = Before::default();
-        let mut characters = display.chars().zip(1..).peekable();
-        while let Some((character, position)) = characters.next() {
+        let text: Vec<char> = display.chars().collect();
+        for (&character, position) in text.iter().zip(1..) {
             let here = |fault: Fault| fault(CharacterAt { character, position });
             let properties = Properties::of(character);
             if matches!(character, JOINER | NON_JOINER) {
-                let next = characters.peek().map(|&(next, _)| next);
-                if !before.needs_joiner(character, next) {
+                if !before.needs_joiner(character, text.get(position).copied()) {
                     return Err(here(NameError::MisplacedJoiner));
                 }
             } else if !(self.extra.contains(&character) || before.has_variant(character)) {
                 writings = writings.and(self.admit(character, properties).map_err(here)?);
             }
             before.advance(character, properties).map_err(here)?;
-            if writings.is_empty() {
+            if writings.is_empty() && self.mixed_scripts == Permission::Refused {
                 return Err(here(NameError::MixedScripts));
+            }
+            if mark_order::starts_out_of_order(&text[position - 1..]) {
+                return Err(here(NameError::MisplacedMark));
             }
             tally.add(Tally::of(properties));
         }
+        if writings.is_empty()
+            && let Some(change) = mixing::first_hidden_change(&text, &self.extra)
+        {
+            return Err(NameError::MixedScripts(change));
+        }
         if tally.has_letter_or_digit() {
-            self.length.check(tally)
+            self.length.check(display, tally)
         } else {
             Err(NameError::NoLetterOrDigit)
         }

@@ -97,7 +97,7 @@ fn force_rename(
 ) -> Result<Op<Outcome<Change>>> {
     let reason = Field::Reason.text(rename.reason)?;
     let wanted = match rename.name {
-        Some(name) => Wanted::given(rules, rules.policy.adopt(name)?),
+        Some(name) => Wanted::given(rules, rules.policy.adopt_to_give(name)?),
         None => Wanted::Placeholder(rules.placeholder_stem()?),
     };
     let options = [rename.blocks_old_name, !rename.is_sanction, rename.clears_cooldown];

@@ -65,6 +65,26 @@ fn on_random_strings_under_several_policies() {
 }
 
 #[test]
+fn on_every_short_row_of_marks_and_joiners() {
+    let length = Length::code_points(2..=5).with_max_utf8_bytes(13);
+    let both = Both::new(NamePolicy::builder().length(length).build().unwrap());
+    for alphabet in [
+        "นาำ\u{E35}\u{E38}\u{E3A}\u{E48}\u{E4C}\u{E4D}\u{200D}",
+        "ක \u{DCA}\u{DCF}\u{DD9}\u{200C}\u{200D}",
+        "கஒ1\u{BBE}\u{BC6}\u{BCD}\u{BD7}\u{200D}",
+    ] {
+        let mut rows = vec![alphabet.chars().take(1).collect::<String>()];
+        for _ in 0..4 {
+            let longer = |row| alphabet.chars().map(move |last| format!("{row}{last}"));
+            rows = rows.iter().flat_map(longer).collect();
+            for row in &rows {
+                both.assert_parse_alike(row);
+            }
+        }
+    }
+}
+
+#[test]
 fn on_long_names_whose_keys_grow() {
     let both = Both::new(NamePolicy::default());
     for character in ["m", "Ю", "ㅒ", "Ǆ", "ΐ", "ガ", "ำ", "a"] {

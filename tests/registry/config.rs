@@ -220,6 +220,27 @@ fn a_unit_that_could_be_minutes_or_months_is_an_error_that_names_both() {
 }
 
 #[test]
+fn field_sizes_and_mixed_scripts_are_read_and_written_back() {
+    let file = "
+        [policy]
+        length = { max_utf8_bytes = 31, max_utf16_units = 16 }
+        mixed_scripts = 'allowed'
+        [kind_rules.guild]
+        policy.preset = 'default'
+        [kind_rules.pet]
+        policy.length.max = 8";
+    let read: PgNameRegistry = toml::from_str(&file.replace('[', "[classes.name.")).unwrap();
+    let again: PgNameRegistry = toml::from_str(&toml::to_string(&read).unwrap()).unwrap();
+    let namespace = Namespace::new("world-1", "name").unwrap();
+    assert_same(again.rules(&namespace), read.rules(&namespace));
+
+    let policy = again.rules(&namespace).policy();
+    let length = Length::default().with_max_utf8_bytes(31).with_max_utf16_units(16);
+    assert_eq!((policy.length(), policy.mixed_scripts()), (length, Permission::Allowed));
+    assert!(from_json::<NamePolicy>(&json!({ "length": { "unit": "utf8_bytes" } })).is_err());
+}
+
+#[test]
 fn a_registry_is_written_as_the_file_that_reads_it_back() {
     let names: PgNameRegistry =
         toml::from_str(include_str!("../../examples/rules/names.toml")).unwrap();
@@ -286,4 +307,32 @@ fn a_file_that_lists_classes_refuses_others_on_every_way_in() {
         toml::from_str::<PgNameRegistry>("[classes.guild]").unwrap().sweep(conn).unwrap().requests,
         1
     );
+}
+
+#[test]
+fn each_word_list_says_whether_its_accents_count_and_is_written_back() {
+    let read: NamePolicy = toml::from_str(
+        r#"words.ban.token = ["shit", { words = ["ngu"], accents = "significant" }]"#,
+    )
+    .unwrap();
+    let written: NamePolicy = from_json(&json!(WithWords(&read))).unwrap();
+    for policy in [read, written] {
+        let is_taken = ["Shít", "Ngu", "Mèo Ngủ"].map(|name| policy.parse(name).is_ok());
+        assert_eq!(is_taken, [false, false, true]);
+    }
+}
+
+#[test]
+fn a_word_file_that_would_filter_nothing_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let [good, bad] = ["good.txt", "bad.txt"].map(|name| folder.path().join(name));
+    std::fs::write(&good, "fine\n").unwrap();
+    for (text, cause) in
+        [("", "is empty"), ("- rude\n- vile\n", "YAML"), ("rude\rvile\r", "several lines")]
+    {
+        std::fs::write(&bad, text).unwrap();
+        let words = json!({ "words": { "ban": { "token": [{ "file": good }, { "file": bad }] } } });
+        let error = from_json::<NamePolicy>(&words).unwrap_err();
+        assert!(error.contains("bad.txt") && error.contains(cause), "{error}");
+    }
 }

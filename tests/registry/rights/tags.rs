@@ -330,3 +330,27 @@ fn those_who_race_for_a_tag_by_any_way_are_not_refused_while_one_is_open() {
         }
     });
 }
+
+#[test]
+fn a_name_that_staff_give_is_refused_or_found_as_it_is_shown() {
+    let game = game(4);
+    let (names, conn) = (&game.names, &mut game.connect());
+    game.create(1, "Mira");
+    let mut give = |name: &str| {
+        let order = ForcedRename::to(name, "why");
+        let change = names.force_rename(conn, &game.as_staff(1), order, &request())?;
+        let shown = change.into_inner().new_name.unwrap();
+        Ok::<_, Error>(names.lookup(conn, &game.world, &shown)?.is_some())
+    };
+    for name in ["Kim \u{200B}", "Kim\u{3000}\u{3164}", "Kim\t\u{FEFF} ", "Kim \u{200B}#1234"] {
+        assert_eq!(code(give(name)), "invisible_character", "{name:?}");
+        assert_eq!(code(game.rename(1, name)), "invisible_character", "{name:?}");
+        assert_eq!(code(game.claim(&game.as_staff(1), name)), "invisible_character", "{name:?}");
+    }
+    assert_eq!(code(give(&"a".repeat(510))), "expands_too_far");
+    for name in
+        ["Kim\u{200B}", "\u{200B} Lee", "A \u{200B} B", "Kim #12", "Kim#1234\u{200B}", "Kim¨"]
+    {
+        assert!(give(name).unwrap(), "{name:?}");
+    }
+}
