@@ -1,7 +1,7 @@
 //! Finding names by their beginning.
 
 use crate::db::{Op, call, composite};
-use crate::name::{MAX_NAME_BYTES, typing};
+use crate::name::{MAX_NAME_BYTES, Name, typing};
 use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Page, Result, Rules, check_limit};
 
@@ -42,27 +42,14 @@ fn search(
     page: Page<&str>,
 ) -> Result<Op<Vec<CurrentName>>> {
     let typed = rules.policy.prefix_key(prefix)?;
-    let past_typed = past_keys_starting_with(&typed);
-    let (mut as_typed_from, mut others_from) = (typed.clone(), String::new());
-    if let Some(last) = page.after {
-        let last = rules.policy.adopt(last)?;
-        // No key has a NUL, so this is the first that can follow the last.
-        let next = format!("{}\u{1}", last.name_key());
-        if last.name_key().starts_with(&typed) {
-            as_typed_from = next;
-        } else {
-            (as_typed_from, others_from) = (past_typed.clone(), next);
-        }
-    }
-
+    let last = page.after.map(|last| rules.policy.adopt(last)).transpose()?;
     let beginnings = typing::beginnings(&typed);
     let call = call!(search(
         namespace = namespace,
         key_scheme = rules.key_scheme(),
         typed = typed.as_str(),
-        past_typed = past_typed.as_str(),
-        as_typed_from = as_typed_from.as_str(),
-        others_from = others_from.as_str(),
+        past_typed = past_keys_starting_with(&typed).as_str(),
+        after = last.as_ref().map(Name::name_key),
         beginnings = composite!(automaton(beginnings.firsts, beginnings.lasts, beginnings.targets)),
         has_tags = rules.policy.tags().is_some(),
         limit = check_limit(page.limit)?,

@@ -3,32 +3,24 @@
 -- is the first place of the next state, or is negative if the key may go on in any way.
 CREATE TYPE helper.automaton AS (firsts bigint[], lasts bigint[], targets bigint[]);
 
--- The names that start exactly as typed, and then those that the player may be typing.
+-- The first names, placeholders too, from a key in each group: those that start exactly as typed, and then the others.
 --
 -- The walk goes depth first through the prefixes that exist in the index and that the automaton allows. So it finds
 -- its ranges of keys in order, and the limit ends it early. An ORDER BY would walk to the end.
-CREATE FUNCTION routine.search(
+CREATE FUNCTION helper.names_beginning(
     p_namespace     text,
-    p_key_scheme    text,
     p_typed         text,
     p_past_typed    text,
     p_as_typed_from text,
     p_others_from   text,
     p_beginnings    helper.automaton,
-    p_has_tags      boolean,
-    p_limit         integer,
-    p_deadline      timestamptz
-) RETURNS TABLE (verdict helper.verdict, value helper.current_name) LANGUAGE plpgsql STABLE AS $$
+    p_limit         integer
+) RETURNS helper.keyed_name[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    is_limited boolean := helper.limit_waits(p_deadline);
-    c_places   CONSTANT bigint := 2097152;
-    c_highest  CONSTANT text := chr(1114111);
-    -- The part of a placeholder that was drawn. One that starts with a digit lies among the tags.
-    c_drawn    CONSTANT text := CASE WHEN p_has_tags THEN '#[a-z][0-9a-z]*$' ELSE '#[0-9a-z]+$' END;
+    c_places  CONSTANT bigint := 2097152;
+    c_highest CONSTANT text := chr(1114111);
+    v_names   helper.keyed_name[];
 BEGIN
-    verdict := helper.reading_refusal(p_namespace, p_key_scheme);
-    RETURN NEXT;
-    RETURN QUERY
     -- `place` is where to go on under `prefix`, and `returns` has the same for each shorter prefix. `key` is the next
     -- key there, if it is known. A row with a `start` has found a range.
     WITH RECURSIVE walk (prefix, place, returns, key, start, past) AS (
@@ -71,37 +63,81 @@ BEGIN
                         ) AS edges_left
                         OFFSET 0
                     ) AS next_key
-                    OFFSET 0
                 ) AS next_character
                 OFFSET 0
             ) AS nearest_edge
         ) AS step
     )
-    SELECT NULL::helper.verdict, found.current
-    FROM (
-        SELECT p_as_typed_from COLLATE "C" AS start, p_past_typed COLLATE "C" AS past
-        UNION ALL
-        SELECT part.start, part.past
-        FROM walk, LATERAL (
-            VALUES (walk.start, least(walk.past, p_typed)), (greatest(walk.start, p_past_typed), walk.past)
-        ) AS part (start, past)
-        WHERE walk.start IS NOT NULL AND part.start < part.past
-        OFFSET 0
-    ) AS range, LATERAL (
-        -- There can be a great many placeholders, so the first one leads past all that have its stem.
-        WITH RECURSIVE listed (current, is_offered, next) AS (
-            SELECT NULL::helper.current_name, false, range.start
-            UNION ALL
-            SELECT ROW(owner, name, needs_name, version)::helper.current_name, o.is_offered,
-                   greatest(name_key || chr(1), CASE WHEN NOT o.is_offered THEN regexp_replace(name_key, c_drawn, '#{') END)
-            FROM listed, LATERAL (
-                SELECT owner, name, needs_name, version, name_key, p_typed = '' OR NOT needs_name AS is_offered
-                FROM name_registry.owners
-                WHERE namespace = p_namespace AND state = 'current' AND name_key >= listed.next AND name_key < range.past
-                ORDER BY name_key LIMIT 1
-            ) AS o
-        )
-        SELECT current FROM listed WHERE is_offered OFFSET 0
-    ) AS found
-    LIMIT (SELECT p_limit);
+    SELECT ARRAY(
+        SELECT * FROM (
+            SELECT ROW(name_key, ROW(owner, name, needs_name, version))::helper.keyed_name
+            FROM (
+                SELECT p_as_typed_from COLLATE "C" AS start, p_past_typed COLLATE "C" AS past
+                UNION ALL
+                SELECT part.start, part.past
+                FROM walk, LATERAL (
+                    VALUES (walk.start, least(walk.past, p_typed)), (greatest(walk.start, p_past_typed), walk.past)
+                ) AS part (start, past)
+                WHERE walk.start IS NOT NULL AND part.start < part.past
+                OFFSET 0
+            ) AS range, LATERAL (
+                SELECT name_key, owner, name, needs_name, version FROM name_registry.owners
+                WHERE namespace = p_namespace AND state = 'current' AND name_key >= range.start AND name_key < range.past
+                ORDER BY name_key OFFSET 0
+            ) AS found
+            -- No page is longer. Without a constant, the planner's costs grow with the namespace, and it plans each call.
+            LIMIT 1000
+        ) AS longest_page
+        LIMIT (SELECT p_limit)
+    ) INTO v_names;
+    RETURN v_names;
+END $$;
+
+CREATE FUNCTION routine.search(
+    p_namespace  text,
+    p_key_scheme text,
+    p_typed      text,
+    p_past_typed text,
+    p_after      text,
+    p_beginnings helper.automaton,
+    p_has_tags   boolean,
+    p_limit      integer,
+    p_deadline   timestamptz
+) RETURNS TABLE (verdict helper.verdict, value helper.current_name) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    is_limited  boolean := helper.limit_waits(p_deadline);
+    v_after     text := p_after;
+    -- No key has a NUL, so this is the first that can follow.
+    v_from      text := p_after || chr(1);
+    v_wanted    integer := p_limit;
+    v_names     helper.keyed_name[];
+    v           helper.keyed_name;
+    is_as_typed boolean;
+BEGIN
+    verdict := helper.reading_refusal(p_namespace, p_key_scheme);
+    RETURN NEXT;
+    LOOP
+        is_as_typed := starts_with(v_after, p_typed) IS NOT FALSE;
+        v_names := helper.names_beginning(
+            p_namespace, p_typed, p_past_typed,
+            CASE WHEN is_as_typed THEN coalesce(v_from, p_typed) ELSE p_past_typed END,
+            CASE WHEN is_as_typed THEN '' ELSE v_from END,
+            p_beginnings, p_limit
+        );
+        FOREACH v IN ARRAY v_names LOOP
+            value := v.current;
+            CONTINUE WHEN value.needs_name AND p_typed <> '';
+            RETURN NEXT;
+            v_wanted := v_wanted - 1;
+            EXIT WHEN v_wanted = 0;
+        END LOOP;
+        EXIT WHEN v_wanted = 0 OR cardinality(v_names) < p_limit;
+
+        -- Placeholders took up room. There can be a great many, so one that came last leads past all with its stem.
+        -- Only the first release drew a digit first, and those lie among the tags.
+        v_after := v.name_key;
+        v_from := greatest(v_after || chr(1), CASE WHEN value.needs_name THEN
+            regexp_replace(v_after, CASE WHEN p_has_tags THEN '#[a-z][0-9a-z]*$' ELSE '#[0-9a-z]+$' END, '#{')
+        END);
+    END LOOP;
 END $$;
