@@ -66,7 +66,7 @@ DECLARE
     r helper.right;
 BEGIN
     FOREACH r IN ARRAY coalesce(helper.rights_on(p_namespace, p_wanted), '{}') LOOP
-        CONTINUE WHEN helper.is_own(r, p_subject) OR NOT (helper.is_hold(r.kind) OR r.kind IN ('current', 'prepared'));
+        CONTINUE WHEN helper.is_own(r, p_subject) OR NOT (helper.is_hold(r.kind) OR r.kind IN ('current', 'prepared', 'shown'));
         PERFORM FROM name_registry.changes
         WHERE namespace = p_namespace AND owner = r.owner AND (actor = p_subject.actor AND new_key = r.name_key) IS TRUE
         UNION ALL

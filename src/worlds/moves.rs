@@ -41,9 +41,9 @@ impl<'a> Move<'a> {
 pub enum Begun {
     /// The source is paused, and the target has its copy. Copy your own tables now.
     Copied,
-    /// An earlier [`finish_move`](crate::PgNameRegistry::finish_move) has had the source give the namespace up. The target
+    /// An earlier [`finish_move`](crate::PgNameRegistry::finish_move) has had the source hand the namespace over. The target
     /// may be live, so do not copy over its rows. Call `finish_move` again.
-    GivenUp,
+    HandedOver,
 }
 
 both_ways! {
@@ -99,7 +99,7 @@ both_ways! {
         Mover::new(&self.rulebook, order)?.begin(source, target, on_progress).await
     }
 
-    /// Has the source give the namespace up, opens the copy in the target, and then deletes the source's rows.
+    /// Has the source hand the namespace over, opens the copy in the target, and then deletes the source's rows.
     /// From the first of these on, the source answers [`Moved`](crate::Error::Moved).
     ///
     /// If it is interrupted, call it again. When the move is done, that changes nothing.
@@ -134,7 +134,7 @@ both_ways! {
     ///
     /// # Errors
     ///
-    /// [`MoveError::TooLate`] once [`finish_move`](Self::finish_move) has had the source give the namespace up.
+    /// [`MoveError::TooLate`] once [`finish_move`](Self::finish_move) has had the source hand the namespace over.
     blocking: pub fn abandon_move<C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>>(
         &self,
         source: &mut C,
@@ -292,7 +292,7 @@ impl<'a> Mover<'a> {
         let attempt = match (survey.stage, survey.attempt) {
             (Stage::Leaving, Some(attempt)) => attempt,
             (Stage::Here, _) => return Err(MoveError::NotMoving.into()),
-            _ => return Ok(Begun::GivenUp),
+            _ => return Ok(Begun::HandedOver),
         };
 
         for member in &survey.members {

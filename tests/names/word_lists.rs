@@ -73,6 +73,16 @@ fn no_list_is_silently_off() {
         ("admin*\nmod*\nstaff".into(), "word 1 has '*'"),
         (r"\bbad\b".into(), "word 1 has '\\"),
         ("🖕\n💩\nbad".into(), "word 1 has no letter or digit"),
+        ("admin gm moderator staff system".into(), several),
+        ("下贱、下三烂、傻逼\n做爱、军妓".into(), several),
+        (format!("{}\n시발,병신,지랄", many.join("\n")), "word 201 holds several"),
+        (format!("{}\nvile,2", many.join("\n")), "word 201 holds several"),
+        ("^admin$".into(), "word 1 has '^'"),
+        ("f[uv]ck\nsh[i1]t\nvile".into(), "word 1 has '['"),
+        ("bad - rude\nvile - worse".into(), "word 1 has '-'"),
+        ("bad (rude)\nvile (worse)".into(), "word 1 has '('"),
+        (many.join("!\n@"), "has '@'"),
+        (many.join(".\n"), "word 1 has '.'"),
         (String::new(), "is empty"),
         ("\u{FEFF}\r\n \r\n".into(), "is empty"),
         ("# To do".into(), "is empty"),
@@ -89,6 +99,9 @@ fn no_list_is_silently_off() {
 fn a_list_with_a_heading_brackets_or_a_few_symbols_works() {
     for file in [
         "# Insults, by length\nbad\n시발",
+        "// Insults\nbad\n; In Korean\n시발",
+        "bad，\n시발，",
+        "bad\nb*d\n시발\n시*발\n9/11\n<GM>",
         "[\n  \"bad\",\n  \"시발\"\n]",
         "bad\n시발\nf*ck\nrule 34\nvile\nugly",
     ] {

@@ -40,6 +40,7 @@ fn the_case_of_a_listed_word_does_not_matter() {
 
 #[test]
 fn look_alikes_cross_scripts() {
+    assert_splits(ban(Match::WholeName, &["сука"]), "cyka,CYKA", "cuka");
     assert_splits(ban(Match::WholeName, &["bot", "СОР", "カイ"]), "ВОТ,COP,力イ,ｶｲ", "вот");
 }
 
@@ -126,7 +127,7 @@ fn a_number_after_a_name_is_a_number() {
     assert_splits(
         ban(Match::Substring, &["anal", "shit", "tit", "ass", "bad"]),
         "sh1t,a55,b4dguy7,BigA55,sh1t99,xx_a55_xx,ba55face",
-        "Diana1999,Josh17,Matt17,Anna55,Ana1999,Josh17Kim,Josh17_x",
+        "Diana1999,Josh17,Matt17,Anna55,Ana1999,Josh17Kim,Josh17_x,Josh17TV",
     );
 }
 
@@ -137,7 +138,8 @@ fn a_year_or_a_date_is_only_itself() {
     assert_splits(
         words,
         "Max1488,Max14888,Kim420,4.2.0,Kim42069,Kim88,Kim1984,Ana1,Mai1,a1990nal",
-        "Ana2001,Ana201,Mai2001,Mai21,Kim19940210,Kim19860901,Kim19940420,Kim940420,Kim1969,Kim1988,Kim609,Kim19840101,1908놈",
+        "Ana2001,Ana201,Mai2001,Mai21,Kim19940210,Kim19860901,Kim19940420,Kim940420,Kim1969,Kim1988,Kim609,Kim19840101,1908놈,\
+         Kim14042001,Kim04201994,Kim1994-04-20,Ana2001Lee,Ana12BR",
     );
 }
 
@@ -154,7 +156,7 @@ fn an_rn_after_a_vowel_is_mostly_just_that() {
 fn a_short_word_is_not_read_from_one_word_and_a_part_of_the_next() {
     assert_splits(
         ban(Match::Substring, &["tit", "boob", "whore", "fuck", "asshole", "blow job"]),
-        "f u c k,fu ck,fu_ck,My fu ck you,f u c k e r,xf_u_c_kx,xfu.ckx,ass holes,blow jobs",
+        "f u c k,fu ck,fu_ck,My fu ck you,f u c k e r,xf_u_c_kx,f_ucker,xfu.ckx,ass holes,blow jobs",
         "Let It Be,let it be,Boo Bear,Who Remains,Let_It_Be,boo_bear,Boo-Bear,Who.Remains",
     );
 }

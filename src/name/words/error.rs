@@ -23,7 +23,7 @@ pub enum WordListError {
     SeveralFields { list: WordList, entry: usize },
     /// The entry has a comment or a wildcard, or many entries have this mark of JSON, YAML or a pattern.
     #[error(
-        "{list} word {entry} has {}, as if it were a comment, a pattern, JSON or YAML; give plain words, one per entry",
+        "{list} word {entry} has {}, as in a comment, a pattern, a numbered list, JSON or YAML; give plain words, one per entry",
         Quoted(*symbol)
     )]
     OtherFormat { list: WordList, entry: usize, symbol: char },

@@ -25,6 +25,11 @@ impl Letters {
             .any(|unit| matches!(Properties::of(unit.base).kind, Kind::Letter | Kind::Digit))
     }
 
+    /// The first that a name must have.
+    pub(super) fn first_symbol(&self) -> Option<char> {
+        self.required().find(|unit| unit.role == Role::Symbol).map(|unit| unit.base)
+    }
+
     pub(super) fn unusual_symbol(&self) -> Option<char> {
         self.units
             .iter()
@@ -58,18 +63,22 @@ impl Letters {
             .sum()
     }
 
-    /// Its spelling and, outside ASCII, how it looks as listed and in small letters. Unless its accents
-    /// count, it needs no vowel points, and a long word needs no accents.
+    /// Its spelling and, outside ASCII, how it looks in either case. Unless its accents count, it needs no
+    /// vowel points, and a long word needs no accents.
     pub(super) fn forms(&self, accents: Accents) -> Vec<String> {
+        let look = |letters: &Self| letters.required().map(|unit| folded(&unit.look)).collect();
         let mut forms =
             vec![self.required().map(|unit| folded(&unit.spelling)).collect::<String>()];
         if !forms[0].is_ascii() && !forms[0].contains(is_hangul_key) {
             let as_listed: String = self.units.iter().map(|unit| unit.base).collect();
-            let small = Self::of(&plain::fold(&as_listed, KeyScheme::default()));
-            forms.extend(
-                [&small, self]
-                    .map(|letters| letters.required().map(|unit| folded(&unit.look)).collect()),
-            );
+            forms.extend([
+                look(&Self::of(&plain::fold(&as_listed, KeyScheme::default()))),
+                look(self),
+            ]);
+            // More Cyrillic and Greek letters look Latin as capitals.
+            if !forms[0].contains(|letter: char| letter.is_ascii_alphabetic()) {
+                forms.push(look(&Self::of(&as_listed.to_uppercase())));
+            }
         }
         if accents == Accents::Ignored {
             let is_long = self.length() >= LONG_WORD;
@@ -101,14 +110,25 @@ impl Letters {
         Properties::of(self.units[at].base).has(Properties::WIDE)
     }
 
-    /// Whether the span goes from one word of a phrase into the next, as in `Boo Bear` and `Boo_Bear`.
-    /// Several separators only spell a word out.
+    /// Whether the span goes from one word of a phrase into the next, as in `Boo Bear`, `Boo_Bear` and `Boo7Bear`.
+    /// Several separators only spell a word out, and so does an underscore after its first letter.
     pub(super) fn crosses_words(&self, span: Range<usize>) -> bool {
-        let separators: Vec<_> = span.filter(|at| self.units[*at].is_separator()).collect();
-        match separators[..] {
-            [at] if self.units[at].base == '_' || self.starts_title(at + 1) => true,
-            _ => separators.iter().any(|at| self.units[*at].role == Role::Space),
-        }
+        let gaps: Vec<_> = span
+            .clone()
+            .filter(|at| self.units[*at].is_separator() || self.units[*at].role == Role::Digit)
+            .collect();
+        let is_one_gap = gaps.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+        let is_a_break = |&at: &usize| {
+            let is_spelt_out = at == span.start + 1 && self.is_word_edge(span.start);
+            let is_closing_number =
+                self.number_at(at).is_some_and(|number| self.closes_word(&number));
+            at + 1 < span.end
+                && (self.starts_title(at + 1)
+                    || is_closing_number
+                    || (self.units[at].base == '_' && !is_spelt_out))
+        };
+        gaps.iter().any(|at| self.units[*at].role == Role::Space)
+            || (is_one_gap && gaps.last().is_some_and(is_a_break))
     }
 
     /// Whether one letter or syllable lies on both sides of this place.
@@ -146,24 +166,31 @@ impl Letters {
         (end > at).then(|| at - self.units[..at].iter().rev().take_while(is_digit).count()..end)
     }
 
-    /// Whether a number ends its word, as in `Josh17` and `Josh17Kim`.
+    /// Whether a number ends its word, as in `Josh17`, `Josh17Kim` and `Josh17TV`.
     pub(super) fn closes_word(&self, number: &Range<usize>) -> bool {
-        !self.units.get(number.end).is_some_and(|unit| unit.is_letter())
+        let is_after_small_letter =
+            self.units[..number.start].last().is_some_and(|unit| !unit.is_capital);
+        self.units
+            .get(number.end)
+            .is_none_or(|next| !next.is_letter() || (next.is_capital && is_after_small_letter))
             || self.starts_title(number.end)
     }
 
-    /// Whether a number is a year, or a date as in `19940210` and `940210`.
+    /// Whether a number is a year, or a date as in `19940420`, `940420`, `20041994` and `04201994`.
     pub(super) fn is_date(&self, number: Range<usize>) -> bool {
         let digits: String = self.units[number].iter().map(|unit| &*unit.spelling).collect();
-        let is_day = |value: u32| {
-            (1..=12).contains(&(value / 100 % 100)) && (1..=31).contains(&(value % 100))
-        };
+        let is_day = |month: u32, day: u32| (1..=12).contains(&month) && (1..=31).contains(&day);
         let is_year = |value: u32| (1930..2040).contains(&value);
-        digits.parse().is_ok_and(|value| match digits.len() {
-            4 => is_year(value),
-            6 => is_day(value),
-            8 => is_year(value / 10_000) && is_day(value),
-            _ => false,
+        digits.parse().is_ok_and(|value: u32| {
+            let [first, second, third, last] =
+                [1_000_000, 10_000, 100, 1].map(|unit| value / unit % 100);
+            match digits.len() {
+                4 => is_year(value),
+                6 => is_day(third, last),
+                8 if is_year(value / 10_000) && is_day(third, last) => true,
+                8 => is_year(value % 10_000) && (is_day(first, second) || is_day(second, first)),
+                _ => false,
+            }
         })
     }
 }

@@ -3,6 +3,7 @@
 mod current;
 mod entries;
 mod error;
+mod formats;
 mod letters;
 mod rule;
 mod search;

@@ -85,9 +85,15 @@ fn spares_numbers(name: &Letters, trail: Trail, is_token: bool) -> bool {
     let is_literal = !doubts.has(Doubts::DISGUISED);
     let [first, last] = [span.start, span.end - 1].map(|at| name.number_at(at));
 
+    // Nor is 420 in `1994-04-20`.
+    let has_separator = name.units[span.clone()].iter().any(|unit| unit.is_separator());
     let cuts_a_date = [&first, &last].into_iter().flatten().any(|number| {
-        name.is_date(number.clone())
-            && !(is_literal && span.start <= number.start && number.end <= span.end)
+        let is_whole = span.start <= number.start && number.end <= span.end;
+        if name.is_date(number.clone()) {
+            !(is_literal && is_whole)
+        } else {
+            is_literal && has_separator && !is_whole
+        }
     });
     // `a55` is a word, but neither `Josh17` nor `Ana201` ends in one.
     let ends_in_a_number = last.is_some_and(|number| name.closes_word(&number))

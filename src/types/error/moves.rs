@@ -47,9 +47,9 @@ pub enum MoveError {
         "the namespace was given to a copy in another database than this target: finish the move with that one"
     )]
     OtherTarget,
-    /// The source has given the namespace up, so the move can only be finished.
+    /// The source has handed the namespace over, so the move can only be finished.
     #[error(
-        "the source has given the namespace up already: finish the move, and move it back if you must"
+        "the source has handed the namespace over already: finish the move, and move it back if you must"
     )]
     TooLate,
     /// The namespace to wipe has this many names, and not as many as expected.

@@ -182,3 +182,18 @@ fn an_owner_that_loses_its_name_on_its_way_in_gets_a_notice() -> Result<()> {
     game.create_in(target, 4, "Arin");
     Ok(())
 }
+
+#[test]
+fn a_name_that_its_own_account_keeps_shown_gets_nobody_round_the_cooldown() -> Result<()> {
+    let mut regions = Regions::with_names(&["Arin"]);
+    regions.authority.names = PgNameRegistry::new(Rules::default().with_cooldown(DAY))?;
+    let game = &regions.authority;
+    game.rename(1, "Mira")?;
+    let main = Subject::existing(&world(2), &account(1), &character(3));
+    game.claim(&Subject::creation(&world(2), &account(1), &character(3)), "Before")?;
+    game.claim(&main, "Arin")?;
+
+    let to = Transfer::to(&game.world).if_taken(IfTaken::Rename("Nova"));
+    assert_eq!(code(game.transfer(&main, to)), "cooldown");
+    Ok(())
+}

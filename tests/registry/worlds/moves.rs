@@ -302,7 +302,7 @@ fn after_a_crash_at_any_step_at_most_one_side_writes_and_the_move_can_be_finishe
             );
             assert_eq!(
                 names.begin_move(&mut *old.conn(), &mut *new.conn(), order, |_| {})?,
-                Begun::GivenUp
+                Begun::HandedOver
             );
             too_late += 1;
         }

@@ -138,6 +138,15 @@ impl Player<'_> {
         Ok(())
     }
 
+    fn story(&self, conn: &mut PgConnection) -> Vec<String> {
+        let mut changes = self.names.export_account(conn, &self.account, &[]).unwrap().changes;
+        changes.sort_by_key(|change| change.changed_at);
+        changes
+            .iter()
+            .map(|it| format!("{} {} {:?} {}", it.namespace, it.owner, it.kind, it.name()))
+            .collect()
+    }
+
     fn has_gained(&self, conn: &mut PgConnection, rule: Rule) -> bool {
         let mut is_closed = |index| {
             self.name_of(conn, index).is_some_and(|name| name.to_lowercase().starts_with("ad"))
@@ -174,7 +183,11 @@ pub fn assert_none_pays(
         player.meet(conn, rule, &format!("Admin{tag}")).unwrap();
         for _ in 0..CALLS {
             match player.make_any_call(conn, random) {
-                Ok(()) => assert!(!player.has_gained(conn, rule), "a detour got round a {rule:?}"),
+                Ok(()) => assert!(
+                    !player.has_gained(conn, rule),
+                    "a detour got round a {rule:?}: {:?}",
+                    player.story(conn)
+                ),
                 Err(error) => {
                     assert!(matches!(error, Error::Refused(_) | Error::InvalidInput(_)), "{error}")
                 }
