@@ -136,6 +136,8 @@ mod manual {
     struct Recipes;
     #[doc = include_str!("../docs/live-game.md")]
     struct LiveGame;
+    #[doc = include_str!("../docs/search.md")]
+    struct Search;
     #[doc = include_str!("../docs/errors.md")]
     struct Errors;
     #[doc = include_str!("../docs/adoption.md")]
