@@ -33,7 +33,8 @@ BEGIN
         FOREACH v_namespace IN ARRAY j.sources LOOP
             PERFORM true FROM name_registry.claims WHERE namespace = v_namespace AND kind IN ('prepared', 'shown')
             -- An owner that is on its way from the target to a source would meet itself.
-            UNION ALL SELECT true FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND destination = v_namespace
+            UNION ALL SELECT true FROM name_registry.claims
+            WHERE namespace = p_namespace AND kind = 'prepared' AND destination = v_namespace
             LIMIT 1;
             stop := coalesce(stop, CASE WHEN FOUND THEN helper.refused(helper.answer('pending')) END);
         END LOOP;

@@ -40,7 +40,9 @@ DECLARE
     v_group   text[];
 BEGIN
     SELECT array_agg(namespace) INTO v_group FROM name_registry.moves WHERE copy_id = v_copy_id AND stage NOT IN ('here', 'gone');
-    RETURN ARRAY(SELECT member FROM unnest(coalesce(v_group, helper.with_predecessors(ARRAY[p_namespace]))) AS member ORDER BY member COLLATE "C");
+    RETURN ARRAY(
+        SELECT member FROM unnest(coalesce(v_group, helper.with_predecessors(ARRAY[p_namespace]))) AS member ORDER BY member COLLATE "C"
+    );
 END $$;
 
 -- Waits for every transaction that writes to the group, by a gate or not, and keeps new ones out until this one ends.
@@ -83,7 +85,10 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := m.namespace;
     -- The time of a move that is done is when the source gave the namespace up.
-    v_since     timestamptz := CASE WHEN m.stage IN ('left', 'clearing') AND m.destination IS NOT NULL THEN m.since ELSE clock_timestamp() END;
+    v_since     timestamptz := CASE
+        WHEN m.stage IN ('left', 'clearing') AND m.destination IS NOT NULL THEN m.since
+        ELSE clock_timestamp()
+    END;
 BEGIN
     INSERT INTO name_registry.moves (namespace, stage, since, copy_id, other_copy_id, attempt, part, destination, new_namespace)
     VALUES (v_namespace, p_stage, v_since, m.copy_id, m.other_copy_id, m.attempt, 1, m.destination, m.new_namespace)

@@ -195,7 +195,11 @@ impl Run {
     fn ban(&mut self, word: Option<&'static str>) {
         self.model.banned = word;
         let words = WordRules::builder().reserve(Match::Token, ["gm"]);
-        let words = word.into_iter().fold(words, |words, word| words.ban(Match::Substring, [word])).build().unwrap();
+        let words = word
+            .into_iter()
+            .fold(words, |words, word| words.ban(Match::Substring, [word]))
+            .build()
+            .unwrap();
         for world in [1, 1 + REKEYED] {
             self.game.names.rules(&namespace(world)).policy().set_words(words.clone());
         }
