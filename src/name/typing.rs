@@ -10,7 +10,10 @@ use unicode_normalization::char::compose;
 
 use super::automaton::{Automaton, Characters, Ways};
 use super::hangul::{self, Syllable};
-use super::unicode::{ACCENTS, Kind, Properties, STROKED_AND_HOOKED};
+use super::unicode::{
+    ACCENTS, Kind, Properties, STROKED_AND_HOOKED, TATWEEL, VOWEL_POINTS, is_vowel_point,
+    other_kana,
+};
 use super::{PLACEHOLDER_MARK, keyboard, plain};
 
 /// Longer text is searched only as it was typed, since every character adds to the automaton.
@@ -29,10 +32,6 @@ const SAME_LETTER: [&str; 10] = [
     "\u{64A}\u{6CC}\u{649}",
     "#＃﹟",
 ];
-
-/// Hebrew and Arabic vowel points, and the stroke that only stretches an Arabic word.
-const POINTS: [RangeInclusive<char>; 4] =
-    ['\u{591}'..='\u{5C7}', '\u{640}'..='\u{640}', '\u{64B}'..='\u{65F}', '\u{670}'..='\u{670}'];
 
 const SMALL_KANA: [(char, char); 12] = [
     ('あ', 'ぁ'),
@@ -107,15 +106,17 @@ pub(crate) fn beginnings(key: &str) -> Automaton {
             ways.add(at, end, ending(done, rest).unwrap_or_default());
         }
     }
-    let optional: Characters =
-        each(SEPARATORS.iter().copied()).chain([ACCENTS]).chain(POINTS).collect();
+    let optional: Characters = each(SEPARATORS.iter().copied())
+        .chain([ACCENTS, TATWEEL..=TATWEEL])
+        .chain(VOWEL_POINTS)
+        .collect();
     Automaton::new(&ways, &optional)
 }
 
 /// A separator counts only at either end, where it is all that the player says about that place.
 fn essential_characters(key: &str) -> Vec<char> {
     let is_separator = |character: char| SEPARATORS.contains(&character);
-    let key = key.replace(|c| POINTS.iter().any(|points| points.contains(&c)), "");
+    let key = key.replace(|c| c == TATWEEL || is_vowel_point(c), "");
     let inner: Vec<char> = key.chars().filter(|&c| !is_separator(c)).collect();
     let leading = key.chars().next().filter(|&c| is_separator(c) && !inner.is_empty());
     let awaits_tag = inner.last() == Some(&PLACEHOLDER_MARK);
@@ -149,14 +150,6 @@ fn with_more_marks(letter: char) -> impl Iterator<Item = char> {
     let marks: Vec<char> = parts.collect();
     let has_marks = move |other: &char| marks.iter().all(|&mark| other.nfd().any(|it| it == mark));
     once(letter).chain(marked.into_iter().flatten().copied().filter(has_marks))
-}
-
-fn other_kana(kana: char) -> Option<char> {
-    match kana {
-        'ぁ'..='ゖ' | 'ゝ' | 'ゞ' => char::from_u32(u32::from(kana) + 0x60),
-        'ァ'..='ヶ' | 'ヽ' | 'ヾ' => char::from_u32(u32::from(kana) - 0x60),
-        _ => None,
-    }
 }
 
 fn paired_with(kana: char, pairs: &[(char, char)]) -> Option<char> {

@@ -114,3 +114,22 @@ pub(super) const STROKED_AND_HOOKED: [(char, char); 20] = [
     ('u', 'ʉ'),
     ('y', 'ƴ'),
 ];
+
+/// Hebrew and Arabic are mostly written without these.
+pub(super) const VOWEL_POINTS: [std::ops::RangeInclusive<char>; 3] =
+    ['\u{591}'..='\u{5C7}', '\u{64B}'..='\u{65F}', '\u{670}'..='\u{670}'];
+
+pub(super) fn is_vowel_point(mark: char) -> bool {
+    VOWEL_POINTS.iter().any(|points| points.contains(&mark))
+}
+
+/// It only stretches an Arabic word.
+pub(super) const TATWEEL: char = '\u{640}';
+
+pub(super) fn other_kana(kana: char) -> Option<char> {
+    match kana {
+        'ぁ'..='ゖ' | 'ゝ' | 'ゞ' => char::from_u32(u32::from(kana) + 0x60),
+        'ァ'..='ヶ' | 'ヽ' | 'ヾ' => char::from_u32(u32::from(kana) - 0x60),
+        _ => None,
+    }
+}

@@ -5,10 +5,10 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization as _;
 
 use super::Accents;
-use super::unit::{Role, Unit, bare, folded, is_hangul_key, is_vowel_point};
+use super::unit::{Role, Unit, bare, folded, is_hangul_key};
 use crate::name::plain;
 use crate::name::scheme::KeyScheme;
-use crate::name::unicode::{Kind, Properties};
+use crate::name::unicode::{Kind, Properties, is_vowel_point};
 
 /// A word of at least this many letters is seldom found by chance.
 pub(super) const LONG_WORD: usize = 6;

@@ -9,7 +9,9 @@ use crate::name::plain::{self, SEPARATORS};
 use crate::name::scheme::KeyScheme;
 use crate::name::script::ScriptSet;
 use crate::name::tables::simplified::SIMPLIFIED;
-use crate::name::unicode::{ACCENTS, Kind, Properties, STROKED_AND_HOOKED, is_capital};
+use crate::name::unicode::{
+    ACCENTS, Kind, Properties, STROKED_AND_HOOKED, TATWEEL, is_capital, is_vowel_point, other_kana,
+};
 
 /// The letters that a digit, a symbol or a bare stroke stands in for. A dotted i is never an l, nor a capital L an i.
 const STAND_INS: [(&str, &str); 15] = [
@@ -199,21 +201,12 @@ impl Unit {
     }
 }
 
-/// It only stretches an Arabic word.
-const TATWEEL: char = '\u{640}';
-
 pub(super) fn is_hangul_key(key: char) -> bool {
     ('ㄱ'..='ㅣ').contains(&key)
 }
 
-/// Arabic and Hebrew are mostly written without these.
-pub(super) fn is_vowel_point(mark: char) -> bool {
-    matches!(mark, '\u{591}'..='\u{5BD}' | '\u{5BF}' | '\u{5C1}' | '\u{5C2}' | '\u{5C7}' | '\u{64B}'..='\u{652}' | '\u{656}'..='\u{65F}' | '\u{670}')
-}
-
 fn is_accent(mark: char) -> bool {
-    let is_madda_or_hamza = ('\u{653}'..='\u{655}').contains(&mark);
-    ACCENTS.contains(&mark) || is_vowel_point(mark) || is_madda_or_hamza
+    ACCENTS.contains(&mark) || is_vowel_point(mark)
 }
 
 pub(super) fn bare(text: &str) -> String {
@@ -238,7 +231,7 @@ fn taken_apart(text: &str) -> String {
 /// In hiragana and simplified Han.
 pub(super) fn folded(text: &str) -> String {
     let fold = |character| match character {
-        'ァ'..='ヶ' | 'ヽ' => char::from_u32(u32::from(character) - 0x60),
+        'ァ'..='ヾ' => other_kana(character),
         _ => SIMPLIFIED
             .binary_search_by_key(&character, |(from, _)| *from)
             .ok()

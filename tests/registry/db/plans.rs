@@ -69,7 +69,9 @@ fn wasteful_calls(
             let before = rows_read_so_far(conn);
             let result = names.$method(conn, $($argument),*)?;
             let read = rows_read_so_far(conn) - before;
-            wasteful.extend((read > MOST_ROWS_READ).then_some((stringify!($method), read)));
+            // An erasure goes through the whole life of the account, in several passes.
+            let most = MOST_ROWS_READ * if stringify!($method) == "erase_account" { 2 } else { 1 };
+            wasteful.extend((read > most).then_some((stringify!($method), read)));
             result
         }};
     }
