@@ -9,8 +9,9 @@ use name_registry::staff::{Block, ForcedRename, HoldFilter};
 use crate::database::TestDatabase;
 use crate::game::*;
 
-/// Far more than any call needs, and far less than a scan of any table.
-const MOST_ROWS_READ: i64 = 400;
+/// Far less than a scan of any table. No call needs 300, but while another test has a transaction open, the index
+/// entries that earlier rounds have left behind are read and counted too.
+const MOST_ROWS_READ: i64 = 800;
 
 /// Fills every table with rows of world 1 that concern none of the calls below.
 fn fill(game: &Game, rows: u32) {
@@ -69,9 +70,7 @@ fn wasteful_calls(
             let before = rows_read_so_far(conn);
             let result = names.$method(conn, $($argument),*)?;
             let read = rows_read_so_far(conn) - before;
-            // An erasure goes through the whole life of the account, in several passes.
-            let most = MOST_ROWS_READ * if stringify!($method) == "erase_account" { 2 } else { 1 };
-            wasteful.extend((read > most).then_some((stringify!($method), read)));
+            wasteful.extend((read > MOST_ROWS_READ).then_some((stringify!($method), read)));
             result
         }};
     }
