@@ -7,7 +7,7 @@ use super::{Accents, Match, Matching};
 use crate::name::error::NameError;
 
 /// A word with fewer letters is too short to be told from a part of an innocent one.
-const SHORT_WORD: usize = 4;
+const DISTINCT_WORD: usize = 4;
 
 pub(super) struct Rule {
     matching: Matching,
@@ -22,12 +22,12 @@ impl Rule {
         let length = word.length();
         // What is left of `s.m` would be in many a name.
         if matching.place == Match::Substring
-            && length < SHORT_WORD
+            && length < DISTINCT_WORD
             && word.required().count() < word.units.len()
         {
             matching.place = Match::Token;
         }
-        let is_loose_only = length < SHORT_WORD && word.required().all(Unit::is_loose);
+        let is_loose_only = length < DISTINCT_WORD && word.required().all(Unit::is_loose);
         Self { matching, refusal, length, is_loose_only }
     }
 
@@ -62,7 +62,7 @@ impl Rule {
         // As `anus` does in `Danuše`, and `tit` in `Letiția`.
         let is_vowel = |at: usize| name.units.get(at).is_some_and(|unit| unit.is_latin_vowel());
         let runs_into_syllables = !starts_word
-            && (is_vowel(start) || (self.length < SHORT_WORD && !ends_word && is_vowel(end)));
+            && (is_vowel(start) || (self.length < DISTINCT_WORD && !ends_word && is_vowel(end)));
         let outweighs = |doubt, is_enough: bool| !doubts.has(doubt) || is_enough;
         let cuts_a_letter = name.is_inside_letter(start)
             || name.is_inside_letter(end)
@@ -72,7 +72,7 @@ impl Rule {
             && !cuts_a_letter
             && spares_numbers(name, trail, is_token)
             && outweighs(Doubts::BARE, self.matching.accents == Accents::Ignored && (is_long || !runs_into_syllables))
-            && outweighs(Doubts::DOUBLE, is_long || (is_token && self.length >= SHORT_WORD))
+            && outweighs(Doubts::DOUBLE, is_long || (is_token && self.length >= DISTINCT_WORD))
             && outweighs(Doubts::JOINED, is_long || is_token)
             // With a double too, `Poom` would be `porn`.
             && outweighs(Doubts::SPLIT, !doubts.has(Doubts::DOUBLE) && (is_whole || (is_token && self.matching.place == Match::Token)))
@@ -85,9 +85,9 @@ fn spares_numbers(name: &Letters, trail: Trail, is_token: bool) -> bool {
     let is_literal = !doubts.has(Doubts::DISGUISED);
     let [first, last] = [span.start, span.end - 1].map(|at| name.number_at(at));
 
-    // Nor is 420 in `1994-04-20`.
+    // 420 is in neither `19940420` nor `1994-04-20`.
     let has_separator = name.units[span.clone()].iter().any(|unit| unit.is_separator());
-    let cuts_a_date = [&first, &last].into_iter().flatten().any(|number| {
+    let cuts_a_number = [&first, &last].into_iter().flatten().any(|number| {
         let is_whole = span.start <= number.start && number.end <= span.end;
         if name.is_date(number.clone()) {
             !(is_literal && is_whole)
@@ -98,5 +98,5 @@ fn spares_numbers(name: &Letters, trail: Trail, is_token: bool) -> bool {
     // `a55` is a word, but neither `Josh17` nor `Ana201` ends in one.
     let ends_in_a_number = last.is_some_and(|number| name.closes_word(&number))
         && (!is_token || doubts.has(Doubts::BROKEN_NUMBER));
-    !cuts_a_date && (is_literal || (name.has_letter(span) && !ends_in_a_number))
+    !cuts_a_number && (is_literal || (name.has_letter(span) && !ends_in_a_number))
 }

@@ -94,7 +94,7 @@ BEGIN
         m.attempt := p_attempt.number;
         PERFORM helper.enter_stage(m, 'arriving', p_deadline);
         -- Whatever had this name here has given out positions, which the copy brings back or gives out anew.
-        SELECT last_position INTO v_position FROM name_registry.namespaces WHERE namespace = v_namespace;
+        v_position := helper.last_position(v_namespace);
         DELETE FROM name_registry.effects WHERE namespace = v_namespace AND position <= v_position;
         DELETE FROM name_registry.consumers WHERE namespace = v_namespace;
     END LOOP;
