@@ -43,6 +43,7 @@
 //! | `diesel`, the default | The methods of `PgNameRegistry`, for diesel's blocking connections |
 //! | `async`, `sqlx`, `tokio-postgres`, `deadpool-postgres` | `AsyncPgNameRegistry`, for that driver. `async` is diesel-async. |
 //! | `import` | The `import` module: existing tables, world merges and new key options. It needs diesel and libpq. |
+//! | `cli` | The program `name-registry`, for operators. A library has no use for it. |
 //! | `serde` | Rules to and from a file, and serialisation of what crosses the wire |
 //!
 //! With no driver, the crate is the module [`name`], which builds for WebAssembly too.
@@ -120,9 +121,10 @@ pub use self::{
     types::{
         Actor, Availability, Change, ChangeKind, Claim, ClaimKind, CurrentName, Error, Field, Hold,
         HoldLength, Id, InvalidInput, MAX_ID_BYTES, MAX_LIST_LENGTH, Namespace, Outcome, Owner,
-        Page, Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Token, Version,
+        Page, Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Swept, Token,
+        Version,
     },
-    upkeep::{Health, NamespaceState, Swept},
+    upkeep::{ExpiredHistory, Health, NamespaceState},
 };
 #[cfg(feature = "__async")]
 pub use self::{player::AsyncNameRegistry, registry::AsyncPgNameRegistry};

@@ -359,6 +359,8 @@ BEGIN
     -- The id that the host's mapping gave a source's owner, even if the host has since given it another.
     ALTER TABLE name_registry.import_rows ADD mapped_as text COLLATE "C";
     ALTER TABLE name_registry.imports ADD paused_at timestamptz, ADD done_at timestamptz;
+    -- Of the host's description of where the rows came from, if it gave one.
+    ALTER TABLE name_registry.imports ADD input_digest bytea;
     -- A job whose report is deleted loses its label. It stays, because only a first import pauses a namespace.
     ALTER TABLE name_registry.imports ALTER label DROP NOT NULL;
     UPDATE name_registry.imports SET label = NULL WHERE label = '';

@@ -12,6 +12,7 @@ use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Owner, Result, Rules, rand
 
 /// Where the host's table and the registry disagree.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Drift {
     /// How many differences there are.
@@ -22,6 +23,7 @@ pub struct Drift {
 
 /// One owner that the two do not agree on.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Difference {
     /// The host's row, if it has one.

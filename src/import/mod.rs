@@ -29,6 +29,7 @@
 
 mod drift;
 mod holds;
+mod jobs;
 mod merge;
 mod report;
 mod staging;
@@ -39,13 +40,15 @@ use std::fmt;
 
 use diesel::connection::SimpleConnection as _;
 use diesel::prelude::*;
+use sha2::{Digest as _, Sha256};
 
 pub use self::drift::{Difference, Drift, drift};
+pub use self::jobs::{Job, jobs};
 use self::merge::Source;
 pub use self::report::{Decision, Entry, Fate, Finding, Origin, RowPosition, Summary};
 pub use self::staging::Row;
 use self::staging::Stager;
-use crate::db::{Arg, Routine, call, composite, record, stems};
+use crate::db::{Arg, Routine, Value, call, composite, record, stems};
 use crate::registry::PgNameRegistry;
 use crate::types::{Error, Field, InvalidInput, Namespace, Owner, Result, Rules};
 pub use crate::types::{ImportError, Progress, Stage};
@@ -95,6 +98,7 @@ pub struct Import<'a> {
     target: Namespace,
     label: String,
     sources: Vec<Source<'a>>,
+    input_digest: Option<Vec<u8>>,
     batch_size: i32,
 }
 
@@ -115,6 +119,7 @@ impl<'a> Import<'a> {
             target: target.clone(),
             label: Field::Job.text(job)?.to_owned(),
             sources: Vec::new(),
+            input_digest: None,
             batch_size: DEFAULT_BATCH_SIZE,
         })
     }
@@ -137,6 +142,14 @@ impl<'a> Import<'a> {
         }
         self.sources.push(Source { namespace: source.clone(), map_id: Box::new(map_id) });
         Ok(self)
+    }
+
+    /// Says where the rows come from, such as by the text of your query. Once the job is being applied,
+    /// planning it with another input is [`ImportError::OtherInput`]. Without this, a name that is used for
+    /// a second import looks like a script that is run again, and imports nothing. Only a digest is stored.
+    pub fn with_input(mut self, description: &str) -> Self {
+        self.input_digest = Some(Sha256::digest(description).to_vec());
+        self
     }
 
     /// How many rows a batch applies; 5,000 by default. Writers in the target wait while one runs.
@@ -201,6 +214,8 @@ impl<'a> Import<'a> {
             label = self.label.as_str(),
             key_scheme = self.rules.key_scheme(),
             sources = self.source_names(),
+            input_digest =
+                self.input_digest.clone().map_or(Arg::Label(None), |it| Value::Bytes(it).into()),
         ));
         let opened: Opened = self.step_for(conn, &open)?;
         let job = opened.job.as_str();

@@ -13,6 +13,7 @@ use crate::types::{
 
 /// A job in numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Summary {
     /// How far it has come.
@@ -41,6 +42,7 @@ pub struct Summary {
 
 /// A row's place in the stream that was planned, from 1. Incumbents and holds come after the last row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct RowPosition(i64);
 storable_number!(RowPosition);
 

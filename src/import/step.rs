@@ -44,6 +44,7 @@ impl Stop {
                 job: String::required(label, "a label")?,
             },
             "other_sources" => ImportError::OtherSources,
+            "other_input" => ImportError::OtherInput,
             "unknown_source" => ImportError::UnknownSource(namespace?),
             "id_clashes" => ImportError::IdClashes(u64::required(clashes, "a count")?),
             "too_few_placeholders" => {

@@ -84,7 +84,7 @@ pub(super) const FILES: &[File] = files![
     "privacy/erase" => Anywhere,
     "privacy/export" => Anywhere,
     "upkeep/health" => Anywhere,
-    "upkeep/retention" => Helpers,
+    "upkeep/retention" => OneNamespace,
     "upkeep/sweep" => OneNamespace,
     "testing/pass_time" => OneNamespace,
     "testing/test_database" => Anywhere,
@@ -107,6 +107,7 @@ pub(super) const FILES: &[File] = files![
     "import/sql/import_report" => Anywhere,
     "import/sql/import_requests" => Anywhere,
     "import/sql/import_sources" => Anywhere,
+    "import/sql/list_jobs" => OneNamespace,
     "worlds/sql/passports" => Anywhere,
     "worlds/sql/depart" => Anywhere,
     "worlds/sql/arrive" => Anywhere,
@@ -201,7 +202,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[a9, f9, 86, 21]".to_owned()),
+            (3, "[5f, 54, 9c, 2f]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

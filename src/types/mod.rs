@@ -12,6 +12,7 @@ pub(crate) mod random;
 mod refusal;
 mod rules;
 mod subject;
+mod swept;
 mod token;
 
 pub(crate) use change::storable_number;
@@ -34,5 +35,6 @@ pub use refusal::Refusal;
 pub(crate) use rules::{DEFAULT_WAIT_LIMIT, Stem};
 pub use rules::{HoldLength, Rules};
 pub use subject::{Party, Subject};
+pub use swept::Swept;
 pub use token::Token;
 pub(crate) use token::TokenHash;

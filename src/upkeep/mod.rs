@@ -1,7 +1,8 @@
 //! Keeping a registry in good order: sweeping it, and watching its background work.
 
 mod health;
+mod retention;
 mod sweep;
 
 pub use self::health::{Health, NamespaceState};
-pub use self::sweep::Swept;
+pub use self::retention::ExpiredHistory;

@@ -1,63 +1,14 @@
 //! Deleting what has lapsed. No guarantee waits for it: it only keeps the tables small.
 
-use std::ops::AddAssign;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
+use super::retention::retention;
 use crate::db::{Call, Driver, Op, Trace, ask, call, composite, record, run};
 use crate::reads::namespaces;
 use crate::registry::{Rulebook, both_ways, operations};
-use crate::types::{MAX_LIST_LENGTH, Namespace, Page, Result, Rules, check_limit};
-
-/// How many rows a sweep deleted.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Swept {
-    /// Expired reservations, holds and blocks.
-    pub claims: usize,
-    /// Records of requests past their lifetime.
-    pub requests: usize,
-    /// Rate limits that have recovered in full.
-    pub rates: usize,
-    /// Lock rows that no running transaction needs.
-    pub locks: usize,
-    /// Changes that left the outbox under [`Rules::with_retention`](crate::Rules::with_retention).
-    pub changes: usize,
-    /// Marks of [`effect::once`](crate::effect::once) on those changes.
-    pub effects: usize,
-    /// Records of holds that are older than the retention.
-    pub hold_records: usize,
-}
-
-impl Swept {
-    /// Whether a batch of this size may have left something behind.
-    fn filled(self, limit: usize) -> bool {
-        [
-            self.claims,
-            self.requests,
-            self.rates,
-            self.locks,
-            self.changes,
-            self.effects,
-            self.hold_records,
-        ]
-        .contains(&limit)
-    }
-}
-
-impl AddAssign for Swept {
-    fn add_assign(&mut self, more: Self) {
-        self.claims += more.claims;
-        self.requests += more.requests;
-        self.rates += more.rates;
-        self.locks += more.locks;
-        self.changes += more.changes;
-        self.effects += more.effects;
-        self.hold_records += more.hold_records;
-    }
-}
+use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Page, Result, Rules, Swept, check_limit};
 
 operations! {
     /// Deletes up to `limit` lapsed rows of each sort in one namespace. It skips rows that are in
@@ -123,8 +74,7 @@ impl Sweeper {
     fn new(rules: &Rules, namespace: &Namespace) -> Self {
         Self {
             namespace: namespace.clone(),
-            // A replay reads its change, so a change outlives its request.
-            retention: rules.retention.map(|age| age.max(rules.request_lifetime)),
+            retention: retention(rules),
             wait_limit: rules.wait_limit,
             total: Swept::default(),
         }
@@ -162,7 +112,8 @@ both_ways! {
     ///
     /// # Errors
     ///
-    /// Those of `sweep_batch`. The batches before the error stay done.
+    /// [`Unswept`](Error::Unswept) when another transaction had some namespaces locked. All the others are
+    /// swept then. After any other error of `sweep_batch`, the batches before it stay done.
     blocking: pub fn sweep<C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>>(&self, conn: &mut C) -> Result<Swept> {
         crate::db::block_on(sweep(&self.rulebook, conn))
     }
@@ -172,17 +123,25 @@ both_ways! {
 }
 
 async fn sweep<C: Driver<D>, D>(rulebook: &Rulebook, conn: &mut C) -> Result<Swept> {
-    let (mut total, mut last) = (Swept::default(), None);
+    let (mut swept, mut locked, mut last) = (Swept::default(), Vec::new(), None);
     loop {
         let page = Page { after: last.as_ref(), limit: MAX_LIST_LENGTH };
-        let mut namespaces = ask(conn, namespaces(&rulebook.others, page)?).await?;
+        let namespaces = ask(conn, namespaces(&rulebook.others, page)?).await?;
         for namespace in &namespaces {
             let op = Sweeper::new(rulebook.rules(namespace), namespace).run_from(&Cursors::START);
-            total += run(conn, Trace::new("sweep", Some(namespace)), op).await?;
+            match run(conn, Trace::new("sweep", Some(namespace)), op).await {
+                Ok(more) => swept += more,
+                Err(Error::LockTimeout(_) | Error::Conflict(_)) => locked.push(namespace.clone()),
+                Err(error) => return Err(error),
+            }
         }
-        if namespaces.len() < MAX_LIST_LENGTH {
-            return Ok(total);
+        last = namespaces.get(MAX_LIST_LENGTH - 1).cloned();
+        if last.is_none() {
+            return if locked.is_empty() {
+                Ok(swept)
+            } else {
+                Err(Error::Unswept { locked, swept })
+            };
         }
-        last = namespaces.pop();
     }
 }

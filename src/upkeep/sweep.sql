@@ -57,7 +57,7 @@ BEGIN
 
     -- First, because it is the only step that can wait.
     IF p_retention IS NOT NULL THEN
-        swept.changes := helper.drop_changes(p_namespace, v_kept_since, p_limit, p_deadline);
+        swept.changes := helper.drop_changes(p_namespace, v_kept_since, p_limit);
     END IF;
 
     IF p_from.claims IS NOT NULL THEN

@@ -3,13 +3,14 @@ CREATE TYPE helper.opened AS (job text, is_new boolean, pauses_target boolean);
 
 -- Starts a job, or starts its plan again.
 CREATE FUNCTION routine.import_open(
-    p_namespace  text,
-    p_label      text,
-    p_key_scheme text,
-    p_sources    text[],
-    p_deadline   timestamptz,
-    OUT stop     helper.stop,
-    OUT value    helper.opened
+    p_namespace    text,
+    p_label        text,
+    p_key_scheme   text,
+    p_sources      text[],
+    p_input_digest bytea,
+    p_deadline     timestamptz,
+    OUT stop       helper.stop,
+    OUT value      helper.opened
 ) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -17,10 +18,12 @@ DECLARE
     v_source   text;
     j          record;
 BEGIN
-    SELECT job, stage, sources INTO j FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label FOR UPDATE;
+    SELECT job, stage, sources, input_digest INTO j FROM name_registry.imports WHERE namespace = p_namespace AND label = p_label FOR UPDATE;
     stop := CASE
         WHEN j.sources <> p_sources THEN helper.stopped('other_sources')
         WHEN j.stage = 'abandoning' THEN helper.stopped('wrong_stage', j.stage)
+        WHEN j.stage IN ('applying', 'done') AND p_input_digest IS NOT NULL AND p_input_digest IS DISTINCT FROM j.input_digest
+            THEN helper.stopped('other_input')
     END;
     IF stop.snag IS NULL AND j.stage IN ('applying', 'done') THEN
         value := ROW(j.job, false, false);
@@ -43,8 +46,8 @@ BEGIN
     IF FOUND THEN
         DELETE FROM name_registry.claims WHERE namespace = p_namespace AND name_key > '' AND copied_by = j.job;
     END IF;
-    INSERT INTO name_registry.imports (namespace, job, label, stage, sources)
-    VALUES (p_namespace, v_job, p_label, 'staging', p_sources);
+    INSERT INTO name_registry.imports (namespace, job, label, stage, sources, input_digest)
+    VALUES (p_namespace, v_job, p_label, 'staging', p_sources, p_input_digest);
 
     -- Every old name looks free in an empty namespace, so it closes at once.
     PERFORM FROM name_registry.owners WHERE namespace = p_namespace LIMIT 1;

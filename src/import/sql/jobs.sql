@@ -2,8 +2,8 @@
 -- unfinished job. Every step runs at READ COMMITTED, to see what the writers that it waited for did.
 
 CREATE TYPE helper.snag AS ENUM (
-    'refused', 'unknown_job', 'wrong_stage', 'other_job', 'other_sources', 'unknown_source', 'id_clashes',
-    'too_few_placeholders', 'impossible_decision'
+    'refused', 'unknown_job', 'wrong_stage', 'other_job', 'other_sources', 'other_input', 'unknown_source',
+    'id_clashes', 'too_few_placeholders', 'impossible_decision'
 );
 
 -- Why a step did nothing. A step that succeeds returns none. `import/step.rs` reads these.

@@ -26,6 +26,10 @@ pub enum ImportError {
         "the sources do not fit: give a job the same ones each time, and use plan_merge exactly when it has some"
     )]
     OtherSources,
+    /// The job has been applied, in part or whole, and was not planned with this
+    /// [input](crate::import::Import::with_input).
+    #[error("a job of that name has already imported other rows: give this one a name of its own")]
+    OtherInput,
     /// A merge's mapping of ids is not the one that it was planned with.
     #[error(
         "the plan gives {:?} the id {:?}, and this mapping {:?}: use the same one, or plan again",
@@ -61,6 +65,8 @@ pub enum ImportError {
 
 /// How far a job has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Stage {
     /// Its rows are being read, or reading them failed.

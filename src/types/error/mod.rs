@@ -11,7 +11,7 @@ pub use self::classify::DriverError;
 pub use self::import::{ImportError, Stage};
 pub use self::moves::MoveError;
 pub use self::setup::SetupError;
-use super::{Change, InvalidInput, Namespace, Position, Refusal, WorldId};
+use super::{Change, InvalidInput, Namespace, Position, Refusal, Swept, WorldId};
 use crate::name::NameError;
 
 /// The result of a call to the registry.
@@ -138,6 +138,18 @@ pub enum Error {
     /// confirm the commit that its answer rests on.
     #[error("timed out waiting for another transaction or a standby: try again")]
     LockTimeout(#[source] Cause),
+    /// A [sweep](crate::PgNameRegistry::sweep) gave up waiting for some namespaces, and swept all the others.
+    #[error(
+        "another transaction kept the sweep from {:?}: sweep again later",
+        locked.iter().map(Namespace::as_str).collect::<Vec<_>>()
+    )]
+    #[non_exhaustive]
+    Unswept {
+        /// The namespaces that it gave up on.
+        locked: Vec<Namespace>,
+        /// What it deleted in the others.
+        swept: Swept,
+    },
     /// The connection broke, so it is unknown whether a commit went through, or none was to be had. Send
     /// the same request id again on a new connection.
     #[error("the connection to the database was lost: send the request again")]
@@ -166,7 +178,13 @@ impl Error {
 
     /// Whether the same request, in a new transaction, may well succeed at once.
     pub fn is_retryable(&self) -> bool {
-        matches!(self, Self::Conflict(_) | Self::LockTimeout(_) | Self::ConnectionLost(_))
+        matches!(
+            self,
+            Self::Conflict(_)
+                | Self::LockTimeout(_)
+                | Self::Unswept { .. }
+                | Self::ConnectionLost(_)
+        )
     }
 
     /// A label for metrics and logs that never changes. A refusal has its own code.
@@ -195,6 +213,7 @@ impl Error {
             Self::ReadOnly(_) => "read_only",
             Self::Conflict(_) => "conflict",
             Self::LockTimeout(_) => "lock_timeout",
+            Self::Unswept { .. } => "unswept",
             Self::ConnectionLost(_) => "connection_lost",
             Self::Database(_) => "database",
             Self::Random(_) => "random",

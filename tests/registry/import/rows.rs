@@ -358,3 +358,26 @@ fn an_imported_twin_can_be_restored_beside_its_old_twin_but_not_beside_a_new_one
     game.create(3, "용사1");
     assert_eq!(refusal(restore()), Refusal::Taken);
 }
+
+#[test]
+fn an_applied_job_is_listed_and_refuses_another_input() {
+    let game = Game::new();
+    let plan = |import: Import<'_>| import.plan_rows(&mut game.connect(), rows(&["Arin", "Mira"]));
+    plan(job(&game).with_input("the rehearsal")).unwrap();
+    plan(job(&game).with_input("the table")).unwrap();
+    apply(&game, &job(&game)).unwrap();
+
+    assert_eq!(plan(job(&game).with_input("the table")).unwrap().stage, Stage::Done);
+    assert_eq!(plan(job(&game)).unwrap().stage, Stage::Done);
+    assert_eq!(import_error(plan(job(&game).with_input("the rehearsal"))), ImportError::OtherInput);
+
+    let list = || import::jobs(&game.names, &mut game.conn(), &game.world).unwrap();
+    let [done] = &list()[..] else { panic!() };
+    assert_eq!(
+        (&*done.name, done.stage, done.done, done.sources.len()),
+        ("launch", Stage::Done, 2, 0)
+    );
+    assert!(done.paused_at.is_some() && done.paused_at < done.done_at);
+    job(&game).delete_report(&mut game.conn()).unwrap();
+    assert_eq!(list(), []);
+}

@@ -1,5 +1,7 @@
 //! The rate limit and the sweeper.
 
+use name_registry::outbox::{Consumer, ConsumerId, Start};
+
 use crate::cluster::Cluster;
 use crate::database::TestDatabase;
 use crate::db::plans::rows_read_so_far;
@@ -122,4 +124,56 @@ fn a_vacuum_does_not_keep_lock_rows_from_being_swept() {
         game.execute("SELECT pg_cancel_backend(pid) FROM pg_stat_progress_vacuum");
         assert_eq!(swept.unwrap().locks, 4);
     });
+}
+
+#[test]
+fn expired_history_is_what_a_sweep_then_deletes() {
+    let game = Game::with(Rules::default().with_retention(30 * DAY));
+    let (names, conn) = (&game.names, &mut game.connect());
+    let foretold = |conn: &mut PgConnection| {
+        let expired = names.expired_history(conn, &game.world).unwrap().unwrap();
+        let swept = names.sweep(conn).unwrap();
+        assert_eq!(
+            [expired.changes, expired.hold_records],
+            [swept.changes as u64, swept.hold_records as u64]
+        );
+        (swept.changes, swept.hold_records, expired.sample.len())
+    };
+    assert_eq!(foretold(conn), (0, 0, 0));
+    assert_eq!(PgNameRegistry::default().expired_history(conn, &game.world).unwrap(), None);
+
+    // Half have their positions, and the others have none yet.
+    for id in 1..=12 {
+        game.create(id, &format!("Name {id}"));
+        if id == 6 {
+            names.outbox_head(conn, &game.world).unwrap();
+        }
+    }
+    let _ = names.hold(conn, &game.world, &account(1), "Wish", DAY, &request()).unwrap();
+    game.pass_time(40 * DAY);
+    game.create(13, "Fresh");
+    assert_eq!(foretold(conn), (12, 1, 10));
+
+    let chat = Consumer::new(&game.world, &ConsumerId::new("chat").unwrap());
+    names.subscribe(conn, &chat, Start::Now).unwrap();
+    game.create(14, "Unread");
+    game.pass_time(40 * DAY);
+    assert_eq!(foretold(conn), (1, 0, 1));
+}
+
+#[test]
+fn a_sweep_goes_on_past_a_locked_namespace_and_reports_it() {
+    let game = Game::with(Rules::default().with_retention(DAY).with_wait_limit(HOUR / 10_000));
+    game.create(1, "Arin");
+    game.create_in(&world(2), 2, "Arin");
+    game.pass_time(8 * DAY);
+    let blocker = &mut game.connect();
+    blocker
+        .batch_execute("BEGIN; SELECT FROM name_registry.namespaces WHERE namespace = 'world-1:character' FOR UPDATE")
+        .unwrap();
+
+    let error = game.names.sweep(&mut *game.conn()).unwrap_err();
+    assert!(error.is_retryable());
+    let Error::Unswept { locked, swept, .. } = error else { panic!("{error:?}") };
+    assert_eq!((locked, swept.changes), (vec![world(1)], 1));
 }
