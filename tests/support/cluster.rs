@@ -87,6 +87,13 @@ impl Cluster {
         ]));
     }
 
+    /// Restarts it with more settings, which override the earlier ones.
+    pub fn restart_with(&mut self, settings: &[&str]) {
+        run(self.postgres("pg_ctl").arg("stop"));
+        self.settings = [&[self.settings.as_str()], settings].concat().join(" -c ");
+        self.resume();
+    }
+
     /// Restarts it inside a tool such as valgrind, given as a command line.
     pub fn restart_under(&self, tool: &str) {
         let (wrapper, server) = (self.folder().join("wrapper"), self.programs.join("postgres"));
