@@ -1,7 +1,10 @@
-//! Plan and apply against a plain `COPY` of the same rows into equally indexed tables, with 1% of
-//! the rows colliding, on a server of its own with `fsync` on. Then a merge of two worlds with holds,
-//! and a move of the imported names to another database. To run the move alone, at any size:
-//! `cargo bench --bench import -- move 200000`.
+//! An import against a plain `COPY` of the same rows into equally indexed tables, with 1% of the rows
+//! colliding, on a server of its own with `fsync` on. The import's time runs until all its changes
+//! have their outbox positions, which the `COPY` does not give. Then a merge of two worlds with holds,
+//! and a move of the imported names to another database.
+//!
+//! To run one round of the first, or the move alone, at any size:
+//! `cargo bench --bench import -- copy 200000`, or `-- move 200000`.
 
 #[path = "../tests/support/cluster.rs"]
 mod cluster;
@@ -31,6 +34,7 @@ use self::database::TestDatabase;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: usize = 3;
+const MILLION: u64 = 1_000_000;
 const WORLD_SIZE: u64 = 100_000;
 const HOLDS_IN_A_WORLD: u64 = 20_000;
 
@@ -57,14 +61,16 @@ fn name_in_host_table(id: u64) -> String {
 }
 
 fn import(conn: &mut PgConnection, rows: u64) -> Result<()> {
-    let import =
-        Import::new(&PgNameRegistry::default(), &Namespace::new("world-1", "character")?, "bench")?;
+    let (names, world) = (PgNameRegistry::default(), Namespace::new("world-1", "character")?);
+    let import = Import::new(&names, &world, "bench")?;
     import.plan_rows(
         conn,
         (0..rows).map(|id| Ok::<_, Error>(Row::new("character", id, name_in_host_table(id)))),
     )?;
     let summary = import.apply(conn, |_| {})?;
     assert_eq!((summary.done, summary.losers), (rows, rows / 100));
+    // This numbers whatever the import has left without a position.
+    assert_eq!(u64::try_from(i64::from(names.outbox_head(conn, &world)?))?, rows);
     Ok(())
 }
 
@@ -180,18 +186,25 @@ fn peak_memory() -> Option<u64> {
     peak.trim_end_matches("kB").trim().parse().ok()
 }
 
+fn import_against_copy(cluster: &Cluster, rows: u64) -> Result<()> {
+    let (import, copy) = (time(cluster, rows, import)?, time(cluster, rows, plain_copy)?);
+    let ratio = import.div_duration_f64(copy);
+    println!("{rows} rows: import {import:.1?}, plain COPY {copy:.1?}, {ratio:.2} times as long");
+    Ok(())
+}
+
 fn import_and_merge(cluster: &Cluster) -> Result<()> {
     let mut times: [Vec<Duration>; 3] = Default::default();
     for _ in 0..ROUNDS {
         times[0].push(time(cluster, 100_000, import)?);
-        times[1].push(time(cluster, 1_000_000, import)?);
-        times[2].push(time(cluster, 1_000_000, plain_copy)?);
+        times[1].push(time(cluster, MILLION, import)?);
+        times[2].push(time(cluster, MILLION, plain_copy)?);
     }
     let [small, large, copy] = times.map(median);
 
     println!("Medians of {ROUNDS} rounds");
-    println!("plan and apply,   100,000 rows  {small:>5.1} s");
-    println!("plan and apply, 1,000,000 rows  {large:>5.1} s  {:.1} times as long", large / small);
+    println!("whole import,     100,000 rows  {small:>5.1} s");
+    println!("whole import,   1,000,000 rows  {large:>5.1} s  {:.1} times as long", large / small);
     println!(
         "plain COPY,     1,000,000 rows  {copy:>5.1} s  the import takes {:.2} times this",
         large / copy
@@ -209,15 +222,17 @@ fn import_and_merge(cluster: &Cluster) -> Result<()> {
 fn main() -> Result<()> {
     let asked: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let names_to_move = match asked.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] | ["move"] => 1_000_000,
-        ["move", names] => names.parse()?,
-        _ => return Err("give no argument, or `move` and perhaps a number of names".into()),
-    };
-
-    let cluster = &Cluster::start(&["fsync=on", "shared_buffers=2GB", "max_wal_size=8GB"]);
-    if asked.is_empty() {
-        import_and_merge(cluster)?;
+    let start = || Cluster::start(&["fsync=on", "shared_buffers=2GB", "max_wal_size=8GB"]);
+    match asked.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => {
+            let cluster = &start();
+            import_and_merge(cluster)?;
+            moving::compare(cluster, MILLION)
+        }
+        ["copy"] => import_against_copy(&start(), MILLION),
+        ["copy", rows] => import_against_copy(&start(), rows.parse()?),
+        ["move"] => moving::compare(&start(), MILLION),
+        ["move", names] => moving::compare(&start(), names.parse()?),
+        _ => Err("give no argument, or `copy` or `move` and perhaps a number of names".into()),
     }
-    moving::compare(cluster, names_to_move)
 }
