@@ -93,6 +93,7 @@ pub(super) const FILES: &[File] = files![
     "import/sql/contests" => Helpers,
     "import/sql/staged_holds" => Helpers,
     "import/sql/close_gates" => OneNamespace,
+    "import/sql/take_positions" => OneNamespace,
     "import/sql/drift" => Bulk,
     "import/sql/import_abandon" => Anywhere,
     "import/sql/import_analyse" => Bulk,
@@ -201,7 +202,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[a9, f9, 86, 21]".to_owned()),
+            (3, "[ec, 6b, ec, 94]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

@@ -150,15 +150,21 @@ BEGIN
 END $$;
 
 -- Applies the rows in a range that keep their names. Returns how many are done with.
+--
+-- In a target that was empty when it was paused, a row meets no owner that the plan does not know, unless a world has
+-- confirmed one since. So the first attempt leaves it to the unique indexes to notice that, and only the second looks.
 CREATE FUNCTION helper.apply_keepers(
-    j         name_registry.imports,
-    p_through bigint,
-    p_stems   helper.stem[]
+    j          name_registry.imports,
+    p_through  bigint,
+    p_stems    helper.stem[],
+    p_deadline timestamptz,
+    p_is_retry boolean DEFAULT false
 ) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
-    v_namespace text := j.namespace;
+    v_namespace text COLLATE "C" := j.namespace;
     v_done      bigint := 0;
-    v_count     bigint;
+    v_count     integer;
+    v_after     bigint;
     v_now       timestamptz;
     r           name_registry.import_rows;
 BEGIN
@@ -169,22 +175,25 @@ BEGIN
           AND i.fate = 'keep' AND i.origin <> 'incumbent'
           AND coalesce(
               i.id_conflict,
-              (SELECT 'known id' FROM name_registry.owners WHERE namespace = v_namespace AND owner = i.owner),
-              (SELECT 'pending id' FROM name_registry.claims WHERE namespace = v_namespace AND owner = i.owner LIMIT 1),
-              (SELECT 'taken' FROM name_registry.owners
-               WHERE namespace = v_namespace AND name_key = i.name_key AND state = 'current'),
-              (SELECT 'claimed' FROM name_registry.claims
-               WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1),
-              (SELECT 'blocked part' FROM name_registry.claims
-               WHERE strpos(i.name_key, '#') > 0 AND namespace = v_namespace AND name_key = helper.without_tag(i.name_key)
-               LIMIT 1),
-              i.name_conflict
+              CASE WHEN i.target_is_live OR p_is_retry THEN coalesce(
+                  i.name_conflict,
+                  (SELECT 'known id' FROM name_registry.owners WHERE namespace = v_namespace AND owner = i.owner),
+                  (SELECT 'taken' FROM name_registry.owners
+                   WHERE namespace = v_namespace AND name_key = i.name_key AND state = 'current')
+              ) END,
+              CASE WHEN (SELECT true FROM name_registry.claims WHERE namespace = v_namespace AND name_key >= '' LIMIT 1) THEN coalesce(
+                  (SELECT 'pending id' FROM name_registry.claims WHERE namespace = v_namespace AND owner = i.owner LIMIT 1),
+                  (SELECT 'claimed' FROM name_registry.claims WHERE namespace = v_namespace AND name_key = i.name_key LIMIT 1),
+                  (SELECT 'blocked part' FROM name_registry.claims
+                   WHERE strpos(i.name_key, '#') > 0 AND namespace = v_namespace AND name_key = helper.without_tag(i.name_key)
+                   LIMIT 1)
+              ) END
           ) IS NOT NULL
     LOOP
         v_done := v_done + helper.apply_row(r, p_stems)::integer;
     END LOOP;
 
-    -- Nothing in the target has to do with the others.
+    -- Nothing in the target has to do with the others. The indexes of keys take them faster in order.
     v_now := clock_timestamp();
     INSERT INTO name_registry.owners (
         namespace, owner, version, state, name, name_key, look_key, needs_name, renamed_at, changed_at
@@ -194,19 +203,27 @@ BEGIN
            name, name_key, look_key, needs_name, renamed_at, v_now
     FROM name_registry.import_rows
     WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
-      AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL;
+      AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL
+    ORDER BY name_key;
     GET DIAGNOSTICS v_count = ROW_COUNT;
 
+    p_deadline := helper.renewed(p_deadline);
+    SELECT * INTO v_after FROM routine.take_positions(v_namespace, v_count, p_deadline);
+
+    -- The window names the namespace, so that Citus can leave the statement to its worker.
     INSERT INTO name_registry.changes (
-        namespace, owner, version, kind, old_name, new_name, new_key, needs_name,
-        peer_namespace, peer_owner, changed_at
+        namespace, owner, version, kind, old_name, old_key, new_name, new_key, needs_name,
+        peer_namespace, peer_owner, changed_at, position
     )
     SELECT namespace, owner, coalesce(version, 0) + 1,
            CASE origin WHEN 'row' THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
            name,
+           -- The losers' changes have this key too, and history must not show them as its only earlier bearers.
+           CASE WHEN name_conflict IS NOT NULL THEN name_key END,
            CASE WHEN origin <> 'released' THEN name END,
            CASE WHEN origin <> 'released' THEN name_key END,
-           needs_name AND origin <> 'released', peer_namespace, peer_owner, v_now
+           needs_name AND origin <> 'released', peer_namespace, peer_owner, v_now,
+           v_after + row_number() OVER (PARTITION BY namespace ORDER BY position)
     FROM name_registry.import_rows
     WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
       AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL;
@@ -218,6 +235,11 @@ BEGIN
     WHERE namespace = v_namespace AND job = j.job AND position > j.kept_through AND position <= p_through
       AND is_reported AND fate = 'keep' AND origin <> 'incumbent' AND given_name IS NULL;
     RETURN v_done + v_count;
+EXCEPTION WHEN unique_violation THEN
+    IF p_is_retry THEN
+        RAISE;
+    END IF;
+    RETURN helper.apply_keepers(j, p_through, p_stems, p_deadline, p_is_retry => true);
 END $$;
 
 -- Applies a batch of the rows that do not keep their names, and returns the job with its progress.
@@ -274,7 +296,7 @@ BEGIN
         PERFORM helper.exclude_writers(p_namespace, p_deadline);
         IF j.kept_through < j.last_position THEN
             v_through := least(j.kept_through + p_limit, j.last_position);
-            j.done := j.done + helper.apply_keepers(j, v_through, p_stems);
+            j.done := j.done + helper.apply_keepers(j, v_through, p_stems, p_deadline);
             j.kept_through := v_through;
         ELSE
             -- These rows take some ten times as long each.

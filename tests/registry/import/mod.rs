@@ -5,4 +5,5 @@ mod following;
 mod live_merges;
 pub mod merge;
 mod merge_races;
+mod positions;
 pub mod rows;

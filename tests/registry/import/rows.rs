@@ -3,6 +3,7 @@
 use name_registry::import::{
     self, Decision, Entry, Fate, Finding, Import, ImportError, Row, Stage, Summary,
 };
+use name_registry::regions::{World, WorldId};
 
 use crate::game::*;
 
@@ -213,6 +214,31 @@ fn naming_is_paused_until_a_first_import_is_done() {
     applied.unwrap();
     assert_eq!(progress[..3], [(1, 3), (2, 3), (3, 3)]);
     assert_eq!((game.holder("Nova"), game.check("Luna")), (Some(3), None));
+}
+
+#[test]
+fn an_owner_that_a_world_creates_during_the_pause_is_not_overwritten() {
+    let game = Game::new();
+    let (subject, conn) = (game.newcomer(2), &mut game.connect());
+    let (token, east) = (game.token(&subject, "Global"), World::new(&WorldId::new(1).unwrap()));
+    let prepared = game.names.prepare(conn, &subject, &token, &east, &request()).unwrap();
+    let import = job(&game);
+    import.plan_rows(conn, rows(&["Arin", "Mira", "Nova"])).unwrap();
+
+    let admission = conn.transaction(|conn| game.names.admit(conn, &prepared.into_inner()));
+    let _ = game.names.confirm(conn, &admission.unwrap().into_inner()).unwrap();
+    let summary = apply(&game, &import).unwrap();
+
+    assert_eq!([1, 2, 3].map(|id| game.name_of(id)), ["Arin", "Global", "Nova"]);
+    assert_eq!((summary.skipped, summary.changed_since_plan), (1, 1));
+}
+
+#[test]
+fn before_the_import_a_contested_name_was_its_winners() {
+    let (game, before) = (Game::new(), std::time::SystemTime::now() - HOUR);
+    imported(&game, rows(&["Bob", "BOB"]));
+    let bearers = game.names.bearers_at(&mut *game.conn(), &game.world, "bob", before.into());
+    assert_eq!(bearers.unwrap()[0].then.owner, character(1));
 }
 
 #[test]
