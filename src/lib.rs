@@ -124,7 +124,7 @@ pub use self::{
         Page, Party, Peer, Refusal, RequestId, Reservation, Result, Rules, Subject, Swept, Token,
         Version,
     },
-    upkeep::{ExpiredHistory, Health, NamespaceState},
+    upkeep::{ExpiredHistory, Health, MovePhase, NamespaceState},
 };
 #[cfg(feature = "__async")]
 pub use self::{player::AsyncNameRegistry, registry::AsyncPgNameRegistry};

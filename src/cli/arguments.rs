@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use clap::Args;
-use name_registry::{Actor, HoldLength, Owner, Party, RequestId};
+use name_registry::worlds::WorldId;
+use name_registry::{Actor, HoldLength, InvalidInput, Owner, Party, RequestId};
 use serde::Deserialize as _;
 use serde::de::{IntoDeserializer as _, value};
 
@@ -76,6 +77,17 @@ pub fn party<'a>(owner: Option<&'a Owner>, account: Option<&'a Actor>) -> Result
 /// A variable that was never set must not pass for an answer.
 pub fn not_blank(text: &str) -> std::result::Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
+}
+
+/// A database's name is stored and shown to everyone, so it must not be its URL.
+pub fn database_name(text: &str) -> std::result::Result<WorldId, String> {
+    if text.contains("://") || text.contains(['@', '=']) {
+        return Err(
+            "this is a short name that you give the database, such as seoul, and not its URL"
+                .to_owned(),
+        );
+    }
+    text.parse().map_err(|error: InvalidInput| error.to_string())
 }
 
 /// Read as a rules file's are, so that `6m` is not taken for minutes where it could be months.

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use name_registry::import::ImportError;
+use name_registry::worlds::MoveError;
 use name_registry::{Error, InvalidInput, Refusal};
 use serde_json::{Value, json};
 
@@ -67,13 +68,25 @@ impl Failure {
         if self.code == code { self.with_hint(hint) } else { self }
     }
 
+    /// Says which of a command's databases it is about.
+    pub fn about(&self, what: impl Display) -> Self {
+        Self {
+            message: format!("{what}: {}", self.message),
+            hint: self.hint.clone(),
+            preview: None,
+            ..*self
+        }
+    }
+
     pub fn showing(mut self, preview: &Answer) -> Self {
         self.preview = serde_json::from_str(preview.json()).ok();
         self
     }
 
-    pub fn message(&self) -> &str {
-        &self.message
+    /// With its hint, for an answer that lists it.
+    pub fn in_one_line(&self) -> String {
+        let hint = self.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
+        format!("{}.{hint}", self.message.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
     pub fn print(&self, format: Format) -> Exit {
@@ -114,7 +127,15 @@ impl From<Error> for Failure {
                 "the registry is not installed in this database, or is not up to date".to_owned()
             }
             Error::Import(OtherSources) => {
-                "this job was planned with another --from, or without one".to_owned()
+                "a job of that name was planned with another --from, or without one".to_owned()
+            }
+            Error::Refused(Refusal::NotHeld) => {
+                "the name has no such hold, block or bar".to_owned()
+            }
+            Error::Refused(Refusal::Taken) => "the name is taken or blocked".to_owned(),
+            Error::Refused(Refusal::Paused) => "the namespace is paused".to_owned(),
+            Error::Import(OtherMapping { owner, planned, .. }) => {
+                format!("the plan gives {owner} the id {planned}, which is another offset")
             }
             Error::ConnectionLost(cause) => {
                 format!("the connection to the database was lost: {cause}")
@@ -149,13 +170,19 @@ fn hint(error: &Error) -> Option<&'static str> {
             "Name the job with --job. `name-registry jobs` lists them."
         }
         Error::Import(ImportError::OtherSources | ImportError::OtherMapping { .. }) => {
-            "Give the same --from and --id-offset as for the plan. `name-registry jobs` shows the sources."
+            "Give the same --from and --id-offset as for the plan, or another --job for a new job. `name-registry jobs` lists them."
         }
         Error::Import(ImportError::OtherInput) => {
             "Nothing was planned. Give it another name with --job."
         }
         Error::Import(ImportError::IdClashes(_)) => {
             "Plan the merge again with a larger --id-offset."
+        }
+        Error::Move(MoveError::InUse(_)) => {
+            "Check that --target-url is not the source itself. If both databases have a world of that name, add --new-namespace."
+        }
+        Error::Move(MoveError::OtherMove { .. }) => {
+            "`name-registry health` gives the options of that move."
         }
         _ => return None,
     })

@@ -28,7 +28,7 @@ Run `name-registry COMMAND --help` for a command's options and an example.
 Exit codes:
   0  It succeeded.
   1  It was refused or not confirmed, or it found something that you should look at.
-  2  The command line or a file is wrong.
+  2  The command line or a file is wrong, or the database has never had that namespace.
   3  It failed, as when the database cannot be reached.";
 
 /// Looks after the names of a live game.

@@ -66,7 +66,17 @@ impl Options {
 
     pub fn rules(&self) -> Result<PgNameRegistry> {
         let file = self.rules_file()?;
-        toml::from_str(&read_file(file)?).map_err(|error| Failure::in_file(file, error))
+        let text = read_file(file)?;
+        // toml's own message quotes the line, which in a file that was named by mistake can be a password.
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start));
+            let line = before.map(|before| format!("line {}: ", before.matches('\n').count() + 1));
+            Failure::in_file(file, line.unwrap_or_default() + error.message())
+        })?;
+        table.try_into().map_err(|error: toml::de::Error| {
+            // Its later lines only name the field again.
+            Failure::in_file(file, error.message().lines().next().unwrap_or_default())
+        })
     }
 
     /// Shows what is about to be done for good, and returns only if the operator has agreed to it.
@@ -82,7 +92,7 @@ impl Options {
             to_stderr(&format!("{question} It cannot be undone. Type yes to go on: "));
             std::io::stdin().read_line(&mut reply).ok();
         }
-        if ["yes", "y"].contains(&reply.trim().to_lowercase().as_str()) {
+        if reply.trim().eq_ignore_ascii_case("yes") {
             return Ok(());
         }
         let failure =

@@ -12,11 +12,14 @@ struct Password<'a> {
     after: &'a str,
 }
 
-/// That in `user:password@host`, and that in `password=…`.
+/// That in `user:password@host`, even with a `;` for the `:`, and that in `password=…`.
 fn find(url: &str) -> impl Iterator<Item = Password<'_>> {
     let authority = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let in_authority = authority.rsplit_once('@').and_then(|(user, _)| user.split_once(':'));
-    let in_authority = in_authority.map(|(_, text)| Password { before: ":", text, after: "@" });
+    let in_authority = authority
+        .rsplit_once('@')
+        .and_then(|(user, _)| user.split_at_checked(user.find([':', ';'])?));
+    let in_authority =
+        in_authority.map(|(_, rest)| Password { before: &rest[..1], text: &rest[1..], after: "@" });
 
     let after_keywords = url.match_indices("password").filter_map(|(at, keyword)| {
         let rest = url[at + keyword.len()..].trim_start().strip_prefix('=')?.trim_start();
@@ -38,6 +41,7 @@ pub fn could_be_misread(url: &str) -> bool {
         let has_bad_escape = !text.split('%').skip(1).all(starts_with_escape);
         let quoted = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
         match (before, quoted) {
+            (";", _) => true,
             (":", _) => text.contains(['@', '/', ' ']) || has_bad_escape,
             _ if url.contains("://") => text.contains(['@', '&', ' ']) || has_bad_escape,
             (_, Some(quoted)) => quoted.contains('\''),

@@ -1,7 +1,7 @@
 //! A job's report as a CSV file, in which a player's text stays text.
 
 use std::fs::File;
-use std::io::Write as _;
+use std::io::{Read as _, Write as _};
 use std::path::Path;
 
 use diesel::PgConnection;
@@ -45,6 +45,19 @@ fn record(entry: &Entry) -> impl Iterator<Item = String> {
         entry.look_key.as_deref().unwrap_or_default(),
     ];
     [entry.position.to_string()].into_iter().chain(texts.map(cell))
+}
+
+/// Makes sure that a report can be written there, and that it would replace nothing but an earlier report.
+pub fn check_path(path: &Path) -> Result {
+    let mut start = Vec::new();
+    let file = File::options().create(true).read(true).append(true).open(path);
+    file.and_then(|file| file.take(32).read_to_end(&mut start))
+        .map_err(|error| Failure::in_file(path, error))?;
+    let start = String::from_utf8_lossy(&start).replace(['\u{FEFF}', '"'], "");
+    if start.is_empty() || start.starts_with(&COLUMNS[..2].join(",")) {
+        return Ok(());
+    }
+    Err(Failure::in_file(path, "this file is no report, so it is not overwritten"))
 }
 
 pub fn write_report(conn: &mut PgConnection, import: &Import<'_>, path: &Path) -> Result {

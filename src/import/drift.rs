@@ -6,7 +6,7 @@ use diesel::connection::{AnsiTransactionManager, TransactionManager as _};
 use super::staging::Stager;
 use super::step::ask;
 use super::{Row, RowPosition};
-use crate::db::{call, record};
+use crate::db::{Verdict, call, record};
 use crate::registry::PgNameRegistry;
 use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Owner, Result, Rules, random};
 
@@ -38,7 +38,8 @@ pub struct Difference {
 
 record! {
     struct DriftRow {
-        total: u64,
+        verdict: Option<Verdict>,
+        total: Option<u64>,
         row_position: Option<RowPosition>,
         owner: Option<Owner>,
         in_host: Option<String>,
@@ -53,7 +54,8 @@ record! {
 ///
 /// # Errors
 ///
-/// The stream's first error, or the database's.
+/// The stream's first error; [`Merged`](Error::Merged) or [`Moved`](Error::Moved), as from every read of
+/// current names; or the database's.
 pub fn drift<E: From<Error>>(
     names: &PgNameRegistry,
     conn: &mut PgConnection,
@@ -82,11 +84,18 @@ fn compare(
     namespace: &Namespace,
     job: &str,
 ) -> Result<Drift> {
-    let call = call!(drift(namespace = namespace, job = job, limit = MAX_LIST_LENGTH));
+    let call = call!(drift(
+        namespace = namespace,
+        key_scheme = rules.key_scheme(),
+        job = job,
+        limit = MAX_LIST_LENGTH
+    ));
     let op = call.within(rules.wait_limit).rows(|rows: Vec<DriftRow>| {
         let mut drift = Drift::default();
-        for DriftRow { total, row_position: position, owner, in_host, in_registry } in rows {
-            drift.total = total;
+        for DriftRow { verdict, total, row_position: position, owner, in_host, in_registry } in rows
+        {
+            Verdict::check(verdict)?;
+            drift.total = total.unwrap_or_default();
             drift.differences.push(Difference { position, owner, in_host, in_registry });
         }
         Ok(drift)

@@ -203,7 +203,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[92, 18, 45, e1]".to_owned()),
+            (3, "[7c, cc, c5, 44]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

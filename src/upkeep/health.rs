@@ -62,6 +62,8 @@ pub enum NamespaceState {
     Moving {
         /// When that began.
         since: DateTime<Utc>,
+        /// Which of these it is.
+        phase: MovePhase,
     },
     /// It has moved to another database.
     #[non_exhaustive]
@@ -72,7 +74,29 @@ pub enum NamespaceState {
         namespace: Namespace,
         /// When this database gave it up.
         since: DateTime<Utc>,
+        /// Whether [`finish_move`](crate::PgNameRegistry::finish_move) has yet to delete its rows here.
+        has_rows_left: bool,
     },
+}
+
+/// What is happening to a namespace that is [`Moving`](NamespaceState::Moving).
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case", tag = "is"))]
+#[non_exhaustive]
+pub enum MovePhase {
+    /// This database is the source of a move, which can still be abandoned.
+    #[non_exhaustive]
+    Leaving {
+        /// As the move named its target.
+        database: WorldId,
+        /// What the namespace is to be called there.
+        namespace: Namespace,
+    },
+    /// This database is the target of a move, and has a copy that is not open yet.
+    Arriving,
+    /// Its rows are being deleted, by a wipe or because its move was abandoned.
+    Clearing,
 }
 
 record! {
@@ -82,19 +106,30 @@ record! {
         job: Option<String>,
         successor: Option<Namespace>,
         database: Option<WorldId>,
+        move_stage: Option<Label>,
     }
 }
 
 parsed! {
     NamespaceState: |standing: Standing| {
-        let Standing { condition, since, job, successor, database } = standing;
+        let Standing { condition, since, job, successor, database, move_stage } = standing;
+        let move_stage = move_stage.map(|label| label.0).unwrap_or_default();
         match (condition.0.as_str(), since, successor, database) {
             ("unknown", ..) => Self::Unknown,
             ("open", ..) => Self::Open,
             ("paused", _, Some(target), _) => Self::Paused { target, job, since },
             ("merged", _, Some(into), _) => Self::Merged { into, job, since },
-            ("moving", Some(since), ..) => Self::Moving { since },
-            ("moved", Some(since), Some(namespace), Some(database)) => Self::Moved { database, namespace, since },
+            ("moving", Some(since), namespace, database) => {
+                let phase = match (move_stage.as_str(), namespace, database) {
+                    ("leaving", Some(namespace), Some(database)) => MovePhase::Leaving { database, namespace },
+                    ("arriving", ..) => MovePhase::Arriving,
+                    _ => MovePhase::Clearing,
+                };
+                Self::Moving { since, phase }
+            }
+            ("moved", Some(since), Some(namespace), Some(database)) => {
+                Self::Moved { database, namespace, since, has_rows_left: move_stage != "gone" }
+            }
             _ => return Err(Error::UnexpectedReply(condition.0)),
         }
     };

@@ -1,16 +1,17 @@
 CREATE TYPE helper.condition AS ENUM ('unknown', 'open', 'paused', 'merged', 'moving', 'moved');
-CREATE TYPE helper.standing AS (condition helper.condition, since timestamptz, job text, successor text, database text);
+CREATE TYPE helper.standing AS (
+    condition helper.condition, since timestamptz, job text, successor text, database text, move_stage name_registry.move_stage
+);
 
 CREATE FUNCTION helper.standing_of(p_namespace text) RETURNS helper.standing LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_move helper.verdict := helper.move_refusal(p_namespace);
+    m      name_registry.moves := helper.move_of(p_namespace);
     n      name_registry.namespaces;
     v      helper.standing;
 BEGIN
     IF v_move.outcome IS NOT NULL THEN
-        RETURN ROW(
-            v_move.outcome::text::helper.condition, (helper.move_of(p_namespace)).since, NULL, v_move.successor, v_move.database
-        )::helper.standing;
+        RETURN ROW(v_move.outcome::text::helper.condition, m.since, NULL, m.new_namespace, m.destination, m.stage)::helper.standing;
     END IF;
 
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;

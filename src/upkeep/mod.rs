@@ -4,5 +4,5 @@ mod health;
 mod retention;
 mod sweep;
 
-pub use self::health::{Health, NamespaceState};
+pub use self::health::{Health, MovePhase, NamespaceState};
 pub use self::retention::ExpiredHistory;

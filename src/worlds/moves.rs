@@ -156,6 +156,8 @@ both_ways! {
 /// How far a move has come in its source.
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
+    /// This is the target, so the step is refused.
+    Arriving,
     Here,
     Leaving,
     Left,
@@ -163,7 +165,9 @@ enum Stage {
     Gone,
 }
 
-labels! { Stage { "here" => Here, "leaving" => Leaving, "left" => Left, "clearing" => Clearing, "gone" => Gone } }
+labels! {
+    Stage { "arriving" => Arriving, "here" => Here, "leaving" => Leaving, "left" => Left, "clearing" => Clearing, "gone" => Gone }
+}
 
 record! {
     /// One pause of the source, which is what a target copies.

@@ -118,6 +118,13 @@ fn a_command_asks_for_the_rules_only_if_it_needs_them() {
     run("--rules names.toml lookup w1:character Arin", 0);
     run("lookup w1:character Arin --rules missing.toml", 2).says("missing.toml: ");
 
+    for (text, place) in
+        [("# Secrets\nPASSWORD=hunter2", "line 2: "), ("password = 'hunter2'", "password: ")]
+    {
+        operator.write("secrets", text);
+        run("check --rules secrets", 2).says(&format!("secrets: {place}")).never_says("hunter2");
+    }
+
     operator.write("other.toml", "[classes.character.policy]\nseparators = 'ignored'");
     run("lookup w1:character Arin --rules other.toml", 2).says("Check that --rules names the file");
 }

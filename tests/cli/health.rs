@@ -27,6 +27,7 @@ fn a_rehearsed_import_is_not_green() {
     operator
         .run(&format!("block w1:character Rude {BY_STAFF}"), 1)
         .says("`name-registry health` says");
+    operator.run("health", 1).says("`name-registry apply w1:character --job rehearsal`");
     operator.run("health --max-pause 1h", 0).says("paused");
     operator.pass_time(DAY);
     assert_eq!(alerts(&operator, "--max-pause 1h", 1), ["paused"]);
@@ -58,10 +59,11 @@ fn an_import_that_has_stopped_in_a_live_world_needs_attention() {
     import.plan_rows(&mut operator.connect(), rows).unwrap();
     operator.run("health", 0);
 
-    let crash =
-        || import.apply(&mut operator.connect(), |_| std::panic::resume_unwind(Box::new(())));
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(crash)).unwrap_err();
+    crashing(|crash| import.apply(&mut operator.connect(), crash));
     assert_eq!(alerts(&operator, "", 1), ["unfinished_job"]);
+    operator
+        .run("abandon w1:character --job more", 1)
+        .says("partly applied, with 1 of 3 owners in");
     operator.run("apply w1:character --job more --yes", 0);
     operator.run("health", 0);
 }

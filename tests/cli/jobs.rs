@@ -60,7 +60,10 @@ fn a_table_is_imported_only_after_a_preview_and_a_yes() {
 #[test]
 fn a_report_stays_text_in_a_spreadsheet() {
     let operator = operator();
-    operator.run(&format!("{PLAN} --report report.csv"), 0);
+    operator
+        .run("plan w1:character --query 'SELECT * FROM characters' --report report.csv", 0)
+        .says("no rank");
+    operator.run(&format!("{PLAN} --report report.csv"), 0).never_says("no rank");
     let text = operator.read("report.csv");
     assert!(text.starts_with('\u{FEFF}') && !text.contains('\x1b'));
     let rows = csv::Reader::from_reader(text.as_bytes()).into_records();
@@ -93,6 +96,7 @@ fn a_finished_jobs_name_cannot_be_used_for_other_rows() {
             .says("another name with --job");
     }
     operator.run("plan w1:character --query 'SELECT * FROM characters WHERE id = 3' --job more", 0);
+    operator.run("apply w1:character --yes", 2).says("Add --job more");
     operator.run("apply w1:character --job more --yes", 0).says("1 of 1 owner");
 }
 
@@ -103,6 +107,7 @@ fn a_plan_that_cannot_start_pauses_nothing() {
     operator.run("plan w1:character --query 'DELETE FROM characters RETURNING *'", 2);
     operator.run(&format!("{PLAN} --report missing/report.csv"), 2).says("missing/report.csv: ");
     operator.run(&PLAN.replace(":character", ":charcter"), 2).says("has no rules");
+    operator.run(&format!("{PLAN} --report names.toml"), 2).says("not overwritten");
     assert_eq!(operator.json("namespaces", 0), json!([]));
 
     let failing = "plan w1:character --query 'SELECT id, 1 / (3 - id) AS name FROM characters'";

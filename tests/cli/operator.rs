@@ -7,6 +7,7 @@ pub use std::time::Duration;
 
 pub use diesel::PgConnection;
 pub use diesel::connection::SimpleConnection as _;
+use name_registry::worlds::Progress;
 pub use name_registry::{Actor, Namespace, Owner, Page, PgNameRegistry, RequestId, Subject};
 pub use serde_json::{Value, json};
 
@@ -163,6 +164,16 @@ impl Ran {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}: {}", self.stdout))
     }
+}
+
+/// Runs long work that stops dead once it has reported some progress.
+pub fn crashing<T>(work: impl FnOnce(fn(Progress)) -> T) {
+    let crash: fn(Progress) = |progress| {
+        if progress.done > 0 {
+            std::panic::resume_unwind(Box::new(()));
+        }
+    };
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(crash))).is_err());
 }
 
 pub fn library() -> PgNameRegistry {

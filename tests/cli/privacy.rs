@@ -23,6 +23,7 @@ fn an_erasure_shows_what_goes_and_what_would_stay() {
     erase("--account 1 w1:character character:11 --yes", 1).says("never had character:11");
     erase("w1:character character:1 w1:character character:11 --yes", 1)
         .says("never had character:11");
+    erase("--account 11 w1:character character:1", 1).says("nothing of the account 11 itself");
     erase("--account 11 --yes", 1).says("nothing of that account");
     erase("--account 1 w1:character --yes", 2);
     erase("--yes", 2);
@@ -33,7 +34,7 @@ fn an_erasure_shows_what_goes_and_what_would_stay() {
         .says("gm-4 has erased 2 owner ids and the account 1")
         .says("Your own tables must follow")
         .never_says("STAY");
-    erase(all, 0).says("erased 0 owner ids");
+    erase(all, 0).says("erased already");
     assert_eq!(
         [
             operator.holder("w1", "Arin"),

@@ -46,6 +46,10 @@ fn inactive_names_are_freed_once() {
     );
     assert_eq!(operator.json(&format!("{INACTIVE} --yes"), 0)["without_name"], 219);
     assert_eq!((held(&operator), operator.holder("w1", "Name 221")), (219, Some(221)));
+    assert!(
+        operator.json("status w1:character character:7", 0)["claims"][0]["ends_at"].is_string()
+    );
+    operator.run(&format!("{INACTIVE} --kind charcter"), 0).says("--kind charcter");
     operator
         .run("history w1:character character:7", 0)
         .says("displaced Name 7")

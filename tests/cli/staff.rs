@@ -35,6 +35,18 @@ fn a_sanction_is_on_record_and_its_appeal_undoes_it() {
         .says("barred Arin character:1");
     operator.run("explain w1:character ARIN", 1).says("blocked Arin").says("gm-4 report 4471");
 
+    assert_eq!(claim(&operator, &newcomer(3), "Innocent"), "ok");
+    operator
+        .run(&format!("rename w1:character character:3 --to Arin --appeal {BY_STAFF}"), 1)
+        .says("barred from. Those are: -");
+    rename(&format!("--to Airn --appeal {BY_STAFF}"), 1).says("Those are: Arin");
+    rename(&format!("--to Arin {BY_STAFF}"), 1).says("add --appeal");
+    rename(&format!("--placeholder --block-old-name {BY_STAFF}"), 0).never_says("is blocked");
+    assert_eq!(
+        (operator.holder("w1", "Innocent"), claim(&operator, &newcomer(2), "Arin")),
+        (Some(3), "taken")
+    );
+
     let appeal = "--to Arin --appeal --actor gm-2 --reason upheld --request-id appeal-1";
     rename(appeal, 0)
         .says("is now Arin")
@@ -64,13 +76,27 @@ fn an_appeal_that_is_refused_lifts_no_block() {
 }
 
 #[test]
+fn a_name_with_a_tag_is_given_back_on_appeal() {
+    let operator = Operator::new();
+    operator.write("names.toml", "[classes.character.policy]\ntags = { digits = 4 }");
+    operator.run("plan w1:character --query 'SELECT 1 AS id, $$Arin#0042$$ AS name'", 0);
+    operator.run("apply w1:character --yes", 0);
+    let rename = |options: &str| {
+        operator.run(&format!("rename w1:character character:1 {options} {BY_STAFF}"), 0)
+    };
+    rename("--placeholder --block-old-name");
+    rename("--to Arin#0042 --appeal").says("is now Arin#0042");
+    assert_eq!(operator.json("holds w1:character", 0), json!([]));
+}
+
+#[test]
 fn a_bar_can_be_lifted_and_a_correction_leaves_none() {
     let operator = Operator::new();
     operator.create("w1", &["Arin", "Mria"]);
     operator.run(&format!("rename w1:character character:1 --to Plain {BY_STAFF}"), 0);
     operator
         .run(&format!("lift w1:character Arin --owner character:1 {BY_STAFF}"), 1)
-        .says("not held");
+        .says("no such hold");
     operator.run(&format!("lift w1:character Arin --owner character:1 --bar {BY_STAFF}"), 0);
     assert_eq!(claim(&operator, &player("w1", 1), "Arin"), "ok");
     operator.run("status w1:character character:1", 0).says("cooldown ends");

@@ -66,6 +66,9 @@ fn open_claims_are_settled_by_their_own_worlds() {
     });
     let _ = names.admit(&mut seoul.connect(), &admitted).unwrap();
     authority.run("reconcile", 0).says("Confirmed 0");
+    authority
+        .run("reconcile --world seoul=host=/nowhere", 1)
+        .says("Could not reach the world seoul");
 
     authority.pass_time(DAY);
     authority.run("reconcile", 1).says("Could not settle 2 claims").says("--world seoul=URL");
@@ -75,7 +78,10 @@ fn open_claims_are_settled_by_their_own_worlds() {
         .run(&format!("reconcile {world} --world seoul=host=/nowhere"), 2)
         .says("two databases");
     let round = authority.json(&format!("upkeep {world}"), 0);
-    assert_eq!(round["reconciled"], json!({ "confirmed": 1, "withdrawn": 1, "waiting": {} }));
+    assert_eq!(
+        round["reconciled"],
+        json!({ "confirmed": 1, "withdrawn": 1, "waiting": {}, "unreachable": [] })
+    );
     assert_eq!(authority.holder("all", "Arin"), Some(1));
     authority.run("explain all:character Mira", 0);
 }

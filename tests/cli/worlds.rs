@@ -1,5 +1,7 @@
 //! Moving and wiping worlds.
 
+use name_registry::worlds::{ExpectedNames, Move, WorldId};
+
 use crate::operator::*;
 
 #[test]
@@ -9,16 +11,25 @@ fn worlds_of_two_databases_are_merged() {
     busan.create("main", &["ARIN", "Mira"]);
     let to_seoul = format!("main:character --to seoul --target-url '{}'", seoul.database.url());
     busan.run("move begin main:character --to seoul", 2).says("--target-url");
-    busan.run(&format!("move begin {to_seoul}"), 1).says("already");
+    busan.run(&format!("move begin {to_seoul}"), 1).says("add --new-namespace").never_says("wipe");
+    let empty = TestDatabase::empty();
+    busan
+        .run(&format!("move begin main:character --to seoul --target-url '{}'", empty.url()), 3)
+        .says("the target: the registry is not");
 
     let route = format!("{to_seoul} --new-namespace busan:character");
     busan.run(&format!("move begin {route}"), 0).says("Your own tables must follow");
-    busan.run(&format!("move abandon {route}"), 0);
+    seoul.run("move abandon busan:character --to seoul", 2).says("must name the move's source");
+    let misdirected = route.replace(&seoul.database.url(), &busan.database.url());
+    busan.run(&format!("move abandon {misdirected}"), 1).says("no copy of it was deleted");
+    busan.run(&format!("move abandon {route}"), 0).says("its copy in the target is deleted");
     busan.run(&format!("move finish {route} --yes"), 1).says("not moving");
     busan.run(&format!("move begin {route}"), 0);
-    for operator in [&seoul, &busan] {
-        operator.run("health", 1).says("moving: ");
-    }
+    busan.run("health", 1).says(
+        "`name-registry move begin main:character --to seoul --new-namespace busan:character`",
+    );
+    seoul.run("health", 1).says("moving: busan:character: It is arriving");
+    seoul.run(&format!("wipe busan:character {BY_STAFF}"), 1).says("ONLY copy");
 
     busan
         .run(&format!("move finish {route}"), 1)
@@ -61,4 +72,33 @@ fn a_wipe_needs_a_person_or_the_number_of_names() {
         .run(&format!("{wipe} --yes --names 1"), 0)
         .says("gm-4 has wiped")
         .says("Your own tables must follow");
+}
+
+#[test]
+fn a_move_and_a_wipe_that_were_interrupted_need_attention_until_they_are_run_again() {
+    let [operator, target] = [Operator::new(), Operator::new()];
+    operator.create("beta", &["Arin"]);
+    operator.create("busan", &["Arin"]);
+    let (busan, seoul) = (namespace("busan"), WorldId::new("seoul").unwrap());
+    let order = Move::new(&busan, &seoul);
+    let _ = library()
+        .begin_move(&mut operator.connect(), &mut target.connect(), order, |_| {})
+        .unwrap();
+    crashing(|crash| {
+        library().finish_move(&mut operator.connect(), &mut target.connect(), order, crash)
+    });
+    crashing(|crash| {
+        library().wipe(&mut operator.connect(), &namespace("beta"), ExpectedNames(1), crash)
+    });
+
+    let health = operator.run("health", 1);
+    health
+        .says("`name-registry wipe beta:character`")
+        .says("`name-registry move finish busan:character --to seoul`");
+    operator.run(
+        &format!("move finish busan:character --to seoul --target-url '{}'", target.database.url()),
+        0,
+    );
+    operator.run(&format!("wipe beta:character --yes --names 1 {BY_STAFF}"), 0);
+    operator.run("health", 0);
 }

@@ -1,73 +1,20 @@
-//! What state the namespaces are in, and what needs attention.
+//! What needs attention.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use clap::Args;
 use name_registry::import::{self, Stage};
-use name_registry::outbox::{Consumer, ConsumerId, ConsumerLag};
-use name_registry::{Error, Namespace, NamespaceState, schema};
+use name_registry::outbox::ConsumerLag;
+use name_registry::{Namespace, NamespaceState, schema};
 use serde::Serialize;
-use serde_json::json;
 
 use super::prometheus;
+use super::states::{describe, pause, remedy};
 use crate::arguments::short_duration;
 use crate::database::{self, any_rules};
 use crate::failure::{Failure, Result};
 use crate::options::Options;
-use crate::output::{Answer, Format, count, label, length, or_dash, row, say, spinner, time};
-
-fn describe(state: &NamespaceState) -> String {
-    let by = |job: &Option<String>| {
-        job.as_ref().map(|job| format!(" by the job {job}")).unwrap_or_default()
-    };
-    let since = |since: Option<DateTime<Utc>>| {
-        since.map(|it| format!(" since {}", time(it))).unwrap_or_default()
-    };
-    match state {
-        NamespaceState::Open => "open".to_owned(),
-        NamespaceState::Paused { target, job, since: start, .. } => {
-            format!("paused{} into {target}{}", by(job), since(*start))
-        }
-        NamespaceState::Merged { into, job, since: start, .. } => {
-            format!("merged{} into {into}{}", by(job), since(*start))
-        }
-        NamespaceState::Moving { since: start, .. } => {
-            format!("being moved or wiped{}", since(Some(*start)))
-        }
-        NamespaceState::Moved { database, namespace, since: start, .. } => {
-            format!("moved to the database {database}, as {namespace},{}", since(Some(*start)))
-        }
-        _ => "unknown".to_owned(),
-    }
-}
-
-/// For how long nobody has been able to take a name in a namespace that is to open again.
-pub fn pause(state: &NamespaceState) -> Option<Duration> {
-    let since = match state {
-        NamespaceState::Paused { since, .. } => *since,
-        NamespaceState::Moving { since, .. } => Some(*since),
-        _ => return None,
-    };
-    // A pause of an earlier release has no time, and may be of any age.
-    Some(SystemTime::from(since.unwrap_or_default()).elapsed().unwrap_or_default())
-}
-
-pub fn namespaces(options: &Options) -> Result<Answer> {
-    let (conn, mut states) = (&mut options.connect()?, Vec::new());
-    for namespace in database::namespaces(conn)? {
-        states.push((database::state(conn, &namespace)?, namespace));
-    }
-
-    let data =
-        states.iter().map(|(state, namespace)| json!({ "namespace": namespace, "state": state }));
-    let mut answer = Answer::new(&data.collect::<Vec<_>>());
-    answer.heading(states.len(), &["NAMESPACE", "STATE"], "There are no namespaces yet.");
-    for (state, namespace) in &states {
-        row!(answer, namespace, describe(state));
-    }
-    Ok(answer)
-}
+use crate::output::{Answer, Format, count, label, length, or_dash, row, say};
 
 #[derive(Args)]
 pub struct Health {
@@ -126,7 +73,8 @@ impl Health {
         schema::verify(conn)?;
         for namespace in database::chosen_namespaces(conn, &self.namespaces)? {
             let health = any_rules().health(conn, &namespace)?;
-            let concerns = self.concerns(&health, &import::jobs(&any_rules(), conn, &namespace)?);
+            let concerns =
+                self.concerns(&namespace, &health, &import::jobs(&any_rules(), conn, &namespace)?);
             checkups.push(Checkup { namespace, health, concerns });
         }
 
@@ -161,22 +109,24 @@ impl Health {
         Ok(answer)
     }
 
-    fn concerns(&self, health: &name_registry::Health, jobs: &[import::Job]) -> Vec<Concern> {
+    fn concerns(
+        &self,
+        namespace: &Namespace,
+        health: &name_registry::Health,
+        jobs: &[import::Job],
+    ) -> Vec<Concern> {
         let mut concerns = Vec::new();
         let mut raise = |alert, message| concerns.push(Concern { alert, message });
         let is_long = |pause: Duration| pause >= self.max_pause.unwrap_or_default();
 
         let state = describe(&health.state);
-        match (&health.state, pause(&health.state).is_some_and(is_long)) {
-            (NamespaceState::Paused { .. }, true) => {
-                raise(Alert::Paused, format!("It is {state}. Apply or abandon that job."))
+        let remedy =
+            remedy(namespace, &health.state).filter(|_| pause(&health.state).is_some_and(is_long));
+        match (&health.state, remedy) {
+            (NamespaceState::Paused { .. }, Some(remedy)) => {
+                raise(Alert::Paused, format!("It is {state}. {remedy}"))
             }
-            (NamespaceState::Moving { .. }, true) => {
-                raise(
-                    Alert::Moving,
-                    format!("It is {state}. Finish or abandon the move, or run the wipe again."),
-                );
-            }
+            (_, Some(remedy)) => raise(Alert::Moving, format!("It is {state}. {remedy}")),
             (NamespaceState::Merged { .. } | NamespaceState::Moved { .. }, _)
                 if !self.namespaces.is_empty() =>
             {
@@ -228,87 +178,5 @@ impl Health {
             );
         }
         concerns
-    }
-}
-
-#[derive(Args)]
-pub struct Audit {
-    /// The world and the class, such as world-1:character. The audit reads all of it, and locks nothing
-    namespace: Namespace,
-}
-
-impl Audit {
-    pub fn run(&self, options: &Options) -> Result<Answer> {
-        let Self { namespace } = self;
-        let conn = &mut options.connect_for(namespace)?;
-        let _spinner = spinner("Auditing");
-        let (audit, state) =
-            (any_rules().audit(conn, namespace)?, database::state(conn, namespace)?);
-
-        let mut data = json!(audit);
-        data["state"] = json!(state);
-        let mut answer = Answer::new(&data);
-        say!(answer, "{namespace} is {}.", describe(&state));
-        say!(
-            answer,
-            "It has {} and {}.",
-            count(audit.names, "name"),
-            count(audit.overdue, "overdue claim")
-        );
-        answer.heading(
-            audit.violations.len(),
-            &["These invariants are broken:"],
-            "No invariant is broken.",
-        );
-        audit.violations.iter().for_each(|violation| say!(answer, "  {}", json!(violation)));
-        Ok(answer.finding_if(!audit.violations.is_empty() || pause(&state).is_some()))
-    }
-}
-
-#[derive(Args)]
-pub struct Consumers {
-    /// Only the consumers of this namespace
-    namespace: Option<Namespace>,
-    /// Remove this consumer, which has been retired. Until then, history is kept for it
-    #[arg(long, value_name = "CONSUMER", requires = "namespace")]
-    remove: Option<ConsumerId>,
-}
-
-impl Consumers {
-    pub fn run(&self, options: &Options) -> Result<Answer> {
-        let (conn, mut lags) = (&mut options.connect()?, Vec::new());
-        for namespace in database::chosen_namespaces(conn, self.namespace.as_slice())? {
-            let consumers = any_rules().health(conn, &namespace)?.consumers.into_iter();
-            let chosen =
-                consumers.filter(|lag| self.remove.as_ref().is_none_or(|id| *id == lag.consumer));
-            lags.extend(chosen.map(|lag| (namespace.clone(), lag)));
-        }
-
-        let data = lags.iter().map(|(namespace, ConsumerLag { consumer, unread, oldest_unread, .. })| {
-            json!({ "namespace": namespace, "consumer": consumer, "unread": unread, "oldest_unread": oldest_unread })
-        });
-        let mut list = Answer::new(&data.collect::<Vec<_>>());
-        list.heading(
-            lags.len(),
-            &["NAMESPACE", "CONSUMER", "UNREAD", "OLDEST UNREAD"],
-            "There are no consumers.",
-        );
-        for (namespace, lag) in &lags {
-            row!(list, namespace, lag.consumer, lag.unread, length(lag.oldest_unread));
-        }
-
-        let (Some(namespace), Some(id)) = (&self.namespace, &self.remove) else { return Ok(list) };
-        if lags.is_empty() {
-            let failure = Failure::usage(
-                Error::UnknownConsumer.code(),
-                format!("{namespace} has no consumer {id}"),
-            );
-            return Err(failure.with_hint("`name-registry consumers` lists them."));
-        }
-        options.confirm(&list, "Remove this consumer, and forget how far it has read?")?;
-        any_rules().unsubscribe(conn, &Consumer::new(namespace, id))?;
-        let mut answer = Answer::new(&json!({ "namespace": namespace, "removed": id }));
-        say!(answer, "The consumer {id} is removed from {namespace}.");
-        Ok(answer)
     }
 }

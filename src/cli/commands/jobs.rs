@@ -1,6 +1,5 @@
 //! Planning, applying and listing imports and merges.
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -93,14 +92,34 @@ impl Job {
 
     pub fn abandon(&self, options: &Options) -> Result<Answer> {
         let (names, conn) = &mut options.open(&self.target)?;
-        let _spinner = spinner("Abandoning");
-        self.import(names)?.abandon(conn)?;
+        let import = self.import(names)?;
+        let Summary { stage, done, total, .. } = import.summary(conn)?;
+        let data = json!({ "target": self.target, "job": self.name, "stage": stage, "done": done, "total": total });
+        let has_begun = matches!(stage, Stage::Applying | Stage::Abandoning);
+        if stage == Stage::Applying {
+            let mut preview = Answer::new(&data);
+            say!(
+                preview,
+                "The job {} is partly applied, with {done} of {} in. `apply` would finish it.",
+                self.name,
+                count(total, "owner")
+            );
+            say!(
+                preview,
+                "A merge would be undone. An import would leave the other owners out, and anyone could take their names."
+            );
+            options.confirm(&preview, "Abandon it?")?;
+        }
 
-        let mut answer = Answer::new(&json!({ "target": self.target, "job": self.name }));
+        let _spinner = spinner("Abandoning");
+        import.abandon(conn)?;
+        let mut answer = Answer::new(&data);
         say!(answer, "The job {} is abandoned, and its pauses are lifted.", self.name);
-        Ok(answer.following_up(
-            "If it was partly applied, your own table must follow. `name-registry drift` shows where the two differ.",
-        ))
+        Ok(answer.following_up(if has_begun {
+            "It was partly applied, so your own table must follow. `name-registry drift` shows where the two differ."
+        } else {
+            "It had changed no name."
+        }))
     }
 }
 
@@ -118,9 +137,17 @@ impl Plan {
         if !self.reviewed.job.from.is_empty() {
             return Err(Failure::usage("usage", "a merge is planned with `name-registry merge`"));
         }
-        self.reviewed.plan(options, |conn, import| {
+        let mut is_ranked = false;
+        let answer = self.reviewed.plan(options, |conn, import| {
             let import = import.with_input(&self.query.description());
-            self.query.read(options, |rows| import.plan_rows(conn, rows))
+            self.query.read(options, &mut is_ranked, |rows| import.plan_rows(conn, rows))
+        })?;
+        Ok(if is_ranked {
+            answer
+        } else {
+            answer.following_up(
+                "The query gave no rank, so of two rows with one name the earlier keeps it.",
+            )
         })
     }
 }
@@ -150,14 +177,8 @@ impl Reviewed {
     ) -> Result<Answer> {
         let Job { target, name, from, .. } = &self.job;
         let (names, conn) = (&options.rules()?, &mut options.connect()?);
-        if let Some(file) = &self.report {
-            // A path that is wrong must fail before a plan pauses the namespace.
-            File::options()
-                .create(true)
-                .append(true)
-                .open(file)
-                .map_err(|error| Failure::in_file(file, error))?;
-        }
+        // A path that is wrong must fail before a plan pauses the namespace.
+        self.report.as_deref().map_or(Ok(()), spreadsheet::check_path)?;
         from.iter().try_for_each(|source| database::require_known(conn, source))?;
         let nearest = database::nearest_if_new(conn, target)?;
 
@@ -179,8 +200,11 @@ impl Reviewed {
             answer = answer
                 .following_up(format!("This database had no namespace {target} before. {nearest}"));
         }
+        if let Some(source) = from.iter().find(|source| source.class() != target.class()) {
+            answer = answer.following_up(format!("{source} is of another class than {target}, which is right only for new key options."));
+        }
         answer = answer.following_up(match obstacle(&summary) {
-            Some(failure) => format!("It cannot be applied, because {}.", failure.message()),
+            Some(failure) => format!("It cannot be applied, because {}", failure.in_one_line()),
             None if summary.stage == Stage::Done => {
                 "This job was done before, so nothing was planned.".to_owned()
             }
@@ -195,7 +219,20 @@ impl Reviewed {
         self.job.from.iter().try_for_each(|source| database::require_known(conn, source))?;
         let import = self.job.import(names)?;
         let summary = import.summary(conn)?;
-        if summary.stage != Stage::Done {
+        self.report.as_deref().map_or(Ok(()), spreadsheet::check_path)?;
+        if summary.stage == Stage::Done {
+            // With --job forgotten, this is the first import, and its answer would pass for the new job's.
+            let jobs = import::jobs(names, conn, &self.job.target)?;
+            if let Some(other) = jobs.iter().find(|job| job.stage != Stage::Done) {
+                let message = format!(
+                    "the job {} was done before, but the job {} is not",
+                    self.job.name, other.name
+                );
+                return Err(
+                    Failure::usage("usage", message).with_hint(format!("Add --job {}", other.name))
+                );
+            }
+        } else {
             obstacle(&summary).map_or(Ok(()), Err)?;
             let question =
                 format!("Bring {} into {}?", count(summary.total, "owner"), self.job.target);
@@ -251,7 +288,7 @@ impl Reviewed {
         if !sample.is_empty() {
             say!(
                 answer,
-                "The first that lose, are left out or end are these. --report FILE has them all."
+                "These are the first rows that are affected. --report FILE lists them all."
             );
         }
         for entry in &sample {

@@ -2,7 +2,9 @@
 
 #![allow(clippy::doc_markdown, reason = "they are shown as plain text")]
 
+mod audit;
 mod check;
+mod consumers;
 mod health;
 mod holds;
 mod jobs;
@@ -17,6 +19,7 @@ mod reconcile;
 mod rename;
 mod screen;
 mod setup;
+mod states;
 mod upkeep;
 mod wipe;
 
@@ -42,10 +45,10 @@ pub enum Command {
     Health(health::Health),
     /// Check a namespace's invariants, and fail if one is broken or it is paused
     #[command(after_help = example!("audit world-1:character"))]
-    Audit(health::Audit),
+    Audit(audit::Audit),
     /// List the readers of the outbox and how far behind they are, or remove one
     #[command(after_help = example!("consumers", "consumers world-1:character --remove old-mailer"))]
-    Consumers(health::Consumers),
+    Consumers(consumers::Consumers),
 
     /// Say who has a name
     #[command(after_help = example!("lookup world-1:character Arin 'Dream Walker'"))]
@@ -79,7 +82,7 @@ pub enum Command {
     #[command(after_help = example!("block world-1:character Faker --staff gm-4 --reason 'a known player'"))]
     Block(holds::Block),
     /// Lift every block on a name
-    #[command(after_help = example!("unblock world-1:character Faker --staff gm-4 --reason 'agreed with him'"))]
+    #[command(after_help = example!("unblock world-1:character Faker --staff gm-4 --reason 'blocked by mistake'"))]
     Unblock(holds::Unblock),
     /// Keep a name for an account or an owner, who may then take it whatever the policy says
     #[command(after_help = example!("hold world-1:character Faker --account 7 --for 30d --staff gm-4 --reason 'event'"))]
@@ -153,7 +156,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, options: &Options) -> Result<Answer> {
         match self {
-            Self::Namespaces => health::namespaces(options),
+            Self::Namespaces => states::namespaces(options),
             Self::Health(command) => command.run(options),
             Self::Audit(command) => command.run(options),
             Self::Consumers(command) => command.run(options),

@@ -169,9 +169,20 @@ impl Erase {
         let (conn, owners) = &mut self.subjects.open(options)?;
         let export = self.subjects.gather_as_one(conn, owners)?;
         let unlisted = unlisted_owners(conn, &export, owners)?;
-        options.confirm(&preview(&export, owners, &unlisted), "Erase all of this?")?;
-
         let names = any_rules();
+        // It is no error, since an account whose characters were imported has never made a call.
+        let mut remarks = Vec::new();
+        if let Some(account) = &self.subjects.account
+            && is_empty(&names.export_account(conn, account, &[])?)
+        {
+            remarks.push(format!(
+                "The registry has nothing of the account {account} itself. Check its id."
+            ));
+        }
+        let preview =
+            remarks.iter().fold(preview(&export, owners, &unlisted), Answer::following_up);
+        options.confirm(&preview, "Erase all of this?")?;
+
         let changes = match &self.subjects.account {
             Some(account) => names.erase_account(conn, account, &pairs(owners))?.changes,
             None => conn.transaction(|conn| {
@@ -197,7 +208,10 @@ impl Erase {
         for change in &changes {
             row!(answer, "", change.namespace, change.owner);
         }
-        let answer = answer
+        if changes.is_empty() && !owners.is_empty() {
+            say!(answer, "The owners were erased already.");
+        }
+        let answer = remarks.iter().fold(answer, Answer::following_up)
             .following_up("The registry keeps no record of who erased what, so keep this answer.")
             .following_up("Your own tables must follow: erase these names there too, and in your logs and caches.");
         Ok(other_databases(answer, "erase", &export.passports))

@@ -4,7 +4,8 @@ use std::fmt::Write as _;
 
 use serde_json::json;
 
-use super::health::{Alert, Checkup, pause};
+use super::health::{Alert, Checkup};
+use super::states::pause;
 use crate::output::{label, printable};
 
 const STATES: [&str; 5] = ["open", "paused", "merged", "moving", "moved"];

@@ -45,10 +45,11 @@ impl Query {
         format!("{}\n{}\n{sql}", source.unwrap_or_default(), self.kind)
     }
 
-    /// Streams the rows on a connection of their own.
+    /// Streams the rows on a connection of their own, and notes whether any has a rank.
     pub fn read<T>(
         &self,
         options: &Options,
+        is_ranked: &mut bool,
         consume: impl FnOnce(&mut dyn Iterator<Item = Result<Row>>) -> Result<T>,
     ) -> Result<T> {
         let conn =
@@ -65,6 +66,7 @@ impl Query {
             let read = counter("rows read");
             let mut rows = rows.map_err(Failure::of_query)?.inspect(|_| read.inc(1)).map(|row| {
                 let HostRow { id, name, rank } = row.map_err(Failure::of_query)?;
+                *is_ranked |= rank.is_some();
                 let row = Row::new(&self.kind, id.unwrap_or_default(), name.unwrap_or_default());
                 Ok(row.with_rank(rank.unwrap_or(i64::MIN)))
             });
@@ -86,8 +88,9 @@ pub struct Drift {
 impl Drift {
     pub fn run(&self, options: &Options) -> Result<Answer> {
         let (names, conn) = &mut options.open(&self.namespace)?;
-        let drift =
-            self.query.read(options, |rows| import::drift(names, conn, &self.namespace, rows))?;
+        let drift = self
+            .query
+            .read(options, &mut false, |rows| import::drift(names, conn, &self.namespace, rows))?;
 
         let mut answer = Answer::new(&drift);
         answer.heading(

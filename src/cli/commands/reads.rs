@@ -1,10 +1,11 @@
 //! Looking up names and owners.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 use name_registry::staff::{HoldFilter, MatchedKey};
 use name_registry::{
-    Actor, Change, ClaimKind, CurrentName, Error, MAX_LIST_LENGTH, Namespace, Owner, Page, Party,
-    Peer,
+    Actor, Change, ClaimKind, CurrentName, Error, Namespace, Owner, Page, Party, Peer,
 };
 use serde_json::json;
 
@@ -103,14 +104,14 @@ impl Status {
         let (names, conn) = &mut options.open(&self.namespace)?;
         let party = party(self.owner.as_ref(), self.account.as_ref())?;
         let mut status = names.status(conn, &self.namespace, party)?;
-        // The library's answer is for the player, who is not shown its bars.
-        let bars = HoldFilter::default().of_kind(ClaimKind::Barred).kept_for(party);
-        status.claims.extend(names.holds(
-            conn,
-            &self.namespace,
-            bars,
-            Page::first(MAX_LIST_LENGTH),
-        )?);
+        // The library's answer is for the player, who is shown no bar, no reason and no secret end.
+        let filter = HoldFilter::default().kept_for(party);
+        status
+            .claims
+            .retain(|claim| matches!(claim.kind, ClaimKind::Reserved | ClaimKind::Prepared));
+        status.claims.extend(all_pages(|last| {
+            names.holds(conn, &self.namespace, filter, page_after(last))
+        })?);
 
         let mut answer = Answer::new(&status);
         match (&status.current, party) {
@@ -154,13 +155,16 @@ impl Explain {
         for refusal in &explanation.refusals {
             say!(answer, "refused as {}: {refusal}", refusal.code());
         }
-        for obstacle in &explanation.obstacles {
+        let relations = explanation.obstacles.iter().map(|obstacle| {
             let relation = match (&obstacle.reading, obstacle.key) {
                 (Some(_), _) => "a disguise of",
                 (None, MatchedKey::Look) => "a look-alike of",
                 (None, _) => "the same name as",
             };
-            say!(answer, "It is {relation} {}.", obstacle.claim.name);
+            format!("It is unavailable, as {relation} {}.", obstacle.claim.name)
+        });
+        for sentence in relations.collect::<BTreeSet<_>>() {
+            say!(answer, "{sentence}");
         }
         let claims: Vec<_> = explanation.obstacles.iter().map(|it| it.claim.clone()).collect();
         let is_available = explanation.refusals.is_empty() && claims.is_empty();

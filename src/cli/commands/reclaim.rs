@@ -131,6 +131,13 @@ impl Reclaim {
             "The query finds {}. {doomed} of the {total} names in {namespace} would be freed, which is {share}%.",
             count(found, "owner")
         );
+        if found > 0 && doomed == 0 {
+            say!(
+                preview,
+                "Either their names are freed already, or they are not of the --kind {} in this namespace.",
+                self.kind
+            );
+        }
         if share == 100 {
             say!(preview, "That is EVERY name. Does the query lack its WHERE?");
         }

@@ -8,6 +8,7 @@ use name_registry::regions::{Prepared, Verdict, WorldId};
 use name_registry::{Error, Namespace, NamespaceState, Page, PgNameRegistry};
 use serde::Serialize;
 
+use crate::arguments::{database_name, not_blank};
 use crate::database::{self, any_rules};
 use crate::failure::{Exit, Failure, Result};
 use crate::options::Options;
@@ -21,11 +22,9 @@ pub struct Worlds {
     urls: Vec<(WorldId, String)>,
 }
 
-fn world(text: &str) -> std::result::Result<(WorldId, String), &'static str> {
-    let parts =
-        text.split_once('=').filter(|(name, url)| !name.contains("://") && !url.trim().is_empty());
-    let (name, url) = parts.ok_or("write it as NAME=URL")?;
-    Ok((name.parse().map_err(|_| "the name is empty or too long")?, url.to_owned()))
+fn world(text: &str) -> std::result::Result<(WorldId, String), String> {
+    let (name, url) = text.split_once('=').ok_or("write it as NAME=URL")?;
+    Ok((database_name(name)?, not_blank(url)?))
 }
 
 #[derive(Args)]
@@ -51,6 +50,8 @@ pub struct Settled {
     withdrawn: usize,
     /// How many claims still wait, for each cause.
     waiting: BTreeMap<String, usize>,
+    /// Why a world could not be reached, even one that had no claim to settle.
+    unreachable: Vec<String>,
 }
 
 impl Settled {
@@ -64,17 +65,19 @@ impl Settled {
         for (cause, claims) in &self.waiting {
             say!(answer, "Could not settle {}: {cause}", count(*claims, "claim"));
         }
+        for cause in &self.unreachable {
+            say!(answer, "Could not reach {cause}");
+        }
         if self.confirmed > 0 {
             answer = answer.following_up(
                 "Your own table must follow if a transfer was confirmed: delete the owner's row when the outbox says moved_out.",
             );
         }
-        answer.finding_if(!self.waiting.is_empty())
+        answer.finding_if(self.waiting.len() + self.unreachable.len() > 0)
     }
 }
 
-/// Each world is connected to once, so one that is down costs one wait.
-type Connections = HashMap<WorldId, Result<PgConnection>>;
+type Connections = HashMap<WorldId, PgConnection>;
 
 impl Worlds {
     pub fn reconcile(
@@ -91,6 +94,14 @@ impl Worlds {
             return Err(Failure::usage("usage", format!("--world gives {twice} two databases")));
         }
         let (mut settled, mut connections) = (Settled::default(), Connections::new());
+        for (world, url) in &self.urls {
+            match database::connect(url) {
+                Ok(conn) => drop(connections.insert(world.clone(), conn)),
+                Err(failure) => settled
+                    .unreachable
+                    .push(failure.about(format!("the world {world}")).in_one_line()),
+            }
+        }
         for namespace in namespaces {
             // The rules need not know a namespace that has nothing to settle.
             let is_here = !matches!(
@@ -100,52 +111,39 @@ impl Worlds {
             if !is_here || any_rules().overdue(conn, namespace, Page::first(1))?.is_empty() {
                 continue;
             }
-            let done = names
-                .reconcile(conn, namespace, |claim| self.ask(names, &mut connections, &claim))?;
+            let done =
+                names.reconcile(conn, namespace, |claim| ask(names, &mut connections, &claim))?;
             settled.confirmed += done.confirmed;
             settled.withdrawn += done.withdrawn;
             for (_, failure) in done.waiting {
-                *settled.waiting.entry(failure.message().to_owned()).or_default() += 1;
+                *settled.waiting.entry(failure.in_one_line()).or_default() += 1;
             }
         }
         Ok(settled)
     }
+}
 
-    /// Follows a world that has moved, as far as there are databases to follow it to.
-    fn ask(
-        &self,
-        names: &PgNameRegistry,
-        connections: &mut Connections,
-        claim: &Prepared,
-    ) -> Result<Verdict> {
-        let mut world = claim.world.clone();
-        for _ in 0..=self.urls.len() {
-            let in_world = |failure: &Failure| {
-                Failure::new(
-                    failure.exit,
-                    failure.code,
-                    format!("the world {world}: {}", failure.message()),
-                )
-            };
-            let conn = connections.entry(world.clone()).or_insert_with(|| self.connect(&world));
-            match names.revoke(conn.as_mut().map_err(|failure| in_world(failure))?, claim) {
-                Err(Error::Moved { database, .. }) => world = database,
-                verdict => return verdict.map_err(|error| in_world(&error.into())),
-            }
-        }
-        Err(Failure::new(
-            Exit::Finding,
-            "moved",
-            format!("the databases each say that {} has moved to another", claim.world),
-        ))
-    }
-
-    fn connect(&self, world: &WorldId) -> Result<PgConnection> {
-        match self.urls.iter().find(|(id, _)| id == world) {
-            Some((_, url)) => database::connect(url),
-            None => {
-                Err(Failure::usage("usage", format!("say where it is, with --world {world}=URL")))
+/// Follows a world that has moved, as far as there are databases to follow it to.
+fn ask(names: &PgNameRegistry, connections: &mut Connections, claim: &Prepared) -> Result<Verdict> {
+    let mut world = claim.world.clone();
+    for _ in 0..=connections.len() {
+        let Some(conn) = connections.get_mut(&world) else {
+            return Err(Failure::usage(
+                "usage",
+                format!("there is no connection to its world, which --world {world}=URL gives"),
+            ));
+        };
+        match names.revoke(conn, claim) {
+            Err(Error::Moved { database, .. }) => world = database,
+            verdict => {
+                return verdict
+                    .map_err(|error| Failure::from(error).about(format!("the world {world}")));
             }
         }
     }
+    Err(Failure::new(
+        Exit::Finding,
+        "moved",
+        format!("each database says that {} has moved to another", claim.world),
+    ))
 }

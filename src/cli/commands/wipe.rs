@@ -5,11 +5,11 @@ use diesel::dsl::sql;
 use diesel::sql_types::Text;
 use diesel::{PgConnection, RunQueryDsl as _};
 use name_registry::worlds::{ExpectedNames, MoveError};
-use name_registry::{Error, Namespace};
+use name_registry::{Error, MovePhase, Namespace, NamespaceState};
 use serde_json::json;
 
 use crate::arguments::Signature;
-use crate::database::census;
+use crate::database::{self, census};
 use crate::failure::{Exit, Failure, Result};
 use crate::options::Options;
 use crate::output::{Answer, count, progress, row, say, to_stderr};
@@ -49,10 +49,25 @@ pub fn contents(
 }
 
 impl Wipe {
-    pub fn run(&self, options: &Options) -> Result<Answer> {
-        let Self { namespace, by: Signature { staff, reason }, .. } = self;
-        let (names, conn) = &mut options.open(namespace)?;
-        let (found, preview) = contents(conn, namespace, "would be deleted")?;
+    /// Returns how many names the operator has agreed to wipe.
+    fn confirm(&self, options: &Options, conn: &mut PgConnection) -> Result<u64> {
+        let namespace = &self.namespace;
+        let (found, mut preview) = contents(conn, namespace, "would be deleted")?;
+        match database::state(conn, namespace)? {
+            // It was confirmed before, and some of its names are gone since.
+            NamespaceState::Moving { phase: MovePhase::Clearing, .. } => {
+                return Ok(self.names.unwrap_or(found));
+            }
+            NamespaceState::Moving { phase: MovePhase::Arriving, .. } => say!(
+                preview,
+                "This is the copy of a move. If `move finish` has been started, it is the ONLY copy."
+            ),
+            NamespaceState::Moved { .. } => say!(
+                preview,
+                "It has moved away. After a wipe, a server or an open transfer that still turns here would start a second world."
+            ),
+            _ => {}
+        }
         let unattended = format!("To go on without a terminal, add --yes --names {found}");
 
         if self.names.is_some_and(|expected| expected != found) {
@@ -68,8 +83,13 @@ impl Wipe {
             return Err(failure.showing(&preview).with_hint(unattended));
         }
         let confirmed = options.confirm(&preview, &format!("Wipe {namespace}?"));
-        confirmed.map_err(|failure| failure.with_hint(unattended))?;
+        confirmed.map(|()| found).map_err(|failure| failure.with_hint(unattended))
+    }
 
+    pub fn run(&self, options: &Options) -> Result<Answer> {
+        let Self { namespace, by: Signature { staff, reason }, .. } = self;
+        let (names, conn) = &mut options.open(namespace)?;
+        let found = self.confirm(options, conn)?;
         names.wipe(conn, namespace, ExpectedNames(found), progress("Wiping"))?;
         let mut answer = Answer::new(
             &json!({ "namespace": namespace, "names": found, "staff": staff, "reason": reason }),

@@ -11,7 +11,7 @@ pub enum MoveError {
     UnknownNamespace(Namespace),
     /// The target has a namespace of that name with something in it, or one that another move is at.
     #[error(
-        "the target has a namespace {:?} already: wipe that, end its own move, or give this one another name",
+        "the target has a namespace {:?} already: check that it is the right database, or give this namespace another name there",
         .0.as_str()
     )]
     InUse(Namespace),

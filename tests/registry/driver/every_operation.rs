@@ -162,6 +162,20 @@ async fn the_outbox_and_upkeep() {
 }
 
 #[tokio::test]
+async fn history_that_has_expired() {
+    spawned(async {
+        let game = Game::with(name_registry::Rules::default().with_retention(DAY));
+        let (names, mut conn) = host(&game).await;
+        let created = game.create(1, "Arin");
+        game.pass_time(30 * DAY);
+        let expired = wait!(names.expired_history(&mut conn, &game.world))?.unwrap();
+        assert_eq!((expired.changes, &expired.sample[0].owner), (1, &created.owner));
+        Ok(())
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn global_names() {
     spawned(async {
         let (game, seoul) = (Game::new(), Game::new());

@@ -407,3 +407,18 @@ fn an_applied_job_is_listed_and_refuses_another_input() {
     job(&game).delete_report(&mut game.conn()).unwrap();
     assert_eq!(list(), []);
 }
+
+#[test]
+fn drift_does_not_take_a_namespace_that_has_gone_for_an_empty_one() {
+    let game = Game::new();
+    let other = game.neighbour();
+    for number in [2, 3] {
+        game.create_in(&world(number), 1, "Arin");
+    }
+    game.merge(&world(2), &world(1), 100);
+    game.move_to(&other, &world(3)).unwrap();
+    let drift = |number| {
+        code(import::drift(&game.names, &mut game.connect(), &world(number), rows(&["Arin"])))
+    };
+    assert_eq!([2, 3].map(drift), ["merged", "moved"]);
+}

@@ -171,7 +171,10 @@ fn no_call_writes_to_a_moving_namespace_or_reads_one_that_is_not_whole() -> Resu
     assert_answers(&new, "paused", "paused");
     assert!(matches!(
         [state(&old), state(&new)],
-        [NamespaceState::Moving { .. }, NamespaceState::Moving { .. }]
+        [
+            NamespaceState::Moving { phase: name_registry::MovePhase::Leaving { .. }, .. },
+            NamespaceState::Moving { phase: name_registry::MovePhase::Arriving, .. }
+        ]
     ));
     assert!(old.names.poll(&mut *old.conn(), &chat(&old.world))?.is_none(), "a worker just waits");
     assert_eq!(code(new.names.erase_account(&mut *new.conn(), &account(1), &[])), "paused");
@@ -183,7 +186,9 @@ fn no_call_writes_to_a_moving_namespace_or_reads_one_that_is_not_whole() -> Resu
     assert!(
         matches!(events, Err(Error::Moved { database, namespace, .. }) if database == seoul && namespace == old.world)
     );
-    assert!(matches!(state(&old), NamespaceState::Moved { database, .. } if database == seoul));
+    assert!(
+        matches!(state(&old), NamespaceState::Moved { database, has_rows_left: false, .. } if database == seoul)
+    );
     assert_eq!(state(&new), NamespaceState::Open);
 
     old.create_in(&world(2), 2, "Mira");

@@ -220,7 +220,15 @@ pub fn assert_retention_costs_nothing(game: &Game, worlds: &[Namespace; 2]) {
         PgNameRegistry::new(Rules::default().with_request_lifetime(moment).with_retention(moment))
             .unwrap();
     game.pass_time(Duration::from_secs(1));
+    let stored = |world| game.count(&format!("name_registry.changes WHERE namespace = '{world}'"));
+    let foretold = worlds.each_ref().map(|world| {
+        let expired = forgetful.expired_history(&mut *game.conn(), world).unwrap().unwrap();
+        stored(world) - i64::try_from(expired.changes).unwrap()
+    });
     forgetful.sweep(&mut *game.conn()).unwrap();
+    for (world, least_kept) in worlds.iter().zip(foretold) {
+        assert!(stored(world) >= least_kept, "the sweep deleted more of {world} than it foretold");
+    }
     let kept = format!(
         "name_registry.changes WHERE namespace IN ('{}', '{}') AND kind = 'renamed'",
         worlds[0], worlds[1]
