@@ -26,6 +26,7 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | Learn the basics, or follow a guide for one task | [`guide::getting_started`], [`guide`] |
 //! | Use diesel, diesel-async, sqlx or tokio-postgres | [`driver`] |
 //! | Install the tables | [`schema::migrate`] |
 //! | Check, reserve, commit and look up names | [`PgNameRegistry`], [`Subject`] |
@@ -129,35 +130,5 @@ pub use self::{
 #[cfg(feature = "__async")]
 pub use self::{player::AsyncNameRegistry, registry::AsyncPgNameRegistry};
 
-/// Compiles the code in the manual. `scripts/check-outside-crates` runs the README's and that of the tests.
-#[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../docs/drivers.md")]
-    struct Drivers;
-    #[doc = include_str!("../docs/recipes.md")]
-    struct Recipes;
-    #[doc = include_str!("../docs/live-game.md")]
-    struct LiveGame;
-    #[doc = include_str!("../docs/search.md")]
-    struct Search;
-    #[doc = include_str!("../docs/errors.md")]
-    struct Errors;
-    #[doc = include_str!("../docs/adoption.md")]
-    struct Adoption;
-    #[doc = include_str!("../docs/merging.md")]
-    struct Merging;
-    #[doc = include_str!("../docs/moving.md")]
-    struct Moving;
-    #[doc = include_str!("../docs/wiping.md")]
-    struct Wiping;
-    #[doc = include_str!("../docs/transfers.md")]
-    struct Transfers;
-    #[doc = include_str!("../docs/global-names.md")]
-    struct GlobalNames;
-    #[doc = include_str!("../docs/deployment.md")]
-    struct Deployment;
-    #[doc = include_str!("../docs/configuration.md")]
-    struct Configuration;
-    #[doc = include_str!("../docs/testing.md")]
-    struct Testing;
-}
+#[cfg(any(doc, doctest))]
+pub mod guide;

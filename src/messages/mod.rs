@@ -3,7 +3,7 @@
 //! A refusal gives a [`code`](Refusal::code) and named [`arguments`](Refusal::arguments), which suit any
 //! translation system. [`ENGLISH`] and [`KOREAN`] are ready messages for [Fluent](https://projectfluent.org).
 //! A language model wrote both, so have them reviewed before players see them.
-//! `docs/errors.md` shows how to format one.
+//! [The manual](crate::guide::errors#messages-for-players) shows how to format one.
 
 use std::fmt;
 

@@ -79,11 +79,3 @@ const MAX_KEY_BYTES: usize = 1024;
 
 /// Marks a placeholder such as `Player#k7x2q9fdb`, or a tag. No policy lets it into a name otherwise.
 pub(crate) const PLACEHOLDER_MARK: char = '#';
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/policy.md")]
-struct PolicyGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/word-lists.md")]
-struct WordListGuide;

@@ -14,7 +14,7 @@ operations! {
     /// also stands for its accented forms, and a kana for the other kana. A Hangul consonant stands for the
     /// syllables that start with it, so `ㄱㅊㅅ` finds `김철수`. The end of the text stands for what a keyboard
     /// could still make of it, so `받` finds `바다`. A later word of a name is not searched: `walker` does not
-    /// find `Dream Walker`. The guide `docs/search.md` has the whole list.
+    /// find `Dream Walker`. [The guide](crate::guide::search) has the whole list.
     ///
     /// Placeholders are not offered. An empty prefix lists every name, placeholders too.
     ///

@@ -74,7 +74,19 @@ const RECIPES: [(&str, Check); 13] = [
 #[test]
 fn each_recipe_of_the_manual_is_here_word_for_word() {
     let bare = |text: &str| text.split_whitespace().collect::<String>();
-    let manual = [include_str!("../../../../docs/recipes.md"), include_str!("../../../../docs/live-game.md")].concat();
+    let manual = [
+        include_str!("../../../../docs/setting-rules.md"),
+        include_str!("../../../../docs/creating.md"),
+        include_str!("../../../../docs/renames.md"),
+        include_str!("../../../../docs/rate-limits.md"),
+        include_str!("../../../../docs/holds.md"),
+        include_str!("../../../../docs/moderation.md"),
+        include_str!("../../../../docs/approvals.md"),
+        include_str!("../../../../docs/swaps-and-sales.md"),
+        include_str!("../../../../docs/inactive-names.md"),
+        include_str!("../../../../docs/following-changes.md"),
+    ]
+    .concat();
     let blocks = manual.split("```rust").skip(1).filter_map(|rest| rest.split("```").next());
     let recipes: Vec<_> = blocks.filter(|block| block.contains("\nfn ")).collect();
     assert_eq!(recipes.len(), RECIPES.len());
