@@ -1,8 +1,13 @@
 //! Parts of PostgreSQL's regular expressions, in which a name's characters stand only for themselves.
 
-/// No other character is special, and a backslash before a letter or a digit would be.
+/// No other character is special. Its code keeps it apart from the pattern's own brackets and bars, at which
+/// `possible_readings` splits the pattern.
 fn literal(character: char) -> String {
-    if character.is_ascii_punctuation() { format!("\\{character}") } else { character.to_string() }
+    if character.is_ascii_punctuation() {
+        format!("\\u{:04x}", u32::from(character))
+    } else {
+        character.to_string()
+    }
 }
 
 pub(super) fn any_of(texts: &[String]) -> String {

@@ -155,32 +155,55 @@ BEGIN
     RETURN v_rights;
 END $$;
 
+-- The keys that a name's readings can have in either table, without any tag. A pattern, such as `^(?:a|b)(?:c)$`, has too
+-- many to list. So they are built piece by piece, and each beginning that no key has is dropped.
+CREATE FUNCTION helper.possible_readings(p_namespace text, p_wanted helper.wanted)
+RETURNS text[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+DECLARE
+    v_starts text[] := ARRAY[''];
+    v_ends   text[];
+    v_piece  text;
+BEGIN
+    FOREACH v_piece IN ARRAY string_to_array(substr(left(p_wanted.pattern, -2), 5), ')(?:') LOOP
+        v_ends := regexp_split_to_array(v_piece, '[|]');
+        SELECT array_agg(start) INTO v_starts
+        FROM (SELECT a || unistr(b) FROM unnest((SELECT v_starts)) AS a, unnest((SELECT v_ends)) AS b) AS longer (start), LATERAL (
+            (SELECT FROM name_registry.owners
+             WHERE namespace = p_namespace AND state = 'current' AND name_key BETWEEN start AND start || chr(1114111)
+             ORDER BY name_key LIMIT 1)
+            UNION ALL
+            (SELECT FROM name_registry.claims
+             WHERE namespace = p_namespace AND name_key BETWEEN start AND start || chr(1114111) ORDER BY name_key LIMIT 1)
+            LIMIT 1
+        ) AS found;
+        EXIT WHEN v_starts IS NULL;
+    END LOOP;
+    RETURN v_starts;
+END $$;
+
+CREATE FUNCTION helper.reading_keys(p_namespace text, p_wanted helper.wanted) RETURNS text[] LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN p_wanted.pattern IS NULL THEN p_wanted.readings ELSE helper.possible_readings(p_namespace, p_wanted) END
+$$;
+
 -- The keys of a name's readings that have a row in either table.
 CREATE FUNCTION helper.readings_in_use(p_namespace text, p_wanted helper.wanted)
 RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_keys    text[] := p_wanted.readings;
-    v_pattern text := p_wanted.pattern;
-    -- With a pattern, a reading stands for every key that begins with it.
-    v_past    text := CASE WHEN v_pattern IS NULL THEN '' ELSE chr(1114111) END;
-    v_tag     text := helper.tag_of(p_wanted.name_key);
+    v_keys text[] := helper.reading_keys(p_namespace, p_wanted);
+    v_tag  text := helper.tag_of(p_wanted.name_key);
 BEGIN
     IF v_tag <> '' THEN
-        v_keys := v_keys || ARRAY(SELECT unnest(v_keys) || v_tag WHERE v_pattern IS NULL);
-        v_pattern := left(v_pattern, -1) || '(' || v_tag || ')?$';
+        v_keys := v_keys || ARRAY(SELECT unnest(v_keys) || v_tag);
     END IF;
 
     RETURN ARRAY(
         SELECT found.name_key FROM unnest((SELECT v_keys)) AS reading (name_key), LATERAL (
-            SELECT name_key FROM name_registry.owners
-            WHERE namespace = p_namespace AND state = 'current'
-              AND name_key BETWEEN reading.name_key AND reading.name_key || v_past
+            SELECT name_key FROM name_registry.owners WHERE namespace = p_namespace AND state = 'current' AND name_key = reading.name_key
             UNION ALL
-            SELECT name_key FROM name_registry.claims
-            WHERE namespace = p_namespace AND name_key BETWEEN reading.name_key AND reading.name_key || v_past
+            SELECT name_key FROM name_registry.claims WHERE namespace = p_namespace AND name_key = reading.name_key
             OFFSET 0
         ) AS found
-        WHERE found.name_key <> p_wanted.name_key AND (v_pattern IS NULL OR found.name_key ~ v_pattern)
+        WHERE reading.name_key <> p_wanted.name_key
     );
 END $$;
 
