@@ -209,8 +209,8 @@ BEGIN
     CREATE UNIQUE INDEX claims_by_id ON name_registry.claims (id, namespace) WHERE id IS NOT NULL AND kind <> 'reserved';
     CREATE INDEX claims_for_worlds ON name_registry.claims (namespace, id) WHERE kind IN ('prepared', 'shown');
     CREATE INDEX hold_records_by_claim ON name_registry.hold_records (lifted_claim, namespace) WHERE lifted_claim IS NOT NULL;
-    -- An owner's history leads to its other requests.
-    CREATE INDEX requests_without_change ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL AND version IS NULL;
+    -- For erasure. The actor's index will not do, since one system actor can have made every owner.
+    CREATE INDEX requests_by_owner ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL;
 END $$;
 
 -- Gates, locks, imports and worlds -----------------------------------------------------------------

@@ -1,25 +1,11 @@
--- Leaves only the keys of an actor's requests: all of them, or those about one owner.
+-- Leaves only the keys of an actor's requests, or of those about an owner. The other is null, so the statement
+-- is planned anew for the index of the one that is given.
 CREATE FUNCTION helper.blank_requests(p_namespace text, p_actor text, p_owner text)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     UPDATE name_registry.requests
     SET fingerprint = NULL, owner = NULL, version = NULL, generation = NULL, moment = NULL, carried = NULL
-    WHERE namespace = p_namespace AND actor = p_actor AND (owner = p_owner OR p_owner IS NULL);
-END $$;
-
--- Everyone who has acted for these owners. A merge takes their requests to another of the ids.
-CREATE FUNCTION helper.actors_for(p_owners helper.owner[])
-RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    v_actors text[] := '{}';
-    o        helper.owner;
-BEGIN
-    FOREACH o IN ARRAY p_owners LOOP
-        v_actors := v_actors || ARRAY(
-            SELECT DISTINCT actor FROM name_registry.changes WHERE namespace = o.namespace AND owner = o.owner
-        );
-    END LOOP;
-    RETURN ARRAY(SELECT DISTINCT unnest(v_actors));
+    WHERE namespace = p_namespace AND (actor = p_actor OR owner = p_owner);
 END $$;
 
 -- Ends an owner's claims, and unties it from those on the names that it left. A sale stays for its buyer, and a block
@@ -59,20 +45,12 @@ END $$;
 
 -- Blanks what one namespace knows of an owner, and tells the outbox unless it has been told. Call it with the
 -- owner locked.
-CREATE FUNCTION helper.blank_owner(p_namespace text, p_owner text, p_actors text[]) RETURNS helper.change LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.blank_owner(p_namespace text, p_owner text) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
-    o       helper.owner := helper.owner_row(p_namespace, p_owner);
-    v_actor text;
-    v_job   record;
+    o     helper.owner := helper.owner_row(p_namespace, p_owner);
+    v_job record;
 BEGIN
-    -- Its history does not show who sent a request that made no change.
-    SELECT p_actors || array_agg(DISTINCT actor) INTO p_actors FROM (
-        SELECT actor FROM name_registry.requests WHERE namespace = p_namespace AND owner = p_owner AND version IS NULL OFFSET 0
-    ) AS senders;
-    FOREACH v_actor IN ARRAY p_actors LOOP
-        PERFORM helper.blank_requests(p_namespace, v_actor, p_owner);
-    END LOOP;
-
+    PERFORM helper.blank_requests(p_namespace, NULL, p_owner);
     UPDATE name_registry.changes
     SET old_name = NULL, old_key = NULL, new_name = NULL, new_key = NULL, actor = NULL, reason = NULL
     WHERE namespace = p_namespace AND owner = p_owner;

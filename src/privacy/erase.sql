@@ -8,8 +8,8 @@ DECLARE
     v_locks     helper.locks_in[] := '{}';
 BEGIN
     FOREACH v_namespace IN ARRAY v_places LOOP
-        SELECT key_scheme INTO v_scheme FROM name_registry.namespaces WHERE namespace = v_namespace;
-        CONTINUE WHEN NOT FOUND;
+        v_scheme := helper.key_scheme_of(v_namespace);
+        CONTINUE WHEN v_scheme IS NULL;
         v_locks := v_locks || ROW(
             v_namespace, v_scheme,
             ARRAY(SELECT unnest(helper.subject_locks(NULL, owner)) FROM unnest(p_ids) WHERE namespace = v_namespace)
@@ -54,7 +54,6 @@ DECLARE
     v_refusal   helper.verdict := helper.lock_for_erasure(p_actor, v_homes, v_seen, p_deadline);
     v_ids       helper.owner[] := helper.lineages(p_namespaces, p_owners);
     v_unknown   helper.peer[] := helper.unknown_owners(p_namespaces, p_owners);
-    v_actors    text[];
     v_namespace text COLLATE "C";
     o           helper.owner;
 BEGIN
@@ -72,9 +71,8 @@ BEGIN
         RETURN;
     END IF;
 
-    v_actors := helper.actors_for(v_ids);
     FOREACH o IN ARRAY v_ids LOOP
-        change := helper.blank_owner(o.namespace, o.owner, v_actors);
+        change := helper.blank_owner(o.namespace, o.owner);
         RETURN NEXT;
     END LOOP;
     FOREACH v_namespace IN ARRAY v_homes LOOP

@@ -1,5 +1,7 @@
 //! Everything that is kept about owners and accounts.
 
+use std::collections::HashMap;
+
 use chrono::{DateTime, Utc};
 
 use super::columns;
@@ -126,10 +128,17 @@ fn gather(rows: Vec<ExportRow>) -> Result<Export> {
         unknown: Vec::new(),
         passports: Vec::new(),
     };
+    let mut claims_by_name = HashMap::<_, Vec<_>>::new();
     for row in rows {
         Verdict::check(row.verdict)?;
         export.passports.extend(row.passport);
-        export.claims.extend(row.claim.filter(|claim| !export.claims.contains(claim)));
+        if let Some(claim) = row.claim {
+            let namesakes = claims_by_name.entry(claim.name.clone()).or_default();
+            if !namesakes.contains(&claim) {
+                namesakes.push(claim.clone());
+                export.claims.push(claim);
+            }
+        }
         export.changes.extend(row.change);
         export.hold_records.extend(row.hold_record);
         export.requests.extend(row.request);

@@ -16,8 +16,8 @@ CREATE TYPE helper.exported AS (
 );
 
 -- What one namespace keeps about an owner or about an account. `p_exporter` is the account that may be named,
--- and `p_owners` are the owners that may be.
-CREATE FUNCTION helper.kept_about(p_namespace text, p_account text, p_owner text, p_exporter text, p_owners helper.owner[])
+-- and the keys of `p_owners` are the owners that may be. An object finds a key without a scan.
+CREATE FUNCTION helper.kept_about(p_namespace text, p_account text, p_owner text, p_exporter text, p_owners jsonb)
 RETURNS SETOF helper.exported LANGUAGE plpgsql AS $$
 DECLARE
     v_claim  name_registry.claims;
@@ -53,7 +53,7 @@ BEGIN
     LOOP
         v_record.actor := CASE WHEN v_record.actor = p_exporter THEN p_exporter END;
         v_record.account := CASE WHEN v_record.account = p_exporter THEN p_exporter END;
-        v_record.owner := (SELECT owner FROM unnest(p_owners) WHERE namespace = p_namespace AND owner = v_record.owner);
+        v_record.owner := CASE WHEN p_owners ? ROW(p_namespace, v_record.owner)::text THEN v_record.owner END;
         v_record.reason := NULL;
         RETURN NEXT ROW(NULL, NULL, helper.as_hold_record(v_record), NULL, NULL, NULL, NULL, NULL)::helper.exported;
     END LOOP;
@@ -73,6 +73,7 @@ RETURNS SETOF helper.exported LANGUAGE plpgsql AS $$
 DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     v_ids       helper.owner[] := helper.lineages(p_namespaces, p_owners);
+    v_named     jsonb := (SELECT jsonb_object_agg(ROW(namespace, owner)::text, true) FROM unnest(v_ids));
     v_namespace text COLLATE "C";
     v_unknown   helper.peer;
     v_passport  uuid;
@@ -92,10 +93,10 @@ BEGIN
                 NULL, NULL, NULL, NULL, NULL, NULL, NULL
             )::helper.exported;
         END IF;
-        RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, NULL, o.owner, p_actor, v_ids);
+        RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, NULL, o.owner, p_actor, v_named);
     END LOOP;
     FOREACH v_namespace IN ARRAY helper.namespaces_of(p_actor) LOOP
-        RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, p_actor, NULL, p_actor, v_ids);
+        RETURN QUERY SELECT * FROM helper.kept_about(v_namespace, p_actor, NULL, p_actor, v_named);
     END LOOP;
     FOREACH v_unknown IN ARRAY helper.unknown_owners(p_namespaces, p_owners) LOOP
         RETURN NEXT ROW(NULL, NULL, NULL, NULL, NULL, v_unknown, NULL, NULL)::helper.exported;
