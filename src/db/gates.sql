@@ -43,13 +43,42 @@ CREATE FUNCTION helper.namespace_refusal(p_namespace text, p_key_scheme text) RE
     SELECT coalesce(helper.move_refusal(p_namespace), helper.state_refusal(p_namespace, p_key_scheme))
 $$;
 
+-- The key scheme of a namespace that is open. A gate has it too, and readers of the outbox do not keep updating
+-- that row, as they do the namespace's own. While a snapshot is open, reading that means reading all its versions.
+CREATE FUNCTION helper.open_scheme(p_namespace text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_scheme    text;
+BEGIN
+    SELECT open_to INTO v_scheme FROM name_registry.write_gates WHERE namespace = v_namespace AND gate = 0;
+    RETURN v_scheme;
+END $$;
+
+-- Null for a namespace that is not there.
+CREATE FUNCTION helper.key_scheme_of(p_namespace text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_namespace text COLLATE "C" := p_namespace;
+    v_scheme    text := helper.open_scheme(v_namespace);
+BEGIN
+    IF v_scheme IS NULL THEN
+        SELECT key_scheme INTO v_scheme FROM name_registry.namespaces WHERE namespace = v_namespace;
+    END IF;
+    RETURN v_scheme;
+END $$;
+
+-- `namespace_refusal` for a call that only advises, and so has not been through a gate.
+CREATE FUNCTION helper.refusal_unless_open(p_namespace text, p_key_scheme text) RETURNS helper.verdict LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN helper.open_scheme(p_namespace) IS DISTINCT FROM p_key_scheme
+                THEN helper.namespace_refusal(p_namespace, p_key_scheme) END
+$$;
+
 -- A pause stops no read. One that uses no keys gives no key scheme.
 CREATE FUNCTION helper.reading_refusal(p_namespace text, p_key_scheme text)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_refusal helper.verdict;
 BEGIN
-    -- The gate says so too, and readers of the outbox do not keep updating its row.
+    -- This is `open_scheme` without the call, which each lookup would pay for.
     PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0 AND open_to = coalesce(p_key_scheme, open_to);
     IF FOUND THEN
         RETURN NULL;

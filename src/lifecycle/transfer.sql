@@ -28,8 +28,7 @@ DECLARE
     v_arrival   helper.change;
 BEGIN
     -- This database would start a second world of that name.
-    PERFORM FROM name_registry.namespaces WHERE namespace = p_target;
-    IF NOT FOUND THEN
+    IF helper.key_scheme_of(p_target) IS NULL THEN
         PERFORM FROM name_registry.changes WHERE peer_namespace = p_target AND peer_owner > '' LIMIT 1;
         IF FOUND THEN
             verdict := coalesce(helper.absence_refusal(p_namespace), helper.answer('other_database'));

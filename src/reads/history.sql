@@ -58,11 +58,10 @@ CREATE FUNCTION routine.name_history(
 ) RETURNS SETOF helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    v_stored   text;
+    v_stored   text := helper.key_scheme_of(p_namespace);
     v_change   helper.change;
 BEGIN
     RETURN NEXT helper.absence_refusal(p_namespace);
-    SELECT key_scheme INTO v_stored FROM name_registry.namespaces WHERE namespace = p_namespace;
     IF v_stored <> p_key_scheme THEN
         RETURN NEXT helper.answer('key_mismatch', p_stored_scheme => v_stored, p_configured_scheme => p_key_scheme);
     END IF;

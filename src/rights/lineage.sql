@@ -142,8 +142,7 @@ END $$;
 CREATE FUNCTION helper.key_in(p_namespace text, p_schemes text[], p_name_keys text[])
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    v_scheme text;
+    v_scheme text := helper.key_scheme_of(p_namespace);
 BEGIN
-    SELECT key_scheme INTO v_scheme FROM name_registry.namespaces WHERE namespace = p_namespace;
     RETURN coalesce((SELECT key FROM unnest(p_schemes, p_name_keys) AS keys (scheme, key) WHERE scheme = v_scheme), '');
 END $$;

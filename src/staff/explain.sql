@@ -4,7 +4,7 @@ RETURNS TABLE (verdict helper.verdict, value helper.right) LANGUAGE plpgsql STAB
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
-    verdict := helper.namespace_refusal(p_namespace, p_key_scheme);
+    verdict := helper.refusal_unless_open(p_namespace, p_key_scheme);
     RETURN NEXT;
     verdict := helper.name_refusal(p_namespace, NULL, helper.with_drawn_tag(p_namespace, NULL, p_wanted));
     IF verdict.outcome = 'no_free_tag' THEN
