@@ -28,7 +28,7 @@ pub(crate) use driver::{Driver, Nesting, commit_or_fail};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use op::Op;
 pub(crate) use records::{KeptPositions, Right, claim_label};
-pub(crate) use reply::{Reply, Verdict};
+pub(crate) use reply::{NoValue, Reply, Verdict};
 pub(crate) use run::{ask, run};
 pub(crate) use screening::Screening;
 pub(crate) use statement::{Length, Statement, Value};

@@ -148,6 +148,21 @@ impl<T: Decode> Decode for Reply<T> {
     }
 }
 
+/// For the [`Reply`] of a routine that returns only a verdict.
+pub(crate) enum NoValue {}
+
+impl Decode for NoValue {
+    fn select(_: &mut SelectList) {}
+
+    fn select_with_verdict(list: &mut SelectList) {
+        Verdict::select(list);
+    }
+
+    fn read(_: &mut Columns) -> Result<Option<Self>> {
+        Ok(None)
+    }
+}
+
 impl<T: Decode> Reply<T> {
     pub(crate) fn with_name_error(self, name_error: Option<NameError>) -> Self {
         Self { verdict: self.verdict.map(|verdict| verdict.with_name_error(name_error)), ..self }

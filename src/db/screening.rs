@@ -1,10 +1,10 @@
 //! Looking at a name that only the database knows: that of a reservation, of a sale, or of an owner that
-//! comes back or moves.
+//! comes back or moves. And looking at a long text only once the database has found a right to it.
 
 use std::sync::Arc;
 
 use super::wanted::{Objection, readings_args};
-use super::{Call, Decode, Journey, Op, Reply, Verdict, composite};
+use super::{Call, Decode, Journey, Op, Reply, Verdict, Wanted, composite};
 use crate::name::NamePolicy;
 use crate::types::{Result, Rules, Subject};
 
@@ -55,6 +55,24 @@ impl Screening {
 }
 
 impl Call {
+    /// Adds the argument `wanted`. If that is unscreened and the routine asks about it, the routine is called again.
+    pub(crate) fn naming<R: Decode, T>(
+        self,
+        rules: &Rules,
+        wanted: Wanted,
+        next: impl FnOnce(Reply<R>) -> Result<Op<T>> + Send + 'static,
+    ) -> Op<T> {
+        let again = wanted.is_unscreened().then(|| (self.clone(), rules.clone()));
+        self.and("wanted", (&wanted).into()).then(move |reply: Reply<R>| {
+            match (&reply.verdict, again) {
+                (Some(Verdict::Unscreened(_)), Some((again, rules))) => {
+                    Ok(again.naming(&rules, wanted.screened(&rules), next))
+                }
+                _ => next(reply.with_name_error(wanted.error())),
+            }
+        })
+    }
+
     /// The routine is called again if it asks about a name.
     pub(crate) fn screened<R: Decode, T>(
         self,

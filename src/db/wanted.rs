@@ -4,6 +4,9 @@ use super::{Arg, Value, composite};
 use crate::name::{Name, NameError, NamePolicy, Readings};
 use crate::types::{Result, Rules, Stem, Subject};
 
+/// Searching a longer text for words and readings can take many times as long as the call.
+const MOST_BYTES_SCREENED_AT_ONCE: usize = 64;
+
 pub(crate) enum Wanted {
     Nothing,
     Name {
@@ -27,6 +30,8 @@ pub(crate) struct TagToDraw {
 /// How grave the worst is that the policy has against a name.
 #[derive(Clone, Copy)]
 pub(crate) enum Objection {
+    /// It has some, but nobody has looked how grave.
+    Unscreened,
     Spelling,
     Reserved,
     Banned,
@@ -69,6 +74,7 @@ impl Objection {
 
     pub(super) fn arg(objection: Option<&(Self, NameError)>) -> Arg {
         let label = objection.map(|(objection, _)| match objection {
+            Self::Unscreened => "unscreened",
             Self::Spelling => "spelling",
             Self::Reserved => "reserved",
             Self::Banned => "banned",
@@ -80,29 +86,55 @@ impl Objection {
 impl Wanted {
     /// A name that a subject has typed.
     pub(crate) fn of(rules: &Rules, subject: &Subject, input: &str) -> Result<Self> {
-        if subject.is_staff() {
-            return Ok(Self::given(rules, rules.policy.adopt_to_give(input)?));
-        }
-        Self::parse(rules, input)
+        Ok(Self::typed(rules, subject, input)?.screened(rules))
     }
 
-    /// A name that a player has typed.
-    pub(crate) fn parse(rules: &Rules, input: &str) -> Result<Self> {
+    /// [`of`](Self::of), but a long text that the policy refuses is left unscreened. Send it with
+    /// [`Call::naming`](super::Call::naming).
+    pub(crate) fn typed(rules: &Rules, subject: &Subject, input: &str) -> Result<Self> {
         let policy = &rules.policy;
-        let (name, objection) = match policy.parse(input) {
-            Ok(name) => (name, None),
-            Err(error) => {
-                // A player may have a right to any stored name, but a tag must fit where one is added.
-                let whole = policy.adopt(input).ok().filter(|name| name.tag().is_some());
-                let Some(name) = whole.or_else(|| policy.adopt_to_give(input).ok()) else {
-                    return Err(error.into());
-                };
-                let objection = Objection::to(policy, &rules.variants.kinds_policies, &name, error);
-                (name, Some(objection))
-            }
+        if subject.is_staff() {
+            return Ok(Self::given(rules, policy.adopt_to_give(input)?));
+        }
+        let error = match policy.parse(input) {
+            Ok(name) => return Ok(Self::chosen(rules, name)),
+            Err(error) => error,
         };
-        let (readings, tag_to_draw) = (policy.readings(&name), tag_to_draw(rules, &name));
-        Ok(Self::Name { name, readings, tag_to_draw, objection })
+
+        // A player may have a right to any stored name, but a tag must fit where one is added.
+        let whole = policy.adopt(input).ok().filter(|name| name.tag().is_some());
+        let Some(name) = whole.or_else(|| policy.adopt_to_give(input).ok()) else {
+            return Err(error.into());
+        };
+        let (tag_to_draw, objection) = (tag_to_draw(rules, &name), (Objection::Unscreened, error));
+        let wanted = Self::Name {
+            name,
+            readings: Readings::default(),
+            tag_to_draw,
+            objection: Some(objection),
+        };
+        Ok(if input.len() > MOST_BYTES_SCREENED_AT_ONCE { wanted } else { wanted.screened(rules) })
+    }
+
+    pub(super) fn is_unscreened(&self) -> bool {
+        matches!(self, Self::Name { objection: Some((Objection::Unscreened, _)), .. })
+    }
+
+    /// Finds how grave the policy's objection is, and the readings, if that is still to be done.
+    pub(super) fn screened(self, rules: &Rules) -> Self {
+        let Self::Name {
+            name, tag_to_draw, objection: Some((Objection::Unscreened, error)), ..
+        } = self
+        else {
+            return self;
+        };
+        let objection = Objection::to(&rules.policy, &rules.variants.kinds_policies, &name, error);
+        Self::Name {
+            readings: rules.policy.readings(&name),
+            name,
+            tag_to_draw,
+            objection: Some(objection),
+        }
     }
 
     /// A name that a player could choose, whatever the policy says of it.

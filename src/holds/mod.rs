@@ -73,7 +73,7 @@ fn hold(
     length: Duration,
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Hold>>> {
-    let (actor, wanted) = (subject.actor(), Wanted::of(rules, subject, name)?);
+    let (actor, wanted) = (subject.actor(), Wanted::typed(rules, subject, name)?);
     let account = subject.account().unwrap_or(actor);
     let (party, kind, holder) = match subject.existing_owner().ok() {
         Some(owner) => (Party::Owner(owner), ClaimKind::Proposed, (actor, Some(owner))),
@@ -93,13 +93,14 @@ fn hold(
         subject = subject_as(subject, Role::Player, holder.0, holder.1)?,
         request = fingerprint.request(actor, request_id, rules),
         kind = Arg::Label(Some(claim_label(kind))),
-        wanted = &wanted,
         cooldown = cooldown(rules, subject),
         length = Field::HoldLength.duration(length)?,
         quota = quota,
     ));
-    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Hold>| match reply.verdict {
-        Some(Verdict::QuotaReached) => Err(Refusal::QuotaReached { quota }.into()),
-        _ => reply.with_name_error(wanted.error()).into_outcome(),
+    Ok(call.within(rules.wait_limit).naming(rules, wanted, move |reply: Reply<Hold>| {
+        match reply.verdict {
+            Some(Verdict::QuotaReached) => Err(Refusal::QuotaReached { quota }.into()),
+            _ => reply.into_outcome().map(Op::ready),
+        }
     }))
 }

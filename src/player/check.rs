@@ -1,6 +1,6 @@
 //! Whether a name could be taken just now.
 
-use crate::db::{Op, Role, Verdict, Wanted, call, cooldown, subject_arg};
+use crate::db::{Decode, NoValue, Op, Reply, Role, Verdict, Wanted, call, cooldown, subject_arg};
 use crate::name::Name;
 use crate::registry::operations;
 use crate::types::{Availability, Error, Namespace, Result, Rules, Subject};
@@ -28,7 +28,7 @@ operations! {
 }
 
 fn check_for(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Availability>> {
-    let wanted = match Wanted::of(rules, subject, name) {
+    let wanted = match Wanted::typed(rules, subject, name) {
         Err(Error::Refused(refusal)) => return Ok(answer(Availability::Unavailable(refusal))),
         wanted => wanted?,
     };
@@ -37,11 +37,10 @@ fn check_for(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Availabi
         namespace = subject.namespace(),
         key_scheme = rules.key_scheme(),
         subject = subject_arg(subject, Role::Player)?,
-        wanted = &wanted,
         cooldown = cooldown(rules, subject),
     ));
-    Ok(call.within(rules.wait_limit).then(move |verdict: Verdict| {
-        availability(name, verdict.with_name_error(wanted.error())).map(answer)
+    Ok(call.within(rules.wait_limit).naming(rules, wanted, move |reply: Reply<NoValue>| {
+        availability(name, Decode::required(reply.verdict, "a verdict")?).map(answer)
     }))
 }
 

@@ -13,7 +13,7 @@ BEGIN
         RETURN coalesce(helper.first_look(p_namespace, NULL, p_wanted), helper.answer('available'));
     END IF;
     RETURN coalesce(
-        helper.namespace_refusal(p_namespace, p_key_scheme),
+        helper.refusal_unless_open(p_namespace, p_key_scheme),
         helper.name_refusal(p_namespace, NULL, helper.with_drawn_tag(p_namespace, NULL, p_wanted)),
         helper.answer('available')
     );
@@ -67,8 +67,8 @@ DECLARE
     v_refusal  helper.verdict := helper.naming_refusal(p_subject, o, v_wanted, helper.rights_on(p_namespace, v_wanted), p_cooldown);
 BEGIN
     RETURN coalesce(
-        CASE WHEN v_refusal.outcome = 'invalid' THEN v_refusal END,
-        helper.namespace_refusal(p_namespace, p_key_scheme),
+        CASE WHEN v_refusal.outcome IN ('invalid', 'unscreened') THEN v_refusal END,
+        helper.refusal_unless_open(p_namespace, p_key_scheme),
         v_refusal,
         helper.busy_refusal(o, p_subject.actor),
         helper.answer('available')

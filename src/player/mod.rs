@@ -128,23 +128,23 @@ players_path! {
 fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reservation>> {
     // Before the name is parsed, so that a swap of the lists in between has it screened again.
     let words = rules.policy.words();
-    let wanted = Wanted::of(rules, subject, name)?;
+    let wanted = Wanted::typed(rules, subject, name)?;
     let token = Token::generate()?;
 
     let call = call!(reserve(
         namespace = subject.namespace(),
         key_scheme = rules.key_scheme(),
         subject = subject_arg(subject, Role::Player)?,
-        wanted = &wanted,
         cooldown = cooldown(rules, subject),
         id = random::id()?,
         token_hash = token.hash(),
         lifetime = rules.reservation_lifetime,
         words = words.digest(),
     ));
-    Ok(call.within(rules.wait_limit).row(move |reply: Reply<Hold>| {
-        let reserved = reply.with_name_error(wanted.error()).into_outcome()?.into_inner();
-        Ok(Reservation::new(token, reserved.name, Decode::required(reserved.ends_at, "an end")?))
+    Ok(call.within(rules.wait_limit).naming(rules, wanted, move |reply: Reply<Hold>| {
+        let reserved = reply.into_outcome()?.into_inner();
+        let ends_at = Decode::required(reserved.ends_at, "an end")?;
+        Ok(Op::ready(Reservation::new(token, reserved.name, ends_at)))
     }))
 }
 
@@ -189,7 +189,7 @@ fn claim(
     request_id: &RequestId,
 ) -> Result<Op<Outcome<Change>>> {
     subject.identified_owner()?;
-    let wanted = Wanted::of(rules, subject, name)?;
+    let wanted = Wanted::typed(rules, subject, name)?;
     let fingerprint = Fingerprint::of("claim").and_subject(subject).and_name(&wanted);
     let result = naming_result(subject);
 
@@ -198,13 +198,12 @@ fn claim(
         key_scheme = rules.key_scheme(),
         subject = subject_arg(subject, Role::Player)?,
         request = fingerprint.request(subject.actor(), request_id, rules),
-        wanted = &wanted,
         cooldown = cooldown(rules, subject),
         hold = HoldRule::draw(rules.rename_hold)?,
     ));
     Ok(call
         .within(rules.wait_limit)
-        .row(move |reply: Reply<Change>| result(reply.with_name_error(wanted.error()))))
+        .naming(rules, wanted, move |reply| result(reply).map(Op::ready)))
 }
 
 /// Reads the reply to a creation or a rename. The replay of a creation is an error, so that the

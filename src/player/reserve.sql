@@ -22,7 +22,7 @@ DECLARE
     v_hashes   bytea[];
 BEGIN
     IF v_verdict.outcome <> 'available' THEN
-        IF helper.takes_writes(p_namespace, p_key_scheme) OR v_verdict.outcome = 'invalid' THEN
+        IF helper.takes_writes(p_namespace, p_key_scheme) OR v_verdict.outcome IN ('invalid', 'unscreened') THEN
             RETURN v_verdict;
         END IF;
     END IF;

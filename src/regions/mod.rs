@@ -257,12 +257,10 @@ fn prepare(
                 .screened(Screening::for_words(rules, subject), Reply::into_outcome)
         }
         Choice::Name(name) => {
-            let wanted = Wanted::of(rules, subject, name)?;
+            let wanted = Wanted::typed(rules, subject, name)?;
             let call =
                 call(Fingerprint::of("prepare_name").and_subject(subject).and_name(&wanted))?;
-            call.and("wanted", Arg::from(&wanted)).row(move |reply: Reply<Prepared>| {
-                reply.with_name_error(wanted.error()).into_outcome()
-            })
+            call.naming(rules, wanted, |reply: Reply<Prepared>| reply.into_outcome().map(Op::ready))
         }
     };
     Ok(op.alone())

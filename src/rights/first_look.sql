@@ -12,10 +12,14 @@ DECLARE
     v_is_rivals boolean;
 BEGIN
     IF p_wanted.form <> 'whole' OR p_wanted.objection IS NOT NULL THEN
-        IF p_wanted.form = 'stem' OR (helper.with_own_tag(p_namespace, p_subject, p_wanted)).form <> p_wanted.form
-            OR (helper.owner_row(p_namespace, p_subject.owner)).name = p_wanted.name
-        THEN
+        IF p_wanted.form = 'stem' OR (helper.owner_row(p_namespace, p_subject.owner)).name = p_wanted.name THEN
             RETURN NULL;
+        ELSIF p_wanted.form = 'untagged' THEN
+            -- This tag only shows that there is one. The caller draws again under the locks.
+            p_wanted := helper.with_drawn_tag(p_namespace, p_subject, p_wanted);
+            IF p_wanted.form = 'whole' THEN
+                RETURN NULL;
+            END IF;
         END IF;
         RETURN helper.name_refusal(p_namespace, p_subject, p_wanted);
     END IF;

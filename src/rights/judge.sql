@@ -47,7 +47,7 @@ $$;
 
 -- Returns null if the subject may have the name, which only under the name's locks is a yes. Otherwise it returns
 -- 'invalid', 'taken', 'held' with the time at which the last hold ends unless that is a secret, 'pending' while a
--- world shows the name, or that there was no tag or placeholder to draw.
+-- world shows the name, or that there was no tag or placeholder to draw. 'unscreened' asks the server for its objection.
 CREATE FUNCTION helper.judge(p_subject helper.subject, p_wanted helper.wanted, p_rights helper.right[])
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -83,6 +83,8 @@ BEGIN
 
     IF p_wanted.objection IS NOT NULL AND (p_wanted.objection <= v_excuse) IS NOT TRUE THEN
         RETURN helper.answer('invalid');
+    ELSIF p_wanted.objection = 'unscreened' THEN
+        RETURN helper.answer('unscreened', p_unscreened_name => p_wanted.name);
     END IF;
 
     v_takes_back := (v_loss.lost_in IN ('this_world', 'merged_world')) IS TRUE;

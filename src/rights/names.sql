@@ -11,8 +11,9 @@ CREATE TYPE helper.form AS ENUM (
 );
 
 -- What today's policy has against a name, from the least to the most: its characters, length or tag; a reserved word
--- or a check of the host's; a banned word. A right to the name can excuse it.
-CREATE TYPE helper.objection AS ENUM ('spelling', 'reserved', 'banned');
+-- or a check of the host's; a banned word. A right to the name can excuse it. A long text that the policy refuses comes
+-- 'unscreened' first, since the server need find out how grave the objection is only if there is such a right.
+CREATE TYPE helper.objection AS ENUM ('unscreened', 'spelling', 'reserved', 'banned');
 
 CREATE FUNCTION helper.as_form(p_label text) RETURNS helper.form LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN

@@ -38,74 +38,64 @@ BEGIN
     RETURN coalesce(v_tags || v_past, '{}');
 END $$;
 
--- How many owners bear this name part with consecutive tags, from this number on. It stops at the
--- first gap, and reads only the index.
-CREATE FUNCTION helper.run_of_tags(p_namespace text, p_part_key text, p_digits integer, p_from integer)
+-- How many tags to pass over, from a closed one up to `p_last`: that one, and those after it that owners bear with this
+-- name part. It stops at the first gap, and reads only the index.
+CREATE FUNCTION helper.run_of_tags(p_namespace text, p_part_key text, p_digits integer, p_first integer, p_last integer)
 RETURNS integer LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
-    v_first  text := p_part_key || helper.as_tag(p_from, p_digits);
-    v_past   text := p_part_key || '#:';
+    v_first  text := p_part_key || helper.as_tag(p_first, p_digits);
+    v_last   text := p_part_key || helper.as_tag(p_last, p_digits);
     v_length integer;
 BEGIN
     SELECT place INTO v_length FROM (
         SELECT row_number() OVER in_order AS place, lead(name_key) OVER in_order AS next
         FROM name_registry.owners
-        WHERE namespace = p_namespace AND state = 'current' AND name_key >= v_first AND name_key < v_past
+        WHERE namespace = p_namespace AND state = 'current' AND name_key BETWEEN v_first AND v_last
         WINDOW in_order AS (ORDER BY name_key ROWS CURRENT ROW)
     ) AS borne
-    WHERE right(next, p_digits) IS DISTINCT FROM lpad((p_from + place)::text, p_digits, '0')
+    WHERE next IS DISTINCT FROM p_part_key || helper.as_tag(p_first + place, p_digits)
     LIMIT 1;
     RETURN coalesce(v_length, 1);
 END $$;
 
--- In random order, the tags that no other owner's name and no other party's claim has with this name part, a look-alike
--- or a reading. It reads all of those.
-CREATE FUNCTION helper.spare_tags(p_namespace text, p_subject helper.subject, p_part helper.wanted)
+-- In random order, the tags in a range that no other owner's name and no other party's claim has with this name part, a
+-- reading or a look-alike. Look keys are asked only about the tags that are left, so that no row is read twice.
+CREATE FUNCTION helper.spare_tags(p_namespace text, p_subject helper.subject, p_part helper.wanted, p_first integer, p_last integer)
 RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_name    text := p_part.name_key;
-    v_look    text := p_part.look_key;
-    v_looks   text := p_part.look_of_digits;
-    v_pattern text := p_part.pattern;
-    v_actor   text := p_subject.actor;
-    v_owner   text := p_subject.owner;
-    v_now     timestamptz := clock_timestamp();
-    v_start   text;
-    v_past    text;
-    v_taken   text[];
+    v_first text := helper.as_tag(p_first, p_part.to_draw);
+    v_last  text := helper.as_tag(p_last, p_part.to_draw);
+    v_look  text := p_part.look_key;
+    v_looks text := p_part.look_of_digits;
+    v_actor text := p_subject.actor;
+    v_owner text := p_subject.owner;
+    v_now   timestamptz := clock_timestamp();
+    v_key   text;
+    v_tags  text[];
 BEGIN
-    SELECT array_agg(translate(substr(look_key, length(v_look) + 1), v_looks, '01')) INTO v_taken FROM (
-        SELECT look_key FROM name_registry.owners
-        WHERE namespace = p_namespace AND state = 'current' AND look_key > v_look || '#' AND look_key < v_look || '$'
-        UNION ALL
-        SELECT look_key FROM name_registry.claims
-        WHERE namespace = p_namespace AND look_key > v_look || '#' AND look_key < v_look || '$'
-          AND (helper.is_live(kind, ends_at, v_now) AND kind <> 'barred' AND (actor = v_actor OR owner = v_owner) IS NOT TRUE) IS TRUE
-    ) AS looks;
-
-    FOREACH v_start IN ARRAY v_name || p_part.readings LOOP
-        -- With a pattern, a reading stands for every key that begins with it.
-        v_past := v_start || CASE WHEN v_pattern IS NULL OR v_start = v_name THEN '$' ELSE chr(1114111) END;
-        SELECT v_taken || array_agg(helper.tag_of(name_key)) INTO v_taken FROM (
+    FOREACH v_key IN ARRAY p_part.name_key || array_remove(helper.reading_keys(p_namespace, p_part), p_part.name_key) LOOP
+        SELECT v_tags || array_agg(substr(name_key, length(v_key) + 1)) INTO v_tags FROM (
             SELECT name_key FROM name_registry.owners
-            WHERE namespace = p_namespace AND state = 'current' AND name_key > v_start || '#' AND name_key < v_past
+            WHERE namespace = p_namespace AND state = 'current' AND name_key BETWEEN v_key || v_first AND v_key || v_last
               AND owner IS DISTINCT FROM v_owner
             UNION ALL
             SELECT name_key FROM name_registry.claims
-            WHERE namespace = p_namespace AND name_key > v_start || '#' AND name_key < v_past
+            WHERE namespace = p_namespace AND name_key BETWEEN v_key || v_first AND v_key || v_last
               AND (helper.is_live(kind, ends_at, v_now) AND kind NOT IN ('barred', 'lost')
                    AND (actor = v_actor OR owner = v_owner) IS NOT TRUE) IS TRUE
-        ) AS names
-        WHERE CASE WHEN v_pattern IS NULL THEN helper.without_tag(name_key) = v_start ELSE helper.without_tag(name_key) ~ v_pattern END;
+        ) AS taken;
     END LOOP;
+    v_tags := ARRAY(SELECT helper.as_tag(n, p_part.to_draw) FROM generate_series(p_first, p_last) AS n EXCEPT SELECT unnest(v_tags));
 
-    RETURN ARRAY(
-        SELECT tag FROM (
-            SELECT helper.as_tag(n, p_part.to_draw) FROM generate_series(0, (10 ^ p_part.to_draw)::integer - 1) AS n
-            EXCEPT SELECT unnest(v_taken)
-        ) AS spare (tag)
-        ORDER BY random()
+    SELECT array_agg(tag ORDER BY random()) INTO v_tags FROM unnest((SELECT v_tags)) AS tag WHERE NOT EXISTS (
+        SELECT FROM name_registry.owners
+        WHERE namespace = p_namespace AND state = 'current' AND look_key = v_look || translate(tag, '01', v_looks)
+        UNION ALL
+        SELECT FROM name_registry.claims
+        WHERE namespace = p_namespace AND look_key = v_look || translate(tag, '01', v_looks)
+          AND (helper.is_live(kind, ends_at, v_now) AND kind <> 'barred' AND (actor = v_actor OR owner = v_owner) IS NOT TRUE) IS TRUE
     );
+    RETURN coalesce(v_tags, '{}');
 END $$;
 
 -- The name part with the first of these tags that the subject can have, and with which it is unlike `p_others`.
@@ -126,13 +116,41 @@ BEGIN
         CONTINUE WHEN helper.collides_with_any(v, p_others) OR EXISTS (
             SELECT FROM unnest(p_others) WHERE helper.tag_of(name_key) = v_tag AND helper.reads_as(p_part, helper.without_tag(name_key))
         );
-        IF (helper.name_refusal(p_namespace, p_subject, v)).outcome IS NULL THEN
+        -- An unscreened name gets its tag, so that the caller's own judgement asks for the screening.
+        IF ((helper.name_refusal(p_namespace, p_subject, v)).outcome = 'unscreened') IS NOT FALSE THEN
             -- Readings have no locks, so a second look at them could refuse a tag though others are open.
             v.readings := NULL;
             RETURN v;
         END IF;
     END LOOP;
     RETURN p_part;
+END $$;
+
+-- The same for the tags in a range, each of which it reads once at most. It tries the first few gaps between the tags
+-- that owners bear, and then looks at all the rest together.
+CREATE FUNCTION helper.with_open_tag_between(
+    p_namespace text,
+    p_subject   helper.subject,
+    p_part      helper.wanted,
+    p_others    helper.wanted[],
+    p_first     integer,
+    p_last      integer
+) RETURNS helper.wanted LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v helper.wanted := p_part;
+BEGIN
+    FOR v_attempt IN 1 .. 5 LOOP
+        EXIT WHEN p_first > p_last;
+        v := helper.with_first_open_tag(p_namespace, p_subject, p_part, p_others, ARRAY[helper.as_tag(p_first, p_part.to_draw)]);
+        EXIT WHEN v.form = 'whole';
+        p_first := p_first + helper.run_of_tags(p_namespace, p_part.name_key, p_part.to_draw, p_first, p_last);
+    END LOOP;
+    IF v.form = 'whole' OR p_first > p_last THEN
+        RETURN v;
+    END IF;
+    RETURN helper.with_first_open_tag(
+        p_namespace, p_subject, p_part, p_others, helper.spare_tags(p_namespace, p_subject, p_part, p_first, p_last)
+    );
 END $$;
 
 -- An owner that asks for the name part that it has keeps its tag, or its lack of one.
@@ -160,8 +178,8 @@ BEGIN
     RETURN helper.with_first_open_tag(p_namespace, p_subject, p_part, p_others, helper.own_tags(p_namespace, p_subject, p_part));
 END $$;
 
--- Gives a name part the subject's own tag, or else a random one. Call it with the name locked, and judge the result.
--- A name that needs no tag is returned as it is.
+-- Gives a name part the subject's own tag, or else a random one, which stays open only if the name is locked.
+-- Judge the result. A name that needs no tag is returned as it is.
 CREATE FUNCTION helper.with_drawn_tag(
     p_namespace text,
     p_subject   helper.subject,
@@ -170,11 +188,9 @@ CREATE FUNCTION helper.with_drawn_tag(
     p_others    helper.wanted[] DEFAULT '{}'
 ) RETURNS helper.wanted LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_digits    integer := p_part.to_draw;
-    v_count     integer;
-    v_number    integer;
-    v_is_closed boolean;
-    v           helper.wanted;
+    v_count  integer;
+    v_number integer;
+    v        helper.wanted;
 BEGIN
     IF p_part.form IS DISTINCT FROM 'untagged' THEN
         RETURN p_part;
@@ -184,17 +200,15 @@ BEGIN
         RETURN v;
     END IF;
 
-    v_count := 10 ^ v_digits;
+    v_count := 10 ^ p_part.to_draw;
     v_number := floor(random() * v_count);
-    FOR v_attempt IN 1 .. 5 LOOP
-        v := helper.with_first_open_tag(p_namespace, p_subject, p_part, p_others, ARRAY[helper.as_tag(v_number, v_digits)]);
-        v_is_closed := v.form <> 'whole' AND (helper.name_refusal(p_namespace, p_subject, p_part)).outcome IS NOT NULL;
-        EXIT WHEN v.form = 'whole' OR v_is_closed;
-        v_number := (v_number + helper.run_of_tags(p_namespace, p_part.name_key, v_digits, v_number)) % v_count;
-    END LOOP;
-
-    IF v.form <> 'whole' AND NOT v_is_closed THEN
-        v := helper.with_first_open_tag(p_namespace, p_subject, p_part, p_others, helper.spare_tags(p_namespace, p_subject, p_part));
+    v := helper.with_first_open_tag(p_namespace, p_subject, p_part, p_others, ARRAY[helper.as_tag(v_number, p_part.to_draw)]);
+    -- If the name part itself is refused, no other tag would do better.
+    IF v.form <> 'whole' AND (helper.name_refusal(p_namespace, p_subject, p_part)).outcome IS NULL THEN
+        v := helper.with_open_tag_between(p_namespace, p_subject, p_part, p_others, v_number + 1, v_count - 1);
+        IF v.form <> 'whole' THEN
+            v := helper.with_open_tag_between(p_namespace, p_subject, p_part, p_others, 0, v_number - 1);
+        END IF;
     END IF;
     v.form := CASE WHEN v.form = 'whole' THEN v.form ELSE 'exhausted' END;
     RETURN v;
