@@ -58,6 +58,10 @@ pub fn report_jobs(world: &World) -> Result<(), Error> {
         Ok(format!("{looked_at} names"))
     })?;
 
+    beside_a_player(world, "audit", |conn| {
+        Ok(format!("{} violations", names.audit(conn, namespace)?.violations.len()))
+    })?;
+
     beside_a_player(world, "reclaim", |conn| {
         let (staff, mut freed) = (Actor::new("staff")?, 0);
         let window = HoldLength::Between(Duration::from_secs(3600), Duration::from_secs(7200));

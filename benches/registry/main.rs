@@ -3,6 +3,8 @@
 
 #[path = "../../tests/support/cluster.rs"]
 mod cluster;
+#[path = "../../tests/support/costs/mod.rs"]
+mod costs;
 #[path = "../../tests/support/database.rs"]
 mod database;
 #[path = "../../tests/support/sample.rs"]
@@ -10,6 +12,7 @@ mod sample;
 
 mod baselines;
 mod drivers;
+mod every_call;
 mod instructions;
 mod live_ops;
 mod measure;
@@ -41,7 +44,7 @@ const PLAYERS_CASES: [&str; 8] =
 const OTHER_CASES: [&str; 8] =
     ["drivers", "multixacts", "tags", "upkeep", "notifications", "search", "jobs", "size"];
 /// These run only when they are named.
-const SLOW_CASES: [&str; 3] = ["instructions", "scale", "upgrade"];
+const SLOW_CASES: [&str; 4] = ["costs", "instructions", "scale", "upgrade"];
 
 fn main() -> Result {
     let usual = [&PLAYERS_CASES[..], &OTHER_CASES].concat();
@@ -55,7 +58,9 @@ fn main() -> Result {
         asked.iter().any(|name| name == case) || (asked.is_empty() && usual.contains(&case))
     };
 
-    measure::print_heading();
+    if asked != ["costs"] {
+        measure::print_heading();
+    }
     if usual.iter().any(|case| is_asked(case)) {
         let cluster = &Cluster::start(&[
             "fsync=on",
@@ -68,6 +73,9 @@ fn main() -> Result {
             run_players_cases(cluster, is_asked)?;
         }
         run_other_cases(cluster, is_asked)?;
+    }
+    if is_asked("costs") {
+        every_call::report()?;
     }
     if is_asked("instructions") {
         instructions::report()?;

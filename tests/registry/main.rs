@@ -6,8 +6,12 @@
 mod cache;
 #[path = "../support/cluster.rs"]
 mod cluster;
+#[path = "../support/costs/mod.rs"]
+mod costs;
 #[path = "../support/database.rs"]
 mod database;
+#[path = "../support/sample.rs"]
+mod sample;
 mod support;
 
 mod config;

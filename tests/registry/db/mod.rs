@@ -1,5 +1,6 @@
 //! Calls on real connections: pools, locks, waits, retries and failovers.
 
+mod crowds;
 mod durability;
 mod failover;
 mod idempotency;

@@ -1,10 +1,9 @@
 //! A search reads rows in proportion to its answer, however many names start in a like way.
 
+use crate::costs::MOST_ROWS_READ;
 use crate::database::TestDatabase;
 use crate::db::plans::rows_read_so_far;
 use crate::game::*;
-
-const MOST_ROWS_READ: i64 = 400;
 
 /// Not on Citus, whose workers do the reading.
 fn game_with(rules: Rules) -> Game {
