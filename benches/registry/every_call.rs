@@ -22,7 +22,7 @@ const MOST_GROWTH: f64 = 1.5;
 const WARM_UP_ROUNDS: usize = 8;
 const ROUNDS: Rounds = Rounds { timed: 101, counted: 5 };
 /// Each of these erases a list's worth of the few names.
-const LIST_ROUNDS: Rounds = Rounds { timed: 7, counted: 1 };
+const LIST_ROUNDS: Rounds = Rounds { timed: 9, counted: 1 };
 
 #[derive(Clone, Copy)]
 struct Rounds {
@@ -34,7 +34,8 @@ type Round<'a> = &'a dyn Fn(&Scene, &mut PgConnection, Gauge) -> Vec<Cost>;
 
 struct Line {
     call: String,
-    /// The median among few names and among many.
+    /// Among few names and among many. Other work on the machine only adds time, so it is what the quickest tenth
+    /// of the rounds kept to.
     nanoseconds: [f64; 2],
     /// The most at either size, under each of `PLAN_MODES`.
     rows: [i64; 2],
@@ -74,18 +75,11 @@ pub fn report() -> Result {
         );
     }
 
-    let short = measure(
-        &scenes,
-        conns,
-        &|scene, conn, gauge| every_list_call(scene, conn, gauge, 100),
-        LIST_ROUNDS,
-    )?;
-    let long = measure(
-        &scenes,
-        conns,
-        &|scene, conn, gauge| every_list_call(scene, conn, gauge, 1000),
-        LIST_ROUNDS,
-    )?;
+    let both_lengths: Round<'_> = &|scene, conn, gauge| {
+        [100, 1000].map(|items| every_list_call(scene, conn, gauge, items)).concat()
+    };
+    let mut short = measure(&scenes, conns, both_lengths, LIST_ROUNDS)?;
+    let long = short.split_off(short.len() / 2);
     println!();
     print_heading("list", "time ÷ that of 100");
     for (short, long) in short.into_iter().zip(long) {
@@ -157,7 +151,7 @@ fn measure(
             amounts
         };
         #[allow(clippy::cast_precision_loss, reason = "no call takes days")]
-        let nanoseconds = times.each_ref().map(|times| sorted(times)[times.len() / 2] as f64);
+        let nanoseconds = times.each_ref().map(|times| sorted(times)[times.len() / 10] as f64);
         Line {
             call: if case.is_empty() { (*method).to_owned() } else { format!("{method}, {case}") },
             nanoseconds,

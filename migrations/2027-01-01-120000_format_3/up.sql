@@ -208,6 +208,9 @@ BEGIN
     -- A reservation is found by its actor.
     CREATE UNIQUE INDEX claims_by_id ON name_registry.claims (id, namespace) WHERE id IS NOT NULL AND kind <> 'reserved';
     CREATE INDEX claims_for_worlds ON name_registry.claims (namespace, id) WHERE kind IN ('prepared', 'shown');
+    -- For the staff's lists of one kind.
+    CREATE INDEX claims_by_kind ON name_registry.claims (namespace, kind, name_key) WHERE kind <> 'reserved' AND name <> '';
+    CREATE INDEX hold_records_by_kind ON name_registry.hold_records (namespace, kind, recorded_at, id) WHERE name_key <> '';
     CREATE INDEX hold_records_by_claim ON name_registry.hold_records (lifted_claim, namespace) WHERE lifted_claim IS NOT NULL;
     -- For erasure. The actor's index will not do, since one system actor can have made every owner.
     CREATE INDEX requests_by_owner ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL;

@@ -15,8 +15,8 @@ DECLARE
 BEGIN
     SELECT p_limit + count(*) INTO v_limit FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_from_key;
 
-    -- The index on names has the kind too, so other kinds are passed over without being read. It is hidden
-    -- from the planner where the party's own index is the way.
+    -- The index on names is hidden from the planner where the party's own index is the way. That on kinds is
+    -- shown to it only if the kind is the one filter.
     FOR c IN
         SELECT * FROM name_registry.claims
         WHERE namespace = p_namespace AND (p_name_key IS NULL OR name_key = p_name_key)
@@ -26,6 +26,7 @@ BEGIN
               WHEN p_kind IS NULL THEN (kind NOT IN ('reserved', 'prepared', 'shown', 'lost', 'unnamed')) IS TRUE
               ELSE kind = p_kind
           END
+          AND (p_kind IS NULL OR coalesce(p_name_key, p_account, p_owner) IS NOT NULL OR name <> '')
           AND helper.is_live(kind, ends_at, v_now)
         ORDER BY CASE WHEN coalesce(p_account, p_owner) IS NULL THEN name_key ELSE name_key || '' END
         FETCH FIRST (v_limit) ROWS WITH TIES

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use name_registry::name::{NamePolicyBuilder, Tags};
-use name_registry::staff::Block;
+use name_registry::staff::{Block, HoldFilter};
 
 use crate::costs::MOST_ROWS_READ;
-use crate::costs::meter::{PLAN_MODES, rows_read_so_far};
+use crate::costs::meter::{Meter, PLAN_MODES, pages_used_so_far, rows_read_so_far};
 use crate::database::TestDatabase;
 use crate::game::*;
 
@@ -115,6 +115,33 @@ fn a_timed_block_and_a_release_over_the_quota_read_no_other_holds() {
     });
     assert_eq!(["Alt 1", "Alt 2"].map(|name| game.check(name).is_none()), [true, false]);
     game.execute("DELETE FROM name_registry.claims");
+}
+
+#[test]
+fn listing_holds_of_a_rare_kind_passes_over_no_others() {
+    let game = game_with(Rules::default());
+    let conn = &mut game.connect();
+    let _ = game
+        .names
+        .block(conn, &game.world, &game_master(), Block::new("Rude", "why"), &request())
+        .unwrap();
+    game.execute(
+        "INSERT INTO name_registry.claims (namespace, kind, name, name_key, look_key, actor, ends_at)
+             SELECT 'world-1:character', 'promised', n, n, n, n, now() + interval '1 day' FROM generate_series(1, 10000) n;
+         INSERT INTO name_registry.hold_records (namespace, recorded_at, id, is_lift, kind, name, name_key)
+             SELECT namespace, now(), id, false, kind, name, name_key FROM name_registry.claims WHERE kind = 'promised';
+         ANALYZE",
+    );
+
+    let (conn, blocks) = (&mut *game.conn(), HoldFilter::default().of_kind(ClaimKind::Blocked));
+    let mut meter = Meter::new(conn, pages_used_so_far);
+    let holds = meter
+        .measure("holds", "", |conn| game.names.holds(conn, &game.world, blocks, Page::first(9)));
+    let records = meter.measure("hold_history", "", |conn| {
+        game.names.hold_history(conn, &game.world, blocks, Page::first(9))
+    });
+    assert_eq!((holds.unwrap().len(), records.unwrap().len()), (1, 1));
+    assert!(meter.costs.iter().all(|cost| cost.amount <= 30), "{:?}", meter.costs);
 }
 
 #[test]

@@ -137,7 +137,7 @@ fn holds(scene: &Scene, meter: &mut Meter<'_>) {
     let all = HoldFilter::default();
     for (case, filter) in [
         ("all", all),
-        ("of a kind", all.of_kind(ClaimKind::Sold)),
+        ("of a rare kind", all.of_kind(ClaimKind::Granted)),
         ("of an account", all.kept_for(account)),
         ("of an owner", all.kept_for(owner)),
         ("on a name", all.on_name(&b)),

@@ -23,7 +23,7 @@ FROM (
 ON CONFLICT DO NOTHING;
 
 INSERT INTO name_registry.claims (namespace, kind, name, name_key, look_key, actor, owner, ends_at)
-SELECT '{world}', 'former', '~' || name, '~' || name_key, '~' || look_key, account, owner, later FROM busy;
+SELECT '{world}', 'former', name || '~', name_key || '~', look_key || '~', account, owner, later FROM busy;
 
 INSERT INTO name_registry.requests (namespace, actor, request_id, part, owner, version, ends_at)
 SELECT '{world}', account, id, 0, owner, 1, later FROM busy;
