@@ -168,11 +168,11 @@ BEGIN
         v_ends := regexp_split_to_array(v_piece, '[|]');
         SELECT array_agg(start) INTO v_starts
         FROM (SELECT a || unistr(b) FROM unnest((SELECT v_starts)) AS a, unnest((SELECT v_ends)) AS b) AS longer (start), LATERAL (
-            (SELECT FROM name_registry.owners
+            (SELECT name_key FROM name_registry.owners
              WHERE namespace = p_namespace AND state = 'current' AND name_key BETWEEN start AND start || chr(1114111)
              ORDER BY name_key LIMIT 1)
             UNION ALL
-            (SELECT FROM name_registry.claims
+            (SELECT name_key FROM name_registry.claims
              WHERE namespace = p_namespace AND name_key BETWEEN start AND start || chr(1114111) ORDER BY name_key LIMIT 1)
             LIMIT 1
         ) AS found;

@@ -17,7 +17,7 @@ BEGIN
         SELECT * FROM name_registry.hold_records
         WHERE namespace = p_namespace AND (p_kind IS NULL OR kind = p_kind) AND (p_name_key IS NULL OR name_key = p_name_key)
           AND (p_account IS NULL OR account = p_account) AND (p_owner IS NULL OR owner = p_owner)
-          AND (coalesce(p_name_key, p_account, p_owner) IS NOT NULL OR CASE WHEN p_kind IS NULL THEN name ELSE name_key END <> '')
+          AND (coalesce(p_name_key, p_account, p_owner) IS NOT NULL OR CASE WHEN p_kind IS NULL THEN name <> '' ELSE name_key <> '' END)
           AND (p_before IS NULL OR (recorded_at, id) < (p_before, p_id))
         ORDER BY recorded_at DESC, id DESC LIMIT p_limit
     LOOP

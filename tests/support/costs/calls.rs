@@ -47,42 +47,44 @@ fn as_staff(player: &Subject) -> Subject {
 
 fn reads(scene: &Scene, meter: &mut Meter<'_>) {
     let (names, world, (player, _)) = (&scene.names, &scene.world, player(scene, meter));
-    let (owner, [a, b, c, d, e, f]) =
-        (player.owner().unwrap(), [(); 6].map(|()| scene.borne_name()));
-    let typed: String = f.chars().take(2).collect();
+    let (owner, borne) = (player.owner().unwrap(), [(); 6].map(|()| scene.borne_name()));
+    let typed: String = borne[5].chars().take(2).collect();
 
     measure!(meter, names.name_of(world, owner));
-    measure!(meter, names.lookup(world, &a));
-    measure!(meter, names.check(world, &b), "taken");
+    measure!(meter, names.lookup(world, &borne[0]));
+    measure!(meter, names.check(world, &borne[1]), "taken");
     measure!(meter, names.suggest(world, "Arin", 3));
     measure!(meter, names.search(world, &typed, Page::first(PAGE)));
     measure!(meter, names.status(world, owner), "owner");
     measure!(meter, names.status(world, player.actor()), "account");
     measure!(meter, names.history(world, owner, Page::first(PAGE)));
-    measure!(meter, names.name_history(world, &c, Page::first(PAGE)));
-    measure!(meter, names.explain(world, &d));
-    measure!(meter, names.bearers_at(world, &e, SystemTime::now().into()));
+    measure!(meter, names.name_history(world, &borne[2], Page::first(PAGE)));
+    measure!(meter, names.explain(world, &borne[3]));
+    measure!(meter, names.bearers_at(world, &borne[4], SystemTime::now().into()));
     measure!(meter, names.namespaces(Page::first(PAGE)));
 }
 
 fn naming(scene: &Scene, meter: &mut Meter<'_>) {
     let (names, world, (player, _)) = (&scene.names, &scene.world, &player(scene, meter));
-    let [a, b, c, d, e] = [(); 5].map(|()| scene.free_name(meter.conn));
-    let (limit, taken) = (&RateLimit::new("check", 9, DAY).unwrap(), &scene.borne_name());
+    let free = [(); 5].map(|()| scene.free_name(meter.conn));
+    let (limit, borne) = (&RateLimit::new("check", 9, DAY).unwrap(), &scene.borne_name());
 
     measure!(meter, names.throttle(world, player.actor(), limit));
-    measure!(meter, names.check(world, &a), "free");
-    measure!(meter, names.check_for(player, &a));
-    let token = measure!(meter, names.reserve(player, &a)).token;
+    measure!(meter, names.check(world, &free[0]), "free");
+    measure!(meter, names.check_for(player, &free[0]));
+    let token = measure!(meter, names.reserve(player, &free[0])).token;
     measure!(meter, names.cancel(player, &token));
-    let token = names.reserve(meter.conn, player, &b).unwrap().token;
+    let token = names.reserve(meter.conn, player, &free[1]).unwrap().token;
     let _ = measure!(meter, names.commit(player, &token, &request()));
-    let _ =
-        measure!(meter, names.claim(&player.clone().skipping_cooldown(), &c, &request()), "rename");
-    let _ = meter.measure("claim", "taken", |conn| names.claim(conn, player, taken, &request()));
     let _ = measure!(
         meter,
-        names.claim_all(&[(&creation(scene), &d), (&creation(scene), &e)], &request()),
+        names.claim(&player.clone().skipping_cooldown(), &free[2], &request()),
+        "rename"
+    );
+    let _ = meter.measure("claim", "taken", |conn| names.claim(conn, player, borne, &request()));
+    let _ = measure!(
+        meter,
+        names.claim_all(&[(&creation(scene), &free[3]), (&creation(scene), &free[4])], &request()),
         "two"
     );
     let _ = measure!(meter, names.release(player, &request()));
@@ -122,16 +124,17 @@ fn tags(scene: &Scene, meter: &mut Meter<'_>) {
 }
 
 fn holds(scene: &Scene, meter: &mut Meter<'_>) {
-    let (names, world, (seller, sold)) = (&scene.names, &scene.world, &player(scene, meter));
+    let (names, world, (seller, old_name)) = (&scene.names, &scene.world, &player(scene, meter));
     let (account, owner) = (seller.actor(), seller.owner().unwrap());
-    let [a, b] = [(); 2].map(|()| scene.free_name(meter.conn));
+    let [promised, proposed] = [(); 2].map(|()| scene.free_name(meter.conn));
 
-    let _ = measure!(meter, names.hold(world, account, &a, DAY, &request()));
-    let _ = measure!(meter, names.lift_hold(world, account, &a, &request()));
-    let _ = measure!(meter, names.hold_for(seller, &b, DAY, &request()));
-    let _ = measure!(meter, names.approve(&as_staff(seller).as_staff("fine"), &b, &request()));
-    let _ = measure!(meter, names.lift_owners_hold(&as_staff(seller), sold, &request()));
-    let sale = Sale::new(&b, account, DAY, IfLapsed::HeldFor(owner.into(), DAY));
+    let _ = measure!(meter, names.hold(world, account, &promised, DAY, &request()));
+    let _ = measure!(meter, names.lift_hold(world, account, &promised, &request()));
+    let _ = measure!(meter, names.hold_for(seller, &proposed, DAY, &request()));
+    let _ =
+        measure!(meter, names.approve(&as_staff(seller).as_staff("fine"), &proposed, &request()));
+    let _ = measure!(meter, names.lift_owners_hold(&as_staff(seller), old_name, &request()));
+    let sale = Sale::new(&proposed, account, DAY, IfLapsed::HeldFor(owner.into(), DAY));
     let _ = measure!(meter, names.sell(&seller.clone().skipping_cooldown(), sale, &request()));
 
     let all = HoldFilter::default();
@@ -140,7 +143,7 @@ fn holds(scene: &Scene, meter: &mut Meter<'_>) {
         ("of a rare kind", all.of_kind(ClaimKind::Granted)),
         ("of an account", all.kept_for(account)),
         ("of an owner", all.kept_for(owner)),
-        ("on a name", all.on_name(&b)),
+        ("on a name", all.on_name(&proposed)),
     ] {
         measure!(meter, names.holds(world, filter, Page::first(PAGE)), case);
         measure!(meter, names.hold_history(world, filter, Page::first(PAGE)), case);
@@ -174,22 +177,22 @@ fn seoul() -> World {
 
 fn global_names(scene: &Scene, meter: &mut Meter<'_>) {
     let (names, world, (player, _)) = (&scene.names, &scene.world, &player(scene, meter));
-    let [a, b, c] = [(); 3].map(|()| scene.free_name(meter.conn));
+    let [revoked, admitted, forced] = [(); 3].map(|()| scene.free_name(meter.conn));
 
     let prepared =
-        measure!(meter, names.prepare(&creation(scene), &a, &seoul(), &request()), "a name");
+        measure!(meter, names.prepare(&creation(scene), &revoked, &seoul(), &request()), "a name");
     let verdict = measure!(meter, names.revoke(&prepared.into_inner()));
     let Verdict::Revoked(revocation) = verdict else { panic!("it was not admitted") };
     measure!(meter, names.withdraw(&revocation));
 
-    let token = names.reserve(meter.conn, player, &b).unwrap().token;
+    let token = names.reserve(meter.conn, player, &admitted).unwrap().token;
     let prepared = measure!(meter, names.prepare(player, &token, &seoul(), &request()), "a token");
     measure!(meter, names.overdue(world, Page::first(PAGE)));
     measure!(meter, names.reconcile(world, |_| Err(())), "none overdue");
     let admission = measure!(meter, names.admit(&prepared.into_inner())).into_inner();
     let _ = measure!(meter, names.confirm(&admission), "a name");
 
-    let order = ForcedRename::to(&c, "why");
+    let order = ForcedRename::to(&forced, "why");
     let _ = names.force_rename(meter.conn, &as_staff(player), order, &request()).unwrap();
     let waiting = names.notify_worlds(meter.conn, world, |_| Err(())).unwrap().waiting;
     let receipt = measure!(meter, names.heed(&waiting[0].0)).into_inner();
