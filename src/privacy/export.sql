@@ -17,6 +17,8 @@ CREATE TYPE helper.exported AS (
 
 -- What one namespace keeps about an owner or about an account. `p_exporter` is the account that may be named,
 -- and the keys of `p_owners` are the owners that may be. An object finds a key without a scan.
+--
+-- The party that is null is hidden from the planner, which would otherwise plan each statement anew for each owner.
 CREATE FUNCTION helper.kept_about(p_namespace text, p_account text, p_owner text, p_exporter text, p_owners jsonb)
 RETURNS SETOF helper.exported LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,10 +28,11 @@ DECLARE
     v        record;
 BEGIN
     FOR v_claim IN
-        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner
-        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_account
-        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND coalesce(placed_by, charged_to) = p_account
-        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'prepared' AND hold_account = p_account
+        SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND owner = (SELECT p_owner)
+        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND actor = (SELECT p_account)
+        UNION ALL SELECT * FROM name_registry.claims WHERE namespace = p_namespace AND coalesce(placed_by, charged_to) = (SELECT p_account)
+        UNION ALL SELECT * FROM name_registry.claims
+        WHERE namespace = p_namespace AND kind = 'prepared' AND hold_account = (SELECT p_account) AND (SELECT p_account IS NOT NULL)
     LOOP
         RETURN NEXT ROW(
             helper.for_a_player(helper.claim_as_right(v_claim), p_exporter), NULL, NULL, NULL, NULL, NULL, NULL, NULL
@@ -37,8 +40,8 @@ BEGIN
     END LOOP;
 
     FOR v_change IN
-        SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND owner = p_owner
-        UNION ALL SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND actor = p_account
+        SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND owner = (SELECT p_owner)
+        UNION ALL SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND actor = (SELECT p_account)
     LOOP
         v_change.actor := CASE WHEN v_change.actor = p_exporter THEN p_exporter END;
         v_change.reason := NULL;
@@ -46,10 +49,10 @@ BEGIN
     END LOOP;
 
     FOR v_record IN
-        SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND owner = p_owner
-        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = p_owner
-        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND account = p_account
-        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND actor = p_account
+        SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND owner = (SELECT p_owner)
+        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND left_by = (SELECT p_owner)
+        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND account = (SELECT p_account)
+        UNION ALL SELECT * FROM name_registry.hold_records WHERE namespace = p_namespace AND actor = (SELECT p_account)
     LOOP
         v_record.actor := CASE WHEN v_record.actor = p_exporter THEN p_exporter END;
         v_record.account := CASE WHEN v_record.account = p_exporter THEN p_exporter END;
@@ -58,10 +61,12 @@ BEGIN
         RETURN NEXT ROW(NULL, NULL, helper.as_hold_record(v_record), NULL, NULL, NULL, NULL, NULL)::helper.exported;
     END LOOP;
 
-    FOR v IN SELECT request_id, ends_at FROM name_registry.requests WHERE namespace = p_namespace AND actor = p_account AND part = 0 LOOP
+    FOR v IN
+        SELECT request_id, ends_at FROM name_registry.requests WHERE namespace = p_namespace AND actor = (SELECT p_account) AND part = 0
+    LOOP
         RETURN NEXT ROW(NULL, NULL, NULL, ROW(p_namespace, v.request_id, v.ends_at), NULL, NULL, NULL, NULL)::helper.exported;
     END LOOP;
-    FOR v IN SELECT action, rested_at FROM name_registry.rates WHERE namespace = p_namespace AND actor = p_account LOOP
+    FOR v IN SELECT action, rested_at FROM name_registry.rates WHERE namespace = p_namespace AND actor = (SELECT p_account) LOOP
         RETURN NEXT ROW(NULL, NULL, NULL, NULL, ROW(p_namespace, v.action, v.rested_at), NULL, NULL, NULL)::helper.exported;
     END LOOP;
 END $$;

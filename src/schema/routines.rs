@@ -201,7 +201,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[6b, 14, ae, 92]".to_owned()),
+            (3, "[3b, 69, a7, 4f]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }
