@@ -1,4 +1,5 @@
--- For a transaction of its own, once the calls of earlier releases have failed and let go of these tables.
+-- Run this in a transaction of its own, after the calls of earlier releases have failed and released their locks on
+-- these tables.
 DO $$
 BEGIN
     IF to_regclass('name_registry.gates') IS NOT NULL AND to_regclass('name_registry.write_gates') IS NOT NULL THEN

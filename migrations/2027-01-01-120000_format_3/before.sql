@@ -1,5 +1,5 @@
--- What can wait for a lock or scan a big table. Citus sends some statements to its workers with all the
--- text around them, so they are in blocks.
+-- This file has the steps that can wait for a lock or scan a big table. Citus sends some statements to its workers
+-- together with all the text around them, so those statements are inside `DO` blocks.
 
 DO $$
 BEGIN
@@ -10,13 +10,15 @@ BEGIN
     END IF;
 END $$;
 
--- Wait for the writers in flight, and let go again. Any change that is still to commit is then later than now().
+-- Wait for the writes in progress, and then release the lock. Any change that commits after this has a time later than
+-- now().
 SAVEPOINT writers_have_ended;
 LOCK name_registry.claims;
 ROLLBACK TO writers_have_ended;
 RELEASE writers_have_ended;
 
--- Lost names and global namespaces are found in the history. Players go on meanwhile, and `up.sql` adds what they do.
+-- Scan the history for lost names and global namespaces. Players can still write during the scan, and `up.sql` adds the
+-- changes that they make.
 DO $$
 BEGIN
     CREATE TABLE name_registry.scanned_positions (namespace text COLLATE "C", last_position bigint);
@@ -33,7 +35,7 @@ BEGIN
     INSERT INTO name_registry.confirmed_namespaces SELECT DISTINCT namespace FROM name_registry.changes WHERE generation IS NOT NULL;
 END $$;
 
--- Players wait from here on. They come to `claims` both before and after `gates`, `locks` and `requests`, so
--- locking any of those first, or against readers, would deadlock.
+-- Players wait from here on. A write uses `claims` both before and after it uses `gates`, `locks` and `requests`. So it
+-- would deadlock to lock one of those three tables first, or to lock them against readers.
 LOCK name_registry.claims;
 LOCK name_registry.hold_records, name_registry.imports, name_registry.import_rows;

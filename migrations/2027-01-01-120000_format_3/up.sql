@@ -8,7 +8,7 @@ DECLARE
     v_now timestamptz := now();
 BEGIN
     ALTER TYPE name_registry.claim_kind RENAME TO claim_kind_of_format_2;
-    -- No row of `claims` has the last three. Their rights are rows of `owners` and `import_rows`.
+    -- No row of `claims` has one of the last three kinds. Those rights are rows of `owners` and `import_rows`.
     CREATE TYPE name_registry.claim_kind AS ENUM (
         'reserved', 'prepared', 'shown', 'former', 'vacated', 'promised', 'proposed', 'granted', 'sold', 'unsold',
         'blocked', 'barred', 'lost', 'unnamed', 'current', 'released', 'awaited'
@@ -26,30 +26,32 @@ BEGIN
     DROP INDEX name_registry.claims_by_generation;
 
     ALTER TABLE name_registry.claims
-        -- Null is for no account.
+        -- Null means that the right is not for an account.
         ALTER actor DROP NOT NULL,
-        -- A right that stands in nobody's way has none.
+        -- Null for a right that does not keep anyone from taking the name.
         ALTER look_key DROP NOT NULL,
-        -- A merge's copy keeps the id. Other tables call that of a prepared claim its generation.
+        -- A copy that a merge makes keeps this id. Other tables call the id of a prepared claim its `generation`.
         ADD id uuid NOT NULL DEFAULT gen_random_uuid(),
-        -- When it was placed. Null where an earlier format did not record that, and for a name that was never had here.
+        -- When the claim was placed. Null if an earlier format did not record the time, and for a lost name that the
+        -- owner never had in this namespace.
         ADD since timestamptz,
-        -- A former name that 0.1.0 held is for its actor, and its `owner` has no right to it.
+        -- Release 0.1.0 held a former name for the actor only. The `owner` of such a hold has no right to the name.
         ADD is_for_actor_alone boolean NOT NULL DEFAULT false,
-        -- Of a reservation: the digest of the word lists that its name has passed.
+        -- For a reservation: the digest of the word lists that its name has passed.
         ADD words text,
-        -- Of a prepared claim: the account for which the owner's old name is to be held too.
+        -- For a prepared claim: the account for which the owner's old name will also be held.
         ADD hold_account text COLLATE "C",
-        -- Of a prepared claim that is a departure: the owner's namespace and id in the other database.
+        -- For a prepared claim that is a departure: the owner's namespace and id in the other database.
         ADD destination text COLLATE "C",
         ADD destination_owner text COLLATE "C",
-        -- Of a name that a world still shows: those that worlds must give up before this world may follow.
+        -- For a notice (a name that a world still shows): the notices that must be heeded before this one.
         ADD waits_for uuid[],
-        -- Of a hold that an owner left: the player whose quota it counts against.
+        -- For a hold on a name that an owner left: the player whose quota the hold counts against.
         ADD charged_to text COLLATE "C",
-        -- Of a sale, or a block that came with a forced rename: the owner that had the name.
+        -- For a sale, or a block that came with a forced rename: the owner that had the name.
         ADD left_by text COLLATE "C",
-        -- Of a block: it came with a forced rename, and so is to cost other owners nothing.
+        -- For a block: true if it came with a forced rename. Such a block must not take anything away from other
+        -- owners.
         ADD spares_bearers boolean NOT NULL DEFAULT false,
         ADD lost_in name_registry.loss_place;
 
@@ -72,13 +74,14 @@ BEGIN
         ALTER world TYPE text USING CASE WHEN kind = 'prepared' THEN world END;
     ALTER TABLE name_registry.claims DROP generation;
 
-    -- The record that places a claim has the claim's id, and one that lifts it names it here.
+    -- The record of a placing has the claim's id as its own id. The record of a lifting has the claim's id in this
+    -- column.
     ALTER TABLE name_registry.hold_records ADD lifted_claim uuid;
 EXCEPTION WHEN feature_not_supported THEN
     RAISE EXCEPTION 'drop your views on name_registry.claims.kind, upgrade, and create them again (%)', SQLERRM;
 END $$;
 
--- Ids for the rows that were joined by equal times and reasons ------------------------------------
+-- Ids for rows that were linked only by equal times and reasons -----------------------------------
 
 DO $$
 BEGIN
@@ -95,8 +98,9 @@ BEGIN
     UPDATE name_registry.hold_records AS r SET lifted_claim = sales.id
     FROM sales WHERE r.is_lift AND (r.kind, r.name_key, r.ends_at) = (sales.kind, sales.name_key, sales.ends_at);
 
-    -- A block came with a forced rename if that has its name and reason. Where retention has dropped the
-    -- change, the owner's bar still tells, here or where a transfer took it.
+    -- A block came with a forced rename if a rename has the same name and reason as the block. If retention has dropped
+    -- that change, the owner's bar still shows the link. The bar is in this namespace, or where a transfer took the
+    -- owner.
     WITH renames AS MATERIALIZED (
         SELECT b.namespace, b.name_key, b.reason, c.owner
         FROM name_registry.claims AS b
@@ -115,7 +119,8 @@ BEGIN
     WHERE c.kind = 'blocked' AND c.copied_by IS NULL
       AND (c.namespace, c.name_key, c.reason) = (renames.namespace, renames.name_key, renames.reason);
 
-    -- Each round takes the ids one merge further. Among claims that are alike, it does not matter which is whose.
+    -- Give each copy the id of its original. Each round of the loop follows one more merge. If several claims are
+    -- alike, it does not matter which copy gets which id.
     LOOP
         WITH described AS MATERIALIZED (
             SELECT c.namespace, c.id, c.copied_by, CASE WHEN n.successor <> c.namespace THEN n.successor END AS target,
@@ -149,7 +154,7 @@ BEGIN
     WITH sparing AS MATERIALIZED (SELECT id FROM name_registry.claims WHERE spares_bearers)
     UPDATE name_registry.claims SET spares_bearers = true WHERE copied_by IS NOT NULL AND id IN (SELECT id FROM sparing);
 
-    -- A replayed hold finds the tag that was drawn for it by this id.
+    -- The replay of a hold uses this id to find the tag that was drawn for the hold.
     WITH promises AS MATERIALIZED (
         SELECT namespace, actor, ends_at, id FROM name_registry.claims WHERE kind = 'promised' AND strpos(name, '#') > 0
         UNION
@@ -201,18 +206,20 @@ BEGIN
     CREATE INDEX claims_by_actor ON name_registry.claims (actor, namespace, kind) WHERE actor IS NOT NULL;
     CREATE INDEX claims_by_owner ON name_registry.claims (owner, namespace) WHERE owner IS NOT NULL;
     CREATE INDEX claims_by_end ON name_registry.claims (namespace, ends_at) WHERE ends_at IS NOT NULL AND kind <> 'prepared';
-    -- Each index costs every reservation a little, so these two columns share one. No row has both.
+    -- Each index makes every reservation a little slower, so these two columns share one index. No row has both columns
+    -- set.
     CREATE INDEX claims_by_placer ON name_registry.claims ((coalesce(placed_by, charged_to)), namespace)
         WHERE coalesce(placed_by, charged_to) IS NOT NULL;
     CREATE INDEX claims_by_leaver ON name_registry.claims (left_by, namespace) WHERE left_by IS NOT NULL;
-    -- A reservation is found by its actor.
+    -- Reservations are left out, because a reservation is found by its actor.
     CREATE UNIQUE INDEX claims_by_id ON name_registry.claims (id, namespace) WHERE id IS NOT NULL AND kind <> 'reserved';
     CREATE INDEX claims_for_worlds ON name_registry.claims (namespace, id) WHERE kind IN ('prepared', 'shown');
-    -- For the staff's lists of one kind.
+    -- This index serves staff who list the claims of one kind.
     CREATE INDEX claims_by_kind ON name_registry.claims (namespace, kind, name_key) WHERE kind <> 'reserved' AND name <> '';
     CREATE INDEX hold_records_by_kind ON name_registry.hold_records (namespace, kind, recorded_at, id) WHERE name_key <> '';
     CREATE INDEX hold_records_by_claim ON name_registry.hold_records (lifted_claim, namespace) WHERE lifted_claim IS NOT NULL;
-    -- For erasure. The actor's index will not do, since one system actor can have made every owner.
+    -- Erasure uses this index. The index on the actor is not enough, because one system actor can have created every
+    -- owner.
     CREATE INDEX requests_by_owner ON name_registry.requests (owner, namespace) WHERE owner IS NOT NULL;
 END $$;
 
@@ -223,8 +230,9 @@ DECLARE
     v_table regclass;
     v       record;
 BEGIN
-    -- A writer shares one gate of its namespace until it commits, and an import updates them all to wait
-    -- for the writers in flight. There are several, because sharing one row costs a MultiXact for each write.
+    -- A writer keeps a shared lock on one gate of its namespace until it commits. An import updates all the gates, and
+    -- so waits for the writes in progress. There are several gates, because sharing one row costs a MultiXact for each
+    -- write.
     CREATE TABLE name_registry.write_gates (
         -- When the last import ended. Null while one is unfinished.
         calm_since timestamptz,
@@ -235,12 +243,13 @@ BEGIN
         PRIMARY KEY (gate, namespace)
     ) WITH (fillfactor = 50);
 
-    -- A row to lock for each actor, owner and key that was written to lately, by hash.
+    -- A row to lock for each actor, owner and name key that was written to recently. Each is identified by its hash.
     CREATE TABLE name_registry.write_locks (
-        -- It comes first in the key, because a number is much quicker to compare than a text.
+        -- This column comes first in the key, because a number is much quicker to compare than text.
         namespace_hash  bigint NOT NULL,
         target          bigint NOT NULL,
-        -- The reservation that the last writer made, if it met no other right to the name, and what its gate said.
+        -- The reservation that the last writer made, if that writer found no other right to the name. `calm_since` is
+        -- the value that the writer read from its gate.
         reservation     uuid,
         calm_since      timestamptz,
         -- Whether the last writer found the row as it expected: absent, or as its reservation had left it.
@@ -252,11 +261,13 @@ BEGIN
     CREATE TYPE name_registry.hold_fate AS ENUM ('keep', 'end');
     CREATE TYPE name_registry.hold_conflict AS ENUM ('collision', 'closed');
 
-    -- The holds, blocks and bars of a job's target and sources. Those with something to report stay when it is done.
+    -- The holds, blocks and bars of a job's target and sources. Rows that have something to report stay after the job
+    -- is done.
     CREATE TABLE name_registry.import_holds (
-        -- Among those of the job's `import_rows`. Null unless it is reported.
+        -- The position in the report, which is numbered together with the job's `import_rows`. Null if the hold is not
+        -- reported.
         position       bigint,
-        -- Null until the host gives one.
+        -- Null until the host gives the hold a rank.
         rank           bigint,
         ends_at        timestamptz,
         id             uuid NOT NULL,
@@ -267,17 +278,19 @@ BEGIN
         spares_bearers boolean NOT NULL,
         has_twin       boolean NOT NULL DEFAULT false,
         is_late        boolean NOT NULL,
-        -- It was redeemed, replaced or lifted, or has lapsed, and the plan is still to be worked out again.
+        -- True if the hold has lapsed or was redeemed, replaced or lifted, and the plan has not been worked out again
+        -- yet.
         has_gone       boolean NOT NULL DEFAULT false,
         namespace      text COLLATE "C" NOT NULL,
         job            text COLLATE "C" NOT NULL,
-        -- Where the claim is, which can be the target, and its key and its owner there.
+        -- The namespace that has the claim (which can be the target), and the claim's key and owner in that namespace.
         source         text COLLATE "C" NOT NULL,
         source_key     text COLLATE "C" NOT NULL,
         source_owner   text COLLATE "C",
         account        text COLLATE "C",
         name           text NOT NULL,
-        -- The rest is as it will be in the target. The owner is looked for only where the hold meets another right.
+        -- The remaining columns have the values that they will have in the target. The owner is looked up only if the
+        -- hold meets another right.
         owner          text COLLATE "C",
         name_key       text COLLATE "C" NOT NULL,
         look_key       text COLLATE "C" NOT NULL,
@@ -300,24 +313,26 @@ BEGIN
     -- A namespace that moves or has moved between databases, or is being wiped.
     CREATE TABLE name_registry.moves (
         since         timestamptz NOT NULL,
-        -- Tells this database's copy from any other. A namespace shares it with those that were merged into it.
+        -- Distinguishes this database's copy of the namespace from any other copy. A namespace has the same id as the
+        -- namespaces that were merged into it.
         copy_id       uuid NOT NULL,
-        -- The copy that this one is being made from, or that it has been given up for.
+        -- In a target, the id of the source's copy. In a source, the id of the copy that has taken over.
         other_copy_id uuid,
         -- How often the source's copy has been paused for a move.
         attempt       integer NOT NULL DEFAULT 0,
         stage         name_registry.move_stage NOT NULL,
-        -- How far copying or clearing has come: a table, which is null when all are done, and a key in it.
+        -- How far copying or clearing has come: the number of a table, and a key in that table. `part` is null when all
+        -- tables are done.
         part          integer,
         after_key     text,
         rows_done     bigint NOT NULL DEFAULT 0,
         namespace     text COLLATE "C" PRIMARY KEY,
-        -- The host's name for the database that it goes to or went to, and what the namespace is called there.
+        -- The host's name for the database that the namespace moves to, and the namespace's name in that database.
         destination   text,
         new_namespace text COLLATE "C"
     );
 
-    -- All the ids of an owner that has crossed between databases have one passport, in each of them.
+    -- If an owner has crossed between databases, all its ids have the same passport, in every database.
     CREATE TABLE name_registry.passports (
         passport  uuid NOT NULL,
         namespace text COLLATE "C" NOT NULL,
@@ -327,7 +342,8 @@ BEGIN
     CREATE INDEX passports_by_number ON name_registry.passports (passport);
     ALTER TABLE name_registry.passports ALTER namespace SET STATISTICS 0;
 
-    -- Those whose owners live in other databases, as a claim that was prepared for a world has shown.
+    -- The namespaces whose owners live in other databases. A namespace is added when a claim in it is prepared for a
+    -- world.
     CREATE TABLE name_registry.global_namespaces (namespace text COLLATE "C" PRIMARY KEY);
 
     FOR v_table IN
@@ -359,20 +375,22 @@ BEGIN
     INSERT INTO name_registry.global_namespaces SELECT namespace FROM known;
     DROP TABLE name_registry.confirmed_namespaces;
 
-    -- The id that the host's mapping gave a source's owner, even if the host has since given it another.
+    -- The id that the host's mapping gave an owner of a source. It stays the same if the host later gives the owner
+    -- another id.
     ALTER TABLE name_registry.import_rows ADD mapped_as text COLLATE "C";
     ALTER TABLE name_registry.imports ADD paused_at timestamptz, ADD done_at timestamptz;
-    -- Of the host's description of where the rows came from, if it gave one.
+    -- The digest of the host's description of where the rows came from, if the host gave a description.
     ALTER TABLE name_registry.imports ADD input_digest bytea;
-    -- A job whose report is deleted loses its label. It stays, because only a first import pauses a namespace.
+    -- A job loses its label when its report is deleted. The job's row stays, because only the first import pauses a
+    -- namespace.
     ALTER TABLE name_registry.imports ALTER label DROP NOT NULL;
     UPDATE name_registry.imports SET label = NULL WHERE label = '';
 END $$;
 
 -- Notifications ----------------------------------------------------------------------------------
 
--- The trigger that `schema::set_notifications` adds outlasts upgrades, so its function belongs to no revision.
--- PostgreSQL sends one notification for all of a transaction's changes in a namespace, if that commits.
+-- The trigger that `schema::set_notifications` adds stays through upgrades, so its function belongs to no revision.
+-- When a transaction commits, PostgreSQL sends one notification for all of its changes in a namespace.
 DO $$
 BEGIN
     CREATE OR REPLACE FUNCTION name_registry.notify_of_change() RETURNS trigger LANGUAGE plpgsql AS $body$
@@ -384,8 +402,8 @@ END $$;
 
 -- The routines and types of 0.1.0 and 0.2.0 --------------------------------------------------------
 
--- They go by their exact signatures, and whatever an object of the host's depends on stays. A call that
--- is still running in one of them fails at its next helper.
+-- They are dropped by their exact signatures. Anything that an object of the host's depends on stays. A call that is
+-- still running in one of these functions fails when it calls the next function.
 DO $$
 DECLARE
     c_functions CONSTANT text[] := ARRAY[
@@ -597,6 +615,6 @@ BEGIN
         EXECUTE format('DROP TYPE %s', v_type);
     END LOOP;
 
-    -- `requests.carried` stores this one.
+    -- This type stays, because `requests.carried` stores it.
     ALTER TYPE name_registry.change RENAME TO carried_change;
 END $$;

@@ -1,12 +1,14 @@
--- How every write begins: it locks, and then looks for an earlier answer to its request, if it has one.
--- Returns that answer or the namespace's refusal, either of which ends the write. Otherwise it returns null, or
--- 'undisturbed' if no other writer has had the watched locks, and no import the gates, since the caller looked.
+-- The first step of every write. It takes the locks, and then looks for an earlier answer to the request, if there is a
+-- request. It returns that answer or the namespace's refusal, and either of them ends the write. Otherwise it returns
+-- null or 'undisturbed'. 'undisturbed' means that, since the caller looked at the name, no other writer has taken the
+-- locks in `p_watched` and no import has taken the gates.
 --
--- Each row is really updated, so that a REPEATABLE READ rival fails instead of missing this write.
+-- Each lock row is really updated, so that a competing transaction at REPEATABLE READ fails instead of missing this
+-- write.
 --
--- The sweeper leaves a row alone while any call that began before its last use is running. So if a watched row
--- is not there, nobody has had it since this call began. A reservation leaves its id in its rows, so if its
--- commit finds the id there, nobody has had them in between.
+-- The sweeper does not delete a lock row while any call that began before the row's last use is still running. So if a
+-- watched row is missing, nobody has locked it since this call began. A reservation leaves its id in its lock rows. If
+-- its commit finds the id there, nobody has locked those rows in between.
 CREATE FUNCTION helper.begin_write(
     p_namespace  text,
     p_key_scheme text,
@@ -14,7 +16,7 @@ CREATE FUNCTION helper.begin_write(
     p_locks      bigint[],
     p_deadline   timestamptz,
     p_watched    bigint[] DEFAULT NULL,
-    -- The reservation that the caller is to make, or the one that it is to redeem.
+    -- The id of the reservation that the caller will make, and the id of the reservation that it will redeem.
     p_reserves   uuid DEFAULT NULL,
     p_redeems    uuid DEFAULT NULL
 ) RETURNS helper.verdict LANGUAGE plpgsql AS $$
@@ -27,7 +29,7 @@ DECLARE
     v_is_disturbed boolean;
     v_first        helper.verdict;
 BEGIN
-    -- A transaction's first write needs no count.
+    -- A transaction's first write does not need to count its places in queues, unless it has many locks.
     IF cardinality(p_locks) > 8 OR pg_current_xact_id_if_assigned() IS NOT NULL THEN
         v_is_unqueued := NOT helper.may_queue(cardinality(p_locks));
     END IF;
@@ -73,26 +75,27 @@ BEGIN
     RETURN coalesce(v_first, CASE WHEN v_is_open IS NOT TRUE THEN helper.namespace_refusal(p_namespace, p_key_scheme) END);
 END $$;
 
--- For a write with no request, or one that learns its names only after it has begun. Returns the namespace's refusal.
+-- `begin_write` for a write that has no request, or that learns its names only after it has begun. Returns the
+-- namespace's refusal, if there is one.
 CREATE FUNCTION helper.lock(p_namespace text, p_key_scheme text, p_locks bigint[], p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE sql AS $$
     SELECT helper.begin_write(p_namespace, p_key_scheme, NULL, p_locks, p_deadline)
 $$;
 
--- A refusal that was found without locks may be the answer only where a write could begin. The long way round
--- gives a closed namespace its answer, and a standby its error.
+-- Whether a write could begin here. Only then may a refusal that was found without locks be the answer. Otherwise the
+-- caller goes on to take the locks, so that a closed namespace gives its own refusal and a standby gives its error.
 CREATE FUNCTION helper.takes_writes(p_namespace text, p_key_scheme text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0 AND open_to = p_key_scheme;
     RETURN FOUND AND current_setting('transaction_read_only') = 'off';
 END $$;
 
--- Whether a refusal that was just found without locks may be the answer, so that the write need not begin.
--- The request is looked for after the refusal was found, so its own success is never reported as an obstacle.
+-- Whether a refusal that was just found without locks may be the answer, so that the write need not begin. This looks
+-- for the request after the refusal was found, so a request is never refused because its own first copy has succeeded.
 CREATE FUNCTION helper.may_refuse_early(p_namespace text, p_key_scheme text, p_request helper.request)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    -- A first copy that is still to commit may have passed before the obstacle was there.
+    -- A first copy of the request may have passed the checks before the name became unavailable, and may still commit.
     IF helper.is_in_flight(p_namespace, p_request.actor) THEN
         RETURN false;
     END IF;

@@ -1,5 +1,5 @@
--- A commit is visible on the primary before a synchronous standby has it, if its backend was ended
--- while it waited. An answer that rests on such a commit must wait as a write would.
+-- If a backend is ended while it waits for a synchronous standby, its commit is visible on the primary before the
+-- standby has it. So an answer that depends on an earlier commit must wait for the standby, as a write would.
 
 CREATE FUNCTION helper.writes_wait_for_a_standby() RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT current_setting('synchronous_standby_names') <> ''
@@ -7,8 +7,8 @@ CREATE FUNCTION helper.writes_wait_for_a_standby() RETURNS boolean LANGUAGE sql 
        AND current_setting('transaction_read_only') = 'off'
 $$;
 
--- For an answer that changes nothing. Only a commit that has written waits for the standby, and the
--- standby then has every earlier commit too.
+-- Makes an answer that changes nothing wait for the standby. A commit waits only if it has written something, so this
+-- writes a row and deletes it. When the standby has this commit, it has every earlier commit too.
 CREATE FUNCTION helper.await_standby_at_commit(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_hash   bigint := helper.namespace_hash(p_namespace);
@@ -22,8 +22,9 @@ BEGIN
     END IF;
 END $$;
 
--- How many more synchronous standbys must confirm this position in the WAL. A role without pg_read_all_stats
--- sees only who is connected and how far its slot is. A standby whose position it cannot see confirms nothing.
+-- How many more synchronous standbys must confirm this position in the WAL. A role without pg_read_all_stats sees only
+-- which standbys are connected and how far their slots are. If the role cannot see a standby's position, that standby
+-- does not count.
 CREATE FUNCTION helper.standbys_missing(p_position pg_lsn) RETURNS bigint LANGUAGE sql AS $$
     SELECT coalesce(substring(setting FROM '(?i)^[[:space:]]*(?:first|any)?[[:space:]]*([0-9]+)[[:space:]]*[(]')::bigint, 1) - (
         SELECT count(*)
@@ -40,7 +41,8 @@ CREATE FUNCTION helper.standbys_missing(p_position pg_lsn) RETURNS bigint LANGUA
     FROM current_setting('synchronous_standby_names') AS setting
 $$;
 
--- For an answer that reaches the host as an error. The host then rolls back, which waits for nobody.
+-- Waits for the standby now, for an answer that reaches the host as an error. The host then rolls back, and a rollback
+-- does not wait for the standby.
 CREATE FUNCTION helper.await_standby_now(p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_position pg_lsn;

@@ -4,7 +4,7 @@ CREATE FUNCTION helper.gate_count() RETURNS integer LANGUAGE sql IMMUTABLE AS $$
     SELECT 32
 $$;
 
--- Scopes appear at run time: the first write to a namespace records how its keys are made.
+-- Scopes appear at run time, so the first write to a namespace creates it and records its key scheme.
 CREATE FUNCTION helper.ensure_namespace(p_namespace text, p_key_scheme text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_open_to text;
@@ -14,7 +14,7 @@ BEGIN
         RETURN;
     END IF;
 
-    -- It can be there without gates, if a call of an earlier release added it during the upgrade.
+    -- The namespace can exist without gates, if a call of an earlier release added it during the upgrade.
     INSERT INTO name_registry.namespaces (namespace, key_scheme) VALUES (p_namespace, p_key_scheme) ON CONFLICT DO NOTHING;
     SELECT key_scheme INTO v_open_to FROM name_registry.namespaces WHERE namespace = p_namespace AND state = 'open';
     FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
@@ -23,7 +23,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- What the namespace's own row has against a server with this key scheme.
+-- The refusal that follows from the namespace's own row, for a server with this key scheme. Null if there is none.
 CREATE FUNCTION helper.state_refusal(p_namespace text, p_key_scheme text)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -38,13 +38,13 @@ BEGIN
     END;
 END $$;
 
--- Why such a server may not name anything here.
+-- Why a server with this key scheme may not give out names in the namespace. Null if it may.
 CREATE FUNCTION helper.namespace_refusal(p_namespace text, p_key_scheme text) RETURNS helper.verdict LANGUAGE sql STABLE AS $$
     SELECT coalesce(helper.move_refusal(p_namespace), helper.state_refusal(p_namespace, p_key_scheme))
 $$;
 
--- The key scheme of a namespace that is open. A gate has it too, and readers of the outbox do not keep updating
--- that row, as they do the namespace's own. While a snapshot is open, reading that means reading all its versions.
+-- The key scheme of an open namespace. This reads a gate and not the namespace's row, because readers of the outbox
+-- keep updating that row. While an old snapshot is open, reading that row means reading all its versions.
 CREATE FUNCTION helper.open_scheme(p_namespace text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -54,7 +54,7 @@ BEGIN
     RETURN v_scheme;
 END $$;
 
--- Null for a namespace that is not there.
+-- Returns null if the namespace does not exist.
 CREATE FUNCTION helper.key_scheme_of(p_namespace text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -66,19 +66,19 @@ BEGIN
     RETURN v_scheme;
 END $$;
 
--- `namespace_refusal` for a call that only advises, and so has not been through a gate.
+-- `namespace_refusal` for a call that only gives advice, and so has not locked a gate.
 CREATE FUNCTION helper.refusal_unless_open(p_namespace text, p_key_scheme text) RETURNS helper.verdict LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN helper.open_scheme(p_namespace) IS DISTINCT FROM p_key_scheme
                 THEN helper.namespace_refusal(p_namespace, p_key_scheme) END
 $$;
 
--- A pause stops no read. One that uses no keys gives no key scheme.
+-- Why the namespace cannot be read. A pause does not stop a read. A read that uses no keys passes a null key scheme.
 CREATE FUNCTION helper.reading_refusal(p_namespace text, p_key_scheme text)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_refusal helper.verdict;
 BEGIN
-    -- This is `open_scheme` without the call, which each lookup would pay for.
+    -- This repeats the query of `open_scheme`, because a function call would slow down every lookup.
     PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0 AND open_to = coalesce(p_key_scheme, open_to);
     IF FOUND THEN
         RETURN NULL;

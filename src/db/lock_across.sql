@@ -1,7 +1,7 @@
 -- Locks for a write that spans namespaces.
 
--- On Citus such a write runs on the coordinator, whose queue and `lock_timeout` count for nothing on a worker.
--- Called in FROM, this routine runs on the namespace's worker.
+-- On Citus, such a write runs on the coordinator, whose queues and `lock_timeout` have no effect on a worker. When this
+-- routine is called in FROM, it runs on the namespace's worker.
 CREATE FUNCTION routine.lock_on_worker(p_namespace text, p_key_scheme text, p_locks bigint[], p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
@@ -12,7 +12,8 @@ END $$;
 
 CREATE TYPE helper.locks_in AS (namespace text COLLATE "C", key_scheme text, locks bigint[]);
 
--- One step, in the order of the namespaces. Returns the refusal of one that is closed.
+-- Takes the locks of one step, one namespace after another in sorted order. If a namespace is closed, returns its
+-- refusal.
 CREATE FUNCTION helper.lock_across(p_locks helper.locks_in[], p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
@@ -36,8 +37,8 @@ BEGIN
     RETURN v_refusal;
 END $$;
 
--- For a name that a write finds only after it has taken its locks, and seldom does. That is out of order, so two such
--- writes can deadlock. It waits for as long as the routine's `lock_timeout` has left.
+-- Locks a name that a write finds only after it has taken its other locks, which is rare. This breaks the order of
+-- locks, so two such writes can deadlock. It waits at most for the routine's current `lock_timeout`.
 CREATE FUNCTION helper.lock_late(p_namespace text, p_locks bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM helper.lock_across(

@@ -1,11 +1,11 @@
--- Locks and their queues. In `begin_write`, a write shares a gate of its namespace, then locks rows for its actors
--- and owners, and then rows for its names' keys. It reads the clock only after its last lock.
+-- Locks and their queues. In `begin_write`, a write takes a shared lock on a gate of its namespace. Then it locks rows
+-- for its actors and owners, and then rows for the keys of its names. It reads the clock only after its last lock.
 --
 -- PostgreSQL lets newcomers overtake a transaction that waits for a row. So before each of these locks, a write
 -- queues for an advisory lock, which is fair. The queue only sets the order: the rows keep writers apart.
 
--- A lock is a hash. Within each step, locks are taken in rising order, and a null is no lock. An actor's is
--- negative and an owner's is not, so a subject's two are in order as they stand.
+-- A lock is identified by a hash, and a null means no lock. Within each step, locks are taken in rising order. An
+-- actor's hash is negative and an owner's is not, so the two locks of a subject need no sorting.
 CREATE FUNCTION helper.actor_lock(p_actor text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
     SELECT hashtextextended(p_actor COLLATE "C", 1) | (1::bigint << 63)
 $$;
@@ -18,7 +18,7 @@ CREATE FUNCTION helper.key_lock(p_key text) RETURNS bigint LANGUAGE sql IMMUTABL
     SELECT hashtextextended(split_part(p_key COLLATE "C", '#', 1), 3)
 $$;
 
--- A name whose two keys are equal needs one lock, and all the tags of a name share it.
+-- A name whose two keys are equal needs only one lock. Names that differ only in their tags have the same locks.
 CREATE FUNCTION helper.name_locks(p_name_key text, p_look_key text) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     v_one   bigint := helper.key_lock(p_name_key);
@@ -38,7 +38,8 @@ BEGIN
     RETURN ARRAY(SELECT DISTINCT lock FROM unnest(p_locks) AS lock WHERE lock IS NOT NULL ORDER BY 1);
 END $$;
 
--- It is the key of the queue for the namespace's gates. Its seed is none that a host would use for a hash of the same text.
+-- This hash is also the key of the queue for the namespace's gates. The seed is unusual, so that it does not collide
+-- with a hash that the host makes of the same text.
 CREATE FUNCTION helper.namespace_hash(p_namespace text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
     SELECT hashtextextended(p_namespace COLLATE "C", 7953758699073463655)
 $$;
@@ -47,7 +48,8 @@ CREATE FUNCTION helper.queue_key(p_namespace_hash bigint, p_lock bigint) RETURNS
     SELECT p_namespace_hash # p_lock
 $$;
 
--- Advisory locks live in shared memory, so a transaction queues for about 64, and then goes on without.
+-- Advisory locks use shared memory, which is limited. So a transaction takes about 64 places in queues, and then takes
+-- its locks without queueing.
 CREATE FUNCTION helper.queued_so_far() RETURNS bigint LANGUAGE sql STABLE AS $$
     SELECT coalesce(nullif(current_setting('name_registry.queued', true), '')::bigint, 0)
 $$;
@@ -80,8 +82,9 @@ CREATE FUNCTION helper.actors_queue(p_namespace text, p_actor text) RETURNS bigi
     SELECT helper.queue_key(helper.namespace_hash(p_namespace), helper.actor_lock(p_actor))
 $$;
 
--- A request shares one of these where others may not see its place in the queue: it has its places on Citus
--- workers, or has none. Many actors have the same one of the second kind, of which there are only 64.
+-- A sign is a shared advisory lock which shows that a request is in progress. A request takes a sign if others may not
+-- see its place in the queue, because that place is on a Citus worker or because it has no place. Each actor has its
+-- own sign. There are also 64 common signs, and many actors have the same common sign.
 CREATE FUNCTION helper.own_sign(p_queue bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
     SELECT ~p_queue
 $$;
@@ -99,14 +102,15 @@ BEGIN
     );
 END $$;
 
--- Whether another transaction may have a request of this actor's that is still to commit. It keeps no lock.
+-- Whether another transaction may be carrying out a request of this actor that has not committed yet. This keeps no
+-- lock.
 CREATE FUNCTION helper.is_in_flight(p_namespace text, p_actor text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     v_queue  bigint := helper.actors_queue(p_namespace, p_actor);
     v_own    bigint := helper.own_sign(v_queue);
     v_common bigint := helper.common_sign(v_queue);
 BEGIN
-    -- One expression, so that no cancel can come between taking a lock and giving it back.
+    -- This is one expression, so that the query cannot be cancelled between taking a lock and releasing it.
     RETURN NOT (
         pg_try_advisory_lock_shared(v_queue) AND pg_advisory_unlock_shared(v_queue)
         AND pg_try_advisory_lock(v_own) AND pg_advisory_unlock(v_own)

@@ -2,9 +2,9 @@
 -- `db/reply.rs` reads these outcomes.
 CREATE TYPE helper.outcome AS ENUM (
     'applied', 'replayed', 'available',
-    -- This one is for the caller of `begin_write`, and never leaves the database.
+    -- This outcome is only for the caller of `begin_write`, and never leaves the database.
     'undisturbed',
-    -- Only the server can finish these: it knows the policy's reason, and has the word lists.
+    -- Only the server can finish these two answers, because it knows the policy's reason and has the word lists.
     'invalid', 'unscreened',
 
     'taken', 'held', 'unchanged', 'cooldown', 'invalid_token', 'expired', 'owner_busy', 'unknown_owner',
@@ -42,20 +42,20 @@ CREATE FUNCTION helper.as_change(c name_registry.changes) RETURNS helper.change 
     )::helper.change
 $$;
 
--- How a call ends: an outcome, and the details that belong to it. It is the whole reply of most writes.
--- A helper named `…_refusal` returns one, or null if it has no objection.
+-- How a call ends: an outcome, and the details that belong to it. It is the whole reply of most writes. A helper named
+-- `…_refusal` returns a verdict, or null if it finds no reason to refuse.
 CREATE TYPE helper.verdict AS (
     outcome           helper.outcome,
     -- When the hold or the cooldown that is in the way ends.
     until             timestamptz,
     current_version   bigint,
-    -- Where the namespace's owners are now, and in which database if that is another.
+    -- The namespace that has this namespace's owners now, and its database if that is a different database.
     successor         text,
     database          text,
     stored_scheme     text,
     configured_scheme text,
     unscreened_name   text,
-    -- What the write did: it changed an owner, or it kept a name until a time or for good.
+    -- What the write did. Either it changed an owner, or it kept a name until a certain time or permanently.
     change            helper.change,
     name              text,
     ends_at           timestamptz

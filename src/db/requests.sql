@@ -5,14 +5,14 @@ CREATE TYPE helper.request AS (
     id       text,
     -- Tells apart the claims of one request that share a namespace.
     part     integer,
-    -- The SHA-256 of what it asks for, and the parts that this was made of.
+    -- The SHA-256 of what the request asks for, and the parts from which that digest was made.
     digest   bytea,
     parts    bytea[],
     lifetime interval
 );
 
--- The digest that a request would have if it named other things. Each of `p_these` becomes the one
--- of `p_those` beside it.
+-- The digest that a request would have if some of its parts were different. Each part that is in `p_these` is replaced
+-- by the item of `p_those` at the same index.
 CREATE FUNCTION helper.digest_with(p_request helper.request, p_these text[], p_those text[])
 RETURNS bytea LANGUAGE sql STABLE AS $$
     SELECT sha256(string_agg(int8send(length(renamed)) || renamed, '' ORDER BY place))
@@ -35,8 +35,8 @@ BEGIN
     RETURN r;
 END $$;
 
--- Whether a request is the one on record. After a merge it names the owner and the namespace as they
--- are here, and the record as they were where it was carried out.
+-- Whether a request is the same as the recorded request. After a merge, a retry names the owner and the namespace as
+-- they are here. The record still names them as they were where the request was carried out.
 CREATE FUNCTION helper.is_same_request(r name_registry.requests, p_request helper.request)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -56,7 +56,8 @@ BEGIN
     RETURN CASE WHEN FOUND THEN helper.as_change(c) END;
 END $$;
 
--- The change that a request made, if it is still kept, as it was where it was carried out.
+-- The change that a request made, if the change is still kept. It has the namespace and the owner's id from where the
+-- request was carried out.
 CREATE FUNCTION helper.result_of(r name_registry.requests) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
     c name_registry.carried_change := r.carried;
@@ -70,8 +71,8 @@ BEGIN
     )::helper.change;
 END $$;
 
--- The first answer to this request, or null if it has had none. Call it with the actor locked: otherwise
--- a concurrent duplicate would be told "taken" by its own success.
+-- The first answer to this request, or null if it has had none. Call this with the actor locked. Otherwise a concurrent
+-- duplicate could be told "taken" because its own first copy has succeeded.
 CREATE FUNCTION helper.replay(p_namespace text, p_request helper.request, p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
@@ -87,7 +88,8 @@ BEGIN
     END IF;
 
     v_change := helper.result_of(r);
-    -- Both of these answers are errors in Rust. Any other replay commits its locks, and waits then.
+    -- Rust turns both of these answers into errors, so they wait for the standby now. Any other replay waits when the
+    -- host commits, because it has written lock rows.
     IF coalesce(v_change.old_name, v_change.new_name) IS NULL THEN
         PERFORM helper.await_standby_now(p_deadline);
         RETURN helper.answer('erased');
@@ -100,7 +102,8 @@ BEGIN
     RETURN helper.answer('replayed', p_change => v_change);
 END $$;
 
--- How a write ends. It records the request with what it made, which is a change or a claim that keeps a name.
+-- The last step of a write. It records the request together with its result, which is a change or a claim that keeps a
+-- name.
 CREATE FUNCTION helper.end_write(
     p_namespace text,
     p_request   helper.request,

@@ -9,7 +9,7 @@ BEGIN
     RETURN m;
 END $$;
 
--- Why nothing may be written to it, not even what a pause allows.
+-- Why a move or a wipe forbids all writes to the namespace, even the writes that a pause allows.
 CREATE FUNCTION helper.move_refusal(p_namespace text) RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     m name_registry.moves := helper.move_of(p_namespace);
@@ -21,13 +21,13 @@ BEGIN
     END;
 END $$;
 
--- Why it cannot even be read. One that is leaving is still whole.
+-- Why the namespace cannot even be read. A namespace that is leaving still has all its rows, so it can be read.
 CREATE FUNCTION helper.absence_refusal(p_namespace text) RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN CASE WHEN (helper.move_of(p_namespace)).stage NOT IN ('here', 'leaving') THEN helper.move_refusal(p_namespace) END;
 END $$;
 
--- `move_refusal` for a write that passes no gate. If there is none, a move now waits for this transaction.
+-- `move_refusal` for a write that locks no gate. If there is no refusal, any move now has to wait for this transaction.
 CREATE FUNCTION helper.refusal_or_hold_off_moves(p_namespace text) RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;

@@ -11,7 +11,8 @@ DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     v_is_first boolean := false;
 BEGIN
-    -- Meanwhile the host copies its own tables, and the marks must go with the work. Other databases keep marks too.
+    -- While a namespace is leaving, the host copies its own tables, and the marks must move together with the work.
+    -- Other stages are no refusal, because other databases keep marks too.
     verdict := helper.refusal_or_hold_off_moves(p_namespace);
     IF verdict.outcome IS NOT NULL AND (helper.move_of(p_namespace)).stage = 'leaving' THEN
         RETURN;
@@ -29,7 +30,8 @@ BEGIN
         RETURN;
     END IF;
 
-    -- Once retention has dropped the change, having no mark proves nothing. The positions then report the gap.
+    -- Once retention has dropped the change, a missing mark does not prove that the work was never done. The kept
+    -- positions are then returned, to report the gap.
     SELECT dropped_through, last_position INTO value FROM name_registry.namespaces
     WHERE namespace = p_namespace AND dropped_through >= p_position;
     verdict := helper.answer('applied');

@@ -13,7 +13,7 @@ BEGIN
     RETURN helper.answer('replayed', p_name => coalesce(v_name, p_name), p_ends_at => r.moment);
 END $$;
 
--- Why a party that may have a name cannot have it held as well.
+-- Why a name cannot be held for a party, although the judge lets the party have the name.
 CREATE FUNCTION helper.holding_refusal(
     p_namespace text,
     p_subject   helper.subject,
@@ -30,7 +30,7 @@ DECLARE
     );
     v_others   bigint;
 BEGIN
-    -- Neither a right that excuses a name nor a sale can be stretched this way.
+    -- A new hold must not extend a sale, or a right that excuses the policy's objection to the name.
     IF p_kind = 'promised' AND p_wanted.objection IS NOT NULL THEN
         RETURN helper.answer('invalid');
     ELSIF v_sale_end IS NOT NULL THEN
@@ -42,7 +42,8 @@ BEGIN
     RETURN CASE WHEN p_kind = 'promised' AND v_others >= p_quota THEN helper.answer('quota_reached') END;
 END $$;
 
--- Keeps a name for the subject's owner or, if it has none, for its actor. The request's actor is on record for it.
+-- Keeps a name for the subject's owner or, if there is no owner, for the subject's actor. The request's actor is
+-- recorded as having placed the hold.
 CREATE FUNCTION routine.hold(
     p_namespace  text,
     p_key_scheme text,
@@ -84,7 +85,8 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    -- It replaces its like, and an owner has one proposal at a time.
+    -- The new hold replaces the party's hold of the same kind on this name. An owner can have only one proposal at a
+    -- time.
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND actor = v_party.account AND kind = p_kind AND (name_key = p_wanted.name_key) IS TRUE;
     DELETE FROM name_registry.claims

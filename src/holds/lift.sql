@@ -1,5 +1,6 @@
--- Ends the holds on a name that are kept for a party or, with no party, its blocks. With a kind it ends only that
--- kind, which can be a bar. What a sanction has placed on a name part is lifted by the whole name too.
+-- Ends the holds on a name that are kept for a party. With no party, it ends the blocks on the name. With a kind, it
+-- ends only claims of that kind, which can be a bar. A bar or a block that a sanction placed on a name part, such as
+-- `Arin`, can also be lifted through the whole name, such as `Arin#4821`.
 CREATE FUNCTION routine.lift(
     p_namespace        text,
     p_key_scheme       text,
@@ -31,7 +32,7 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    -- A departure has taken the bars along.
+    -- An owner that is departing has already taken its bars along, so they cannot be lifted now.
     PERFORM FROM name_registry.claims
     WHERE namespace = p_namespace AND owner = p_party.owner AND (p_kind = 'barred' AND destination IS NOT NULL) IS TRUE;
     IF FOUND THEN

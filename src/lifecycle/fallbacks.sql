@@ -1,6 +1,6 @@
--- The name of an owner that is restored or transferred. `p_subject` has its id in the namespace.
+-- Choosing the name of an owner that is restored or transferred. `p_subject` has the owner's id in `p_namespace`.
 
--- The owner as it is before that, and its bars and the rights that go with its placeholder.
+-- The owner as it is before the restore or the transfer, with its bars and the rights that go with its placeholder.
 CREATE TYPE helper.traveller AS (self helper.owner, rights helper.right[], comes_from name_registry.loss_place);
 
 CREATE FUNCTION helper.traveller_at(p_namespace text, p_owner text, p_place name_registry.loss_place)
@@ -40,7 +40,7 @@ BEGIN
     RETURN ARRAY(SELECT helper.as_wanted(name, name_key, look_key) FROM unnest(t.rights) WHERE kind = 'barred');
 END $$;
 
--- What keeps the owner from one of its choices. Its own name is judged as one that it has lost.
+-- Why the owner cannot have this choice of name, or null. The owner's own name is judged as a name that it has lost.
 CREATE FUNCTION helper.arrival_refusal(p_namespace text, p_subject helper.subject, t helper.traveller, p_wanted helper.wanted)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE
@@ -59,7 +59,8 @@ BEGIN
     RETURN helper.judge(p_subject, v_wanted, v_rights);
 END $$;
 
--- Whether the actor has closed the name itself, by giving it or its like to another owner, or by having it held.
+-- Whether the actor itself has made the name unavailable, by giving the name or a similar name to another owner, or by
+-- having it held.
 CREATE FUNCTION helper.is_own_doing(p_namespace text, p_subject helper.subject, p_wanted helper.wanted)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -80,8 +81,8 @@ END $$;
 
 CREATE TYPE helper.choices AS (first helper.wanted, fallback helper.wanted, refusal helper.verdict);
 
--- Of a first choice and its fallback, those that the owner may have, or the refusal if it may have neither.
--- The policy's refusal of a name that was typed is never passed over.
+-- Takes a first choice and its fallback, and returns the choices that the owner may have. If it may have neither,
+-- returns the refusal. If the policy refuses a name that was typed, the result is always a refusal.
 CREATE FUNCTION helper.open_choices(
     p_namespace text,
     p_subject   helper.subject,
@@ -114,8 +115,8 @@ END $$;
 
 CREATE TYPE helper.choice AS (wanted helper.wanted, is_chosen boolean, refusal helper.verdict);
 
--- Locks the choices that are open, and picks the first that still is. A new name counts as chosen,
--- and so as a rename, unless somebody else has made it necessary.
+-- Locks the choices that are available, and picks the first that is still available under the locks. A new name counts
+-- as chosen, and so as a rename, unless somebody else has made the new name necessary.
 CREATE FUNCTION helper.choose(
     p_namespace  text,
     p_key_scheme text,
@@ -134,7 +135,8 @@ DECLARE
     c        record;
 BEGIN
     IF (v.refusal).outcome IS NULL THEN
-        -- The bars that a transfer brings along are new rights here, and its holds are to get its new id.
+        -- Lock these names too. The bars that a transfer brings along are new rights here, and the owner's holds will
+        -- get its new id.
         IF t.comes_from <> 'this_world' THEN
             v_locks := v_locks || ARRAY(SELECT unnest(helper.locks_for(bar)) FROM unnest(v_bars) AS bar);
             FOR c IN

@@ -1,6 +1,6 @@
 -- The two ends of a transfer, which can be in one database or in two.
 
--- The owner's id and its choices in the target. Where it is to keep its name, `wanted` has none.
+-- The owner's id and its choices of name in the target. If the owner is to keep its name, `wanted` has no name.
 CREATE TYPE helper.arrival_terms AS (
     owner      text,
     wanted     helper.wanted,
@@ -15,7 +15,7 @@ RETURNS helper.wanted LANGUAGE plpgsql AS $$
 BEGIN
     RETURN CASE
         WHEN (p_terms.wanted).name IS NOT NULL THEN p_terms.wanted
-        -- The one that it has may be too long here.
+        -- The placeholder that the owner has may be too long for the target's policy, so it gets a new placeholder.
         WHEN (t.self).needs_name AND t.comes_from = 'other_policy' THEN helper.with_placeholder(p_target, p_terms.stem)
         ELSE helper.own_name(t, p_screening)
     END;

@@ -1,5 +1,6 @@
--- Holds the name of an owner that is released or moves away. If its own player does that, all the names that it leaves
--- count against the player's account, whose oldest holds end. Call it with the actor and the account locked.
+-- Holds the name of an owner that is released or moves away. If the owner's own player does that, all the names that
+-- the owner leaves count against the quota of the player's account. The account's oldest holds beyond the quota end.
+-- Call this with the actor and the account locked.
 CREATE FUNCTION helper.leave_holds(p_subject helper.subject, p_before helper.owner, p_hold helper.hold_rule, p_quota integer)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,6 +1,7 @@
 CREATE TYPE helper.transferred AS (departure helper.change, arrival helper.change);
 
--- The request is recorded at the source. Both changes get the same version, one past either side's.
+-- The request is recorded in the source. Both changes get the same version, which is one more than the higher of the
+-- owner's versions in the source and the target.
 CREATE FUNCTION routine.transfer(
     p_namespace     text,
     p_key_scheme    text,
@@ -27,7 +28,8 @@ DECLARE
     v_departure helper.change;
     v_arrival   helper.change;
 BEGIN
-    -- This database would start a second world of that name.
+    -- If history mentions a target that is not here, the target is in another database. A transfer must not create a
+    -- second world of that name here.
     IF helper.key_scheme_of(p_target) IS NULL THEN
         PERFORM FROM name_registry.changes WHERE peer_namespace = p_target AND peer_owner > '' LIMIT 1;
         IF FOUND THEN

@@ -1,4 +1,4 @@
--- Call it with the owner locked. The version is what makes it safe to repeat.
+-- Call this with the owner locked. The expected version makes it safe to repeat.
 CREATE FUNCTION helper.reclaim_name(
     p_namespace text,
     p_subject   helper.subject,
@@ -36,8 +36,8 @@ BEGIN
     RETURN helper.answer('applied', p_change => v_change);
 END $$;
 
--- Gives each owner a placeholder, and holds its name for it for its own time. Returns the namespace's refusal,
--- or a reply for each owner in turn.
+-- Gives each owner a placeholder, and holds the owner's old name for it, for that owner's item of `p_lengths`. Returns
+-- the namespace's refusal, or a reply for each owner in order.
 CREATE FUNCTION routine.reclaim(
     p_namespace  text,
     p_key_scheme text,

@@ -1,5 +1,5 @@
--- For a sale whose request is not the one on record. It may be that one all the same, if a merge has given the buyer
--- or the heir another id. Finding their earlier ids takes other namespaces, which `sell` cannot reach on Citus.
+-- For a sale whose request does not match the recorded request. It may still be the same request, if a merge has given
+-- the buyer or the heir another id. Their earlier ids are in other namespaces, which `sell` cannot read on Citus.
 CREATE FUNCTION routine.replay_sale(
     p_namespace text,
     p_request   helper.request,

@@ -20,7 +20,7 @@ BEGIN
             RETURN helper.answer('unknown_owner');
         END IF;
     END LOOP;
-    -- The buyer must be sure of it.
+    -- The buyer must be able to take the name later.
     RETURN helper.judge(
         helper.as_subject('buyer', p_buyer.account, p_buyer.owner), v_name,
         helper.overlooking(helper.rights_on(p_seller.namespace, v_name), ARRAY[p_seller.owner])
@@ -82,7 +82,7 @@ BEGIN
     END IF;
 
     v_change := helper.take_name(p_subject, v_seller, p_wanted, v_rights, NULL, p_cooldown);
-    -- The seller can have had another spelling held.
+    -- The seller can have a hold on another spelling of the name, and that hold must end.
     PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', v_name.name_key, NULL), NULL);
     v_ends_at := helper.redeem_by(clock_timestamp(), p_length, helper.cooled_at(p_namespace, p_buyer, p_buyers_cooldown));
     PERFORM helper.place_hold(p_namespace, p_subject.actor, 'sold', v_name, p_buyer, v_ends_at, p_left_by => v_seller.owner);

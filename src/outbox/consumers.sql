@@ -1,7 +1,7 @@
 -- For readers whose positions the database keeps.
 
--- Registering again changes nothing, so a worker can do it at every start. To start from now, the backlog
--- must be numbered first. Returns whether the consumer is registered, or else another call is needed.
+-- Registering again changes nothing, so a worker can register at every start. To start from now, the backlog must be
+-- numbered first. Returns true if the consumer is registered, and false if another call is needed.
 CREATE FUNCTION routine.subscribe(
     p_namespace  text,
     p_key_scheme text,
@@ -25,7 +25,8 @@ BEGIN
     END IF;
 
     PERFORM helper.ensure_namespace(p_namespace, p_key_scheme), helper.keep_deadline(p_deadline);
-    -- Really updated, so that retention waits and, from an older snapshot, cannot miss the consumer.
+    -- The row is really updated, so that retention waits for this transaction, and cannot miss the consumer even from
+    -- an older snapshot.
     UPDATE name_registry.namespaces SET last_position = last_position WHERE namespace = p_namespace
     RETURNING dropped_through INTO v_position;
     verdict := helper.move_refusal(p_namespace);
@@ -60,8 +61,8 @@ END $$;
 
 CREATE TYPE helper.lease AS (id uuid, until timestamptz);
 
--- Leases the consumer's next changes to one worker. While the lease runs others get none, which keeps the order.
--- The first row has the lease or a refusal, and each of the others an event.
+-- Leases the consumer's next changes to one worker. Other workers get no changes during the lease, which keeps the
+-- changes in order. The first row has the lease or a refusal, and each of the other rows has an event.
 CREATE FUNCTION routine.poll(p_namespace text, p_consumer text, p_limit integer, p_length interval, p_deadline timestamptz)
 RETURNS TABLE (verdict helper.verdict, granted helper.lease, event helper.event) LANGUAGE plpgsql AS $$
 DECLARE
@@ -74,7 +75,8 @@ BEGIN
     SELECT position, leased_until INTO v_position, v_until FROM name_registry.consumers
     WHERE namespace = p_namespace AND consumer = p_consumer;
     verdict := coalesce(helper.move_refusal(p_namespace), CASE WHEN NOT FOUND THEN helper.answer('unknown_consumer') END);
-    -- A worker's loop goes on through a move, until it is told where to turn.
+    -- During a move a worker gets no changes and no error. So its loop goes on until it is told where the namespace
+    -- went.
     IF verdict.outcome = 'moving' THEN
         RETURN;
     ELSIF verdict.outcome IS NOT NULL THEN
@@ -112,8 +114,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Ends a lease, and moves the consumer to `p_through` if that is given. A lease that has passed
--- to another worker changes nothing.
+-- Ends a lease, and moves the consumer to `p_through` if that is given. If the lease has passed to another worker,
+-- nothing changes.
 CREATE FUNCTION routine.end_lease(p_namespace text, p_consumer text, p_lease uuid, p_through bigint, p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,5 +1,5 @@
--- By their places in the table, which no other transaction changes while the outbox is locked. The
--- planner must not think that it has a better way to find them.
+-- The rows are found by `ctid`, which no other transaction changes while the outbox is locked. Index scans are off, so
+-- that the planner does not choose another way to find the rows.
 CREATE FUNCTION helper.give_positions(p_namespace text, p_rows tid[], p_after bigint)
 RETURNS void LANGUAGE plpgsql SET enable_indexscan = off AS $$
 BEGIN
@@ -8,8 +8,9 @@ BEGIN
     WHERE c.namespace = p_namespace AND c.ctid = t.place;
 END $$;
 
--- Gives committed changes their positions, oldest first, and returns how many. Numbering after the
--- commit is what keeps a late commit from falling behind a reader. With none, it locks nothing.
+-- Gives committed changes their positions, oldest first, and returns how many it numbered. Changes are numbered after
+-- they commit, so that a late commit cannot get a position that a reader has passed. If there is nothing to number,
+-- this locks nothing.
 CREATE FUNCTION helper.number_changes(p_namespace text, p_limit integer)
 RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
@@ -46,8 +47,8 @@ BEGIN
     RETURN coalesce(v_last, 0);
 END $$;
 
--- Numbers changes if a reader at this position needs more. A host's open transaction can have the
--- outbox locked, as after an erasure. The reader then soon goes on with what has its positions.
+-- Numbers changes if a reader at this position needs more. A host's open transaction can have the outbox locked, as
+-- after an erasure. The reader then waits only briefly, and goes on with the changes that already have positions.
 CREATE FUNCTION helper.number_for_reader(p_namespace text, p_after bigint, p_limit integer, p_deadline timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,6 +1,6 @@
 -- For readers that keep their own positions.
 
--- The changes after a position or, if it is not one of them, the positions that can be read from.
+-- The changes after a position. If that position is outside the range that is kept, returns that range instead.
 CREATE FUNCTION routine.read_events(p_namespace text, p_after bigint, p_limit integer, p_deadline timestamptz)
 RETURNS TABLE (verdict helper.verdict, gap helper.kept_positions, event helper.event) LANGUAGE plpgsql AS $$
 DECLARE
@@ -13,7 +13,7 @@ BEGIN
         v_events := helper.events_after(p_namespace, p_after, p_limit);
     END IF;
 
-    -- Read afterwards, because retention may have dropped some of them meanwhile.
+    -- This is read after the events, because retention may have dropped some events in the meantime.
     SELECT coalesce(max(dropped_through), 0), coalesce(max(last_position), 0) INTO v_kept
     FROM name_registry.namespaces WHERE namespace = p_namespace;
     verdict := helper.absence_refusal(p_namespace);

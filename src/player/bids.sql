@@ -1,4 +1,5 @@
--- The claims of one `claim_all`. Their owners give their names up, so that they can take each other's.
+-- A bid is one of the claims of a `claim_all`. The owners give up their names, so that they can take each other's
+-- names.
 
 CREATE TYPE helper.bid AS (
     -- Its place in the host's list.
@@ -10,9 +11,9 @@ CREATE TYPE helper.bid AS (
     wanted     helper.wanted,
     cooldown   interval,
     hold       helper.hold_rule,
-    -- For the placeholder that its owner may have to step aside to.
+    -- The stem of the placeholder that the owner may get for a moment, while another bid takes its name.
     stem       helper.wanted,
-    -- It asks for the name that its owner has. `settled_bids` sets it.
+    -- True if the bid asks for the name that its owner already has. `settled_bids` sets this.
     is_kept    boolean
 );
 
@@ -21,7 +22,8 @@ CREATE FUNCTION helper.fellow_bids(p_bids helper.bid[], b helper.bid) RETURNS SE
     SELECT * FROM unnest(p_bids) WHERE namespace = b.namespace AND index <> b.index
 $$;
 
--- What those of them before an index ask for, apart from names that still need a tag.
+-- The names that those other bids ask for, apart from names that still need a tag. With `p_before`, only bids before
+-- that index count.
 CREATE FUNCTION helper.fellows_names(p_bids helper.bid[], b helper.bid, p_before integer DEFAULT NULL)
 RETURNS helper.wanted[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
@@ -38,8 +40,8 @@ BEGIN
     RETURN CASE WHEN o.state = 'current' AND NOT o.needs_name AND NOT b.is_kept THEN o END;
 END $$;
 
--- Draws the tags, and marks the names that are kept. Of a request that keeps every name, the last bid is not
--- marked, and so is refused as unchanged.
+-- Draws the tags, and marks the bids that keep their names. If every bid keeps its name, the last bid is not marked, so
+-- the request is refused as unchanged.
 CREATE FUNCTION helper.settled_bids(p_bids helper.bid[]) RETURNS helper.bid[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_kept   integer := 0;
@@ -62,7 +64,7 @@ BEGIN
         b := p_bids[i];
         CONTINUE WHEN (b.wanted).form <> 'untagged';
         v_others := helper.fellows_names(p_bids, b);
-        -- A name from before the class had tags changes hands as it is.
+        -- A name from before the class had tags passes to its new owner without a tag.
         PERFORM FROM helper.fellow_bids(p_bids, b) AS fellow, helper.leaver(fellow) AS leaver
         WHERE leaver.name_key = (b.wanted).name_key AND NOT helper.collides_with_any(b.wanted, v_others);
         b.wanted := CASE
@@ -91,7 +93,8 @@ BEGIN
         SELECT array_agg(leaver.owner), array_agg(leaver.name) INTO v_leavers, v_names
         FROM helper.fellow_bids(p_bids, b) AS fellow, helper.leaver(fellow) AS leaver;
         v_rights := helper.overlooking(helper.rights_on(b.namespace, b.wanted), v_leavers);
-        -- As in a sale, a name can change hands though the policy refuses its spelling, or a sanction has closed its name part.
+        -- As in a sale, a name can pass to another owner even if the policy refuses its spelling, or a sanction has
+        -- blocked its name part.
         IF (b.wanted).name = ANY (v_names) THEN
             b.wanted.objection := nullif((b.wanted).objection, 'spelling');
             v_rights := ARRAY(SELECT r FROM unnest(v_rights) AS r WHERE NOT (via = 'part' AND spares_bearers));
@@ -111,8 +114,9 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Carries out one bid, after all have passed. A later bidder that has the name steps aside first, so that
--- the outbox shows each name freed before it is taken. It has a placeholder meanwhile or, if none is free, no name.
+-- Carries out one bid, after all bids have passed the checks. If the owner of a later bid has the name, that owner
+-- gives it up first, so that the outbox shows each name freed before it is taken. Until its own bid is carried out,
+-- that owner has a placeholder, or no name if no placeholder is free.
 CREATE FUNCTION helper.grant_bid(p_bids helper.bid[], b helper.bid) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := b.namespace;

@@ -1,5 +1,5 @@
--- Giving a name up harms nobody, so it works during a pause, and a token that opens nothing is
--- no refusal: a repeated cancel must succeed.
+-- Giving up a name harms nobody, so this works during a pause. A token that matches no reservation is not refused,
+-- because a repeated cancel must succeed.
 CREATE FUNCTION routine.cancel(
     p_namespace  text,
     p_key_scheme text,

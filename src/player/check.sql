@@ -1,6 +1,7 @@
--- Advice only: none of these takes a lock. Each reads one snapshot, in which a tag that it has drawn stays open.
+-- These routines only give advice, and take no locks. Each reads one snapshot, so a tag that it has drawn stays free
+-- while it runs.
 
--- 'available', or what a stranger would be told.
+-- Returns 'available', or the refusal for someone who has no right to the name.
 CREATE FUNCTION routine.check_name(p_namespace text, p_key_scheme text, p_wanted helper.wanted, p_deadline timestamptz)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -8,7 +9,8 @@ DECLARE
 BEGIN
     PERFORM FROM name_registry.write_gates
     WHERE namespace = p_namespace AND gate = 0 AND open_to = p_key_scheme AND calm_since IS NOT NULL;
-    -- A first look misses only what an import awaits, and draws no tag.
+    -- `first_look` is enough here. It only misses names that an import is still to give out, and it does not return a
+    -- tag.
     IF FOUND AND p_wanted.form = 'whole' THEN
         RETURN coalesce(helper.first_look(p_namespace, NULL, p_wanted), helper.answer('available'));
     END IF;
@@ -19,8 +21,8 @@ BEGIN
     );
 END $$;
 
--- The keys of the first few of these names that are available. They are all of the form of `p_like`, and each of
--- `p_readings` belongs to the name key beside it.
+-- The keys of the first few of these names that are available. All the names have the form of `p_like`. Each item of
+-- `p_readings` belongs to the name key at the same index of `p_readings_of`.
 CREATE FUNCTION routine.available_names(
     p_namespace   text,
     p_key_scheme  text,

@@ -1,4 +1,4 @@
--- With a world, it prepares the name for that instead of giving it.
+-- With `p_world`, this prepares the name for that world instead of giving it to the owner.
 CREATE FUNCTION routine.claim(
     p_namespace  text,
     p_key_scheme text,
@@ -26,7 +26,8 @@ BEGIN
     v_keys := helper.locks_for(p_wanted);
     v_verdict := helper.begin_write(
         p_namespace, p_key_scheme, p_request, helper.subject_locks(p_subject.actor, p_subject.owner) || v_keys, p_deadline,
-        -- Readings have no locks. A duplicate of this request may have been refused for one before this was in flight.
+        -- Readings have no locks, so a name with readings is always judged again. A duplicate of this request may have
+        -- been refused because of a reading before this call was in progress.
         p_watched => CASE WHEN v_verdict.outcome = 'available' AND p_wanted.readings IS NULL THEN v_keys END
     );
     IF v_verdict.outcome <> 'undisturbed' THEN

@@ -1,4 +1,5 @@
--- The first answer to each bid of a request, or a refusal of the whole request. No row means that it is new.
+-- The first answer to each bid of a request, or a refusal of the whole request. An empty result means that the request
+-- is new.
 CREATE FUNCTION helper.replay_bids(p_bids helper.bid[], p_deadline timestamptz)
 RETURNS helper.bid_reply[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -33,7 +34,7 @@ BEGIN
         END IF;
     END LOOP;
     IF cardinality(v_replies) BETWEEN 1 AND cardinality(p_bids) - 1 THEN
-        -- Applied long ago: a class with a shorter request lifetime has lost its record.
+        -- The request was applied long ago, and a class with a shorter request lifetime has already lost its record.
         RETURN ARRAY[ROW(NULL, helper.answer('erased'))::helper.bid_reply];
     END IF;
     RETURN v_replies;
@@ -45,7 +46,7 @@ CREATE FUNCTION routine.claim_all(p_bids helper.bid[], p_deadline timestamptz)
 RETURNS SETOF helper.bid_reply LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    -- One expression reads one snapshot, in which a tag that was drawn stays open.
+    -- One expression reads one snapshot, so a tag that was drawn is still free when it is judged.
     v_refused  helper.bid_reply := helper.first_refusal(helper.settled_bids(p_bids));
     v_is_early boolean := v_refused.index IS NOT NULL;
     v_closure  helper.verdict;

@@ -1,5 +1,5 @@
--- Checks everything again that can have changed since the reservation, and gives the owner its name. With a world, it
--- prepares the name for that instead.
+-- Checks again everything that can have changed since the reservation, and gives the owner its name. With `p_world`, it
+-- prepares the name for that world instead.
 CREATE FUNCTION routine.commit(
     p_namespace    text,
     p_key_scheme   text,
@@ -28,7 +28,7 @@ BEGIN
     ELSIF v_verdict.outcome IS NULL THEN
         v_seen := v;
         v := helper.reservation_for(p_namespace, p_subject, p_token_hash);
-        -- The transaction that made the reservation has committed only while this one waited.
+        -- The transaction that made the reservation committed while this call waited, so the name is not locked yet.
         IF v.id IS NOT NULL AND v_seen.id IS NULL THEN
             PERFORM helper.lock(p_namespace, p_key_scheme, helper.name_locks(v.name_key, v.look_key), p_deadline);
         END IF;

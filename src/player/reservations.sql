@@ -1,6 +1,6 @@
 CREATE TYPE helper.reservation AS (id uuid, name text, name_key text, look_key text, ends_at timestamptz, words text);
 
--- The subject's reservation, if the token opens it.
+-- The subject's reservation, if the token matches it.
 CREATE FUNCTION helper.reservation_for(p_namespace text, p_subject helper.subject, p_token_hash bytea)
 RETURNS helper.reservation LANGUAGE plpgsql STABLE AS $$
 DECLARE

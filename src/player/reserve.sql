@@ -37,7 +37,8 @@ BEGIN
     ELSIF v_verdict.outcome IS NULL THEN
         p_wanted := helper.with_drawn_tag(p_namespace, p_subject, p_wanted);
         v_rights := helper.rights_on(p_namespace, p_wanted);
-        -- The id in the lock rows would tell the commit that there are no other rights to judge.
+        -- Use an id that is not in the lock rows. That id would tell the commit that there are no other rights to
+        -- judge.
         p_id := gen_random_uuid();
     END IF;
 
@@ -50,14 +51,14 @@ BEGIN
         RETURN v_verdict;
     END IF;
 
-    -- Only now that the new name is won does the actor give up its old reservation.
+    -- The actor gives up its old reservation only now, when it is sure to get the new name.
     DELETE FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_subject.actor AND kind = 'reserved'
     RETURNING name, name_key, look_key, owner, new_kind, token_hashes, ends_at INTO v_old;
 
     v_now := clock_timestamp();
     v_ends_at := v_now + p_lifetime;
     IF FOUND THEN
-        -- Asking again, in any spelling and for any owner, buys no more time.
+        -- Reserving the same name again does not extend the time, even in another spelling or for another owner.
         IF v_old.ends_at > v_now AND (v_old.name_key = p_wanted.name_key OR v_old.look_key = p_wanted.look_key) THEN
             v_ends_at := v_old.ends_at;
             -- After a double click or a lost reply, the latest tokens all work.

@@ -1,5 +1,5 @@
--- Each attempt moves the actor's time of rest one step on; it may run a window ahead of the clock.
--- Returns how long the actor must wait, or null if the attempt is counted.
+-- Each attempt moves the actor's `rested_at` one step later. That time may be up to one window (`p_attempts` steps)
+-- ahead of the clock. Returns how long the actor must wait, or null if the attempt is counted.
 CREATE FUNCTION routine.throttle(
     p_namespace  text,
     p_key_scheme text,
@@ -16,7 +16,7 @@ DECLARE
     v_rested_at timestamptz;
     v_now       timestamptz;
 BEGIN
-    -- The sweeper finds its work by namespace.
+    -- The namespace must exist, because the sweeper finds its work by namespace.
     PERFORM FROM name_registry.write_gates WHERE namespace = p_namespace AND gate = 0 AND open_to IS NOT NULL;
     IF NOT FOUND THEN
         PERFORM helper.ensure_namespace(p_namespace, p_key_scheme), helper.keep_deadline(p_deadline);

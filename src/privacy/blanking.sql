@@ -1,5 +1,5 @@
--- Leaves only the keys of an actor's requests, or of those about an owner. The other is null, so the statement
--- is planned anew for the index of the one that is given.
+-- Blanks everything but the keys in the requests of an actor, or in the requests about an owner. One of those two
+-- arguments is null, so the statement is planned on each call, to use the index for the argument that is given.
 CREATE FUNCTION helper.blank_requests(p_namespace text, p_actor text, p_owner text)
 RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
@@ -8,15 +8,15 @@ BEGIN
     WHERE namespace = p_namespace AND (actor = p_actor OR owner = p_owner);
 END $$;
 
--- Ends an owner's claims, and unties it from those on the names that it left. A sale stays for its buyer, and a block
--- that came with a forced rename stays without its reason, which is a note about the owner.
+-- Ends an owner's claims, and removes the owner from the claims on names that it left. A sale stays for its buyer. A
+-- block that came with a forced rename stays, but loses its reason, because the reason is a note about the owner.
 CREATE FUNCTION helper.forget_holds(p_namespace text, p_owner text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_all       text[] := helper.with_successors(p_namespace);
     v_namespace text COLLATE "C";
     v           record;
 BEGIN
-    -- A merge copies a hold even when its owner had moved away, and then only the id links the two.
+    -- A merge copies a hold even if its owner has moved away. Then only the id links the copy to the original.
     FOR v IN DELETE FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_owner RETURNING id LOOP
         FOREACH v_namespace IN ARRAY v_all[2:] LOOP
             DELETE FROM name_registry.claims WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved' AND (owner IS NULL) IS TRUE;
@@ -33,7 +33,8 @@ BEGIN
         FOREACH v_namespace IN ARRAY v_all LOOP
             UPDATE name_registry.claims SET reason = NULL, left_by = NULL
             WHERE namespace = v_namespace AND id = v.id AND kind <> 'reserved';
-            -- After the claim, so that a lift of it has committed its record.
+            -- This comes after the update of the claim, so that a concurrent lift of the claim has committed its record
+            -- by now.
             DELETE FROM name_registry.hold_records WHERE namespace = v_namespace AND lifted_claim = v.id;
         END LOOP;
         -- A report keeps a sale that its buyer can still redeem. An unfinished job stages the rest again.
@@ -43,8 +44,8 @@ BEGIN
     DELETE FROM name_registry.hold_records WHERE namespace = p_namespace AND owner = p_owner;
 END $$;
 
--- Blanks what one namespace knows of an owner, and tells the outbox unless it has been told. Call it with the
--- owner locked.
+-- Blanks what one namespace knows of an owner, and adds the erasure to the outbox unless the owner is already erased.
+-- Call this with the owner locked.
 CREATE FUNCTION helper.blank_owner(p_namespace text, p_owner text) RETURNS helper.change LANGUAGE plpgsql AS $$
 DECLARE
     o     helper.owner := helper.owner_row(p_namespace, p_owner);
@@ -72,7 +73,7 @@ BEGIN
     RETURN CASE WHEN o.state <> 'erased' THEN helper.write_change(o, 'erased', NULL, NULL, p_state => 'erased') END;
 END $$;
 
--- Takes the account out of every plan and report. A target that is paused for its plan does not stop that.
+-- Takes the account out of every plan and report, even if the target is paused for its plan.
 CREATE FUNCTION helper.blank_reported_holds(p_actor text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C";
@@ -91,7 +92,7 @@ BEGIN
     UPDATE name_registry.claims SET placed_by = NULL, charged_to = NULL
     WHERE namespace = p_namespace AND coalesce(placed_by, charged_to) = p_actor;
     UPDATE name_registry.claims SET hold_account = NULL WHERE namespace = p_namespace AND kind = 'prepared' AND hold_account = p_actor;
-    -- A hold that an owner left goes on for that owner.
+    -- A hold on a name that an owner left stays for that owner.
     UPDATE name_registry.claims SET actor = NULL
     WHERE namespace = p_namespace AND actor = p_actor
       AND (kind IN ('former', 'vacated') AND owner IS NOT NULL AND NOT is_for_actor_alone) IS TRUE;

@@ -23,12 +23,12 @@ BEGIN
         IF (helper.state_refusal(v_namespace, NULL)).outcome = 'paused' OR (helper.move_of(v_namespace)).stage NOT IN ('here', 'gone') THEN
             RETURN helper.answer('paused');
         END IF;
-        -- Numbering and retention write to old changes too, in another order.
+        -- Numbering and retention also write to old changes, in a different order, so they are kept out.
         PERFORM FROM routine.lock_outbox(v_namespace, p_deadline);
     END LOOP;
     PERFORM helper.keep_deadline(p_deadline);
 
-    -- The account's rows may be among those that are still to come.
+    -- A namespace that is arriving may have rows of the account that are not copied yet.
     PERFORM FROM name_registry.moves WHERE stage = 'arriving' AND p_actor IS NOT NULL;
     IF FOUND THEN
         RETURN helper.answer('paused');

@@ -15,8 +15,9 @@ CREATE TYPE helper.exported AS (
     verdict     helper.verdict
 );
 
--- What one namespace keeps about an owner or about an account. `p_exporter` is the account that may be named,
--- and the keys of `p_owners` are the owners that may be. An object finds a key without a scan.
+-- What one namespace keeps about an owner or about an account. `p_exporter` is the only account that the result may
+-- name, and the keys of `p_owners` are the only owners. `p_owners` is a JSON object, because an object finds a key
+-- without a scan.
 --
 -- The party that is null is hidden from the planner, which would otherwise plan each statement anew for each owner.
 CREATE FUNCTION helper.kept_about(p_namespace text, p_account text, p_owner text, p_exporter text, p_owners jsonb)

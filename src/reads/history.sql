@@ -25,7 +25,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- Those that gave or took a name, before the change of an owner at a time.
+-- The changes that gave or took a name. A page starts before the change that `p_owner` had at the time `p_before`.
 CREATE FUNCTION helper.changes_of_name(p_namespace text, p_name_key text, p_before timestamptz, p_owner text, p_limit integer)
 RETURNS SETOF helper.change LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -34,7 +34,7 @@ BEGIN
     FOR c IN
         SELECT * FROM (
             SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND old_key = p_name_key
-              -- The old name of an owner that arrives or comes back is not one that it leaves here.
+              -- An owner that arrives or is restored does not leave its old name in this namespace.
               AND kind NOT IN ('merged', 'moved_in', 'restored')
             UNION
             SELECT * FROM name_registry.changes WHERE namespace = p_namespace AND new_key = p_name_key

@@ -3,7 +3,8 @@
 -- is the first place of the next state, or is negative if the key may go on in any way.
 CREATE TYPE helper.automaton AS (firsts bigint[], lasts bigint[], targets bigint[]);
 
--- The first names, placeholders too, from a key in each group: those that start exactly as typed, and then the others.
+-- The first names, including placeholders, in two groups: the names that start exactly as typed, and then the others.
+-- Each group starts at its own key.
 --
 -- The walk goes depth first through the prefixes that exist in the index and that the automaton allows. So it finds
 -- its ranges of keys in order, and the limit ends it early. An ORDER BY would walk to the end.
@@ -32,7 +33,8 @@ BEGIN
             ORDER BY name_key LIMIT 1
         )
         UNION ALL
-        -- With no key left it goes up, along an edge it goes down, and otherwise it goes on under the same prefix.
+        -- If no key is left, the walk goes up. If an edge leads to a next state, it goes down. Otherwise it goes on
+        -- under the same prefix.
         SELECT
             CASE WHEN key IS NULL THEN left(prefix, -1) WHEN target >= 0 THEN left(key, length(prefix) + 1) ELSE prefix END,
             CASE WHEN key IS NULL THEN returns[1] WHEN target >= 0 THEN target WHEN target < 0 THEN last + 1 ELSE place END,
@@ -85,7 +87,8 @@ BEGIN
                 WHERE namespace = p_namespace AND state = 'current' AND name_key >= range.start AND name_key < range.past
                 ORDER BY name_key OFFSET 0
             ) AS found
-            -- No page is longer. Without a constant, the planner's costs grow with the namespace, and it plans each call.
+            -- No page is longer than this. Without a constant limit, the planner's costs grow with the namespace, and
+            -- it plans each call again.
             LIMIT 1000
         ) AS longest_page
         LIMIT (SELECT p_limit)
@@ -107,7 +110,7 @@ CREATE FUNCTION routine.search(
 DECLARE
     is_limited  boolean := helper.limit_waits(p_deadline);
     v_after     text := p_after;
-    -- No key has a NUL, so this is the first that can follow.
+    -- No key contains a NUL, so this is the first key that can follow `p_after`.
     v_from      text := p_after || chr(1);
     v_wanted    integer := p_limit;
     v_names     helper.keyed_name[];
@@ -133,8 +136,9 @@ BEGIN
         END LOOP;
         EXIT WHEN v_wanted = 0 OR cardinality(v_names) < p_limit;
 
-        -- Placeholders took up room. There can be a great many, so one that came last leads past all with its stem.
-        -- Only the first release drew a digit first, and those lie among the tags.
+        -- Placeholders used up part of the page. There can be very many of them, so if the last name was a placeholder,
+        -- skip all the placeholders with its stem. Only the first release made placeholders that start with a digit,
+        -- and those sort among the tags.
         v_after := v.name_key;
         v_from := greatest(v_after || chr(1), CASE WHEN value.needs_name THEN
             regexp_replace(v_after, CASE WHEN p_has_tags THEN '#[a-z][0-9a-z]*$' ELSE '#[0-9a-z]+$' END, '#{')

@@ -56,7 +56,7 @@ BEGIN
         p_deadline
     );
 
-    -- Again, now that nobody else can settle it.
+    -- Read the claim again, now that nobody else can settle it.
     c := helper.prepared_claim(p_namespace, p_owner, p_generation, p_destination);
     IF c.id IS NULL THEN
         RETURN helper.confirmed_before(p_namespace, p_owner, p_generation);

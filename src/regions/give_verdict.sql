@@ -1,7 +1,7 @@
--- In a world's database: the first verdict on a generation stands for ever. Returns 'applied' for that
--- one and 'replayed' for any later one, with whether the claim is admitted.
+-- Runs in a world's database. The first verdict on a generation is final. Returns 'applied' for the first verdict and
+-- 'replayed' for any later verdict, together with whether the claim is admitted.
 --
--- That on a departure is kept in the namespace that the owner was to come to, and moves with it.
+-- The verdict on a departure is kept in the departure's target namespace, and moves with that namespace.
 CREATE FUNCTION routine.give_verdict(
     p_namespace  text,
     p_generation uuid,
@@ -16,7 +16,7 @@ DECLARE
 BEGIN
     verdict := CASE WHEN p_is_arrival THEN helper.refusal_or_hold_off_moves(p_namespace) END;
     IF verdict.outcome IS NOT NULL THEN
-        -- One that was given before the move still stands.
+        -- A verdict that was given before the move still counts.
         PERFORM FROM name_registry.admissions WHERE namespace = p_namespace AND generation = p_generation;
         IF NOT FOUND THEN
             RETURN;

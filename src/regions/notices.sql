@@ -1,13 +1,13 @@
 CREATE TYPE helper.notice AS (generation uuid, change helper.change);
 
--- The changes that worlds are still to follow, and that wait for no other.
+-- The notices that worlds have not heeded yet, and that wait for no other notice.
 CREATE FUNCTION routine.due_notices(p_namespace text, p_after uuid, p_limit integer, p_deadline timestamptz)
 RETURNS SETOF helper.notice LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     c          record;
 BEGIN
-    -- A merge can be abandoned until it is done, and no world may have followed it by then.
+    -- A merge can be abandoned until it is done, so no world may get its notices before then.
     PERFORM FROM name_registry.imports WHERE namespace = p_namespace AND stage IN ('applying', 'abandoning') AND sources <> '{}';
     IF FOUND THEN
         RETURN;

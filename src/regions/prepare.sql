@@ -3,7 +3,8 @@ CREATE TYPE helper.prepared AS (
 );
 CREATE TYPE helper.prepared_reply AS (verdict helper.verdict, value helper.prepared);
 
--- Adds to a write's verdict what its request has prepared, now or earlier. It is 'revoked' if the claim was withdrawn since.
+-- Adds to a write's verdict the claim that its request has prepared, now or earlier. The verdict is 'revoked' if the
+-- claim has been withdrawn since.
 CREATE FUNCTION helper.with_prepared(
     p_verdict     helper.verdict,
     p_namespace   text,
@@ -23,7 +24,7 @@ BEGIN
 
     r := helper.record_of(p_namespace, p_request);
     IF r.ends_at IS NULL THEN
-        -- Its lifetime was over, and the sweeper has just been.
+        -- The request's lifetime was over, and the sweeper has just deleted its record.
         RETURN ROW(helper.answer('erased'), NULL)::helper.prepared_reply;
     END IF;
 
@@ -39,7 +40,8 @@ BEGIN
     RETURN ROW(p_verdict, ROW(p_namespace, r.owner, v_name, p_world.id, r.moment, r.generation, p_destination))::helper.prepared_reply;
 END $$;
 
--- Makes a claim that no clock ends, of the reservation that the token opens or else of the name.
+-- Makes a prepared claim, which never lapses. With a token, the claim is for the reserved name. Otherwise it is for
+-- `p_wanted`.
 CREATE FUNCTION routine.prepare(
     p_namespace  text,
     p_key_scheme text,
@@ -62,7 +64,7 @@ DECLARE
         )
     END;
 BEGIN
-    -- What that routine set has ended with it.
+    -- The `lock_timeout` that the inner routine set was reset when that routine returned.
     PERFORM helper.keep_deadline(p_deadline);
     RETURN helper.with_prepared(v_verdict, p_namespace, p_request, p_world, NULL, p_deadline);
 END $$;

@@ -15,9 +15,9 @@ CREATE FUNCTION helper.write_change(
 DECLARE
     v_namespace  text COLLATE "C" := p_before.namespace;
     v_version    bigint := coalesce(greatest(p_before.version, p_peer.version), 0) + 1;
-    -- Read after every check, so that whoever freed this name has an earlier time.
+    -- The clock is read after every check, so that the change which freed this name has an earlier time.
     v_now        timestamptz := greatest(clock_timestamp(), p_before.changed_at + interval '1 microsecond');
-    -- An owner that arrives is, until then, its peer.
+    -- For an owner that arrives, the peer is the owner as it was until now.
     v_self       helper.owner := CASE WHEN p_kind = ANY ('{moved_in, imported, merged}') THEN p_peer ELSE p_before END;
     v_renamed_at timestamptz := CASE WHEN p_is_chosen AND 'unnamed' <> ALL (v_self.claim_kinds) THEN v_now ELSE v_self.renamed_at END;
     v_needs_name boolean := p_wanted.form IS NOT DISTINCT FROM 'placeholder';
@@ -36,7 +36,7 @@ BEGIN
         WHERE namespace = v_namespace AND owner = p_before.owner;
     END IF;
 
-    -- Which of the owner's claims the change ends.
+    -- Delete the owner's claims that this change ends.
     IF cardinality(p_before.claim_kinds) > 0 THEN
         DELETE FROM name_registry.claims
         WHERE namespace = v_namespace AND owner = p_before.owner AND CASE
@@ -58,7 +58,8 @@ BEGIN
     END IF;
 
     IF p_kind <> ALL ('{created, renamed}') THEN
-        -- An owner that gets a placeholder other than by its own sale has lost its name. A transfer brings that loss along.
+        -- An owner that gets a placeholder has lost its name, unless it sold the name. A transfer brings that right
+        -- along by itself.
         IF v_needs_name AND NOT v_self.needs_name AND v_self.name_key IS NOT NULL AND p_kind <> 'moved_in' THEN
             PERFORM helper.attach_right(v_namespace, p_before.owner, helper.loss_of(v_self, v_namespace, p_before.owner));
         END IF;
@@ -66,11 +67,13 @@ BEGIN
             p_wanted := NULL;
             v_needs_name := false;
         END IF;
-        -- A released owner keeps a name for its restore, but cannot leave it.
+        -- A released owner keeps a name for its restore, but does not have the name, so the change must not show it
+        -- leaving that name.
         IF p_before.state = 'released' THEN
             p_before.name_key := NULL;
         END IF;
-        -- An owner that arrives had no name here, so its history shows its peer's. An erasure shows none.
+        -- An owner that arrives had no name here, so the change shows its peer's name as the old name. An erasure shows
+        -- no old name.
         IF p_kind IN ('moved_in', 'imported', 'merged', 'erased') THEN
             p_before.name := p_peer.name;
             p_before.name_key := p_peer.name_key;

@@ -1,7 +1,7 @@
--- Finding the rights on a name. Nothing here says what a right counts for: `judge.sql` does.
+-- Finding the rights on a name. `judge.sql` decides what those rights mean.
 
--- How a right bears on the name that is wanted: it is on its name part, on the name itself or a look-alike, on a
--- plain name that it reads as, or on a plain name that its name part reads as.
+-- How a right affects the wanted name. The right is on the name part; on the name itself or a look-alike; on a reading
+-- of the name; or on a reading of the name part.
 CREATE TYPE helper.via AS ENUM ('part', 'name', 'reading', 'part_reading');
 
 CREATE TYPE helper.right AS (
@@ -54,29 +54,29 @@ BEGIN
     RETURN r;
 END $$;
 
--- A hold keeps a name for an owner or an account, for a time.
+-- A hold keeps a name for an owner or an account, for a limited time.
 CREATE FUNCTION helper.is_hold(p_kind name_registry.claim_kind) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT p_kind = ANY ('{former, vacated, promised, proposed, granted, sold, unsold}')
 $$;
 
--- The holds that a rule placed as an owner left a name.
+-- The holds that the rules place when an owner leaves a name.
 CREATE FUNCTION helper.is_left(p_kind name_registry.claim_kind) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT p_kind = ANY ('{former, vacated}')
 $$;
 
--- These stand in nobody's way, and last as long as their owner has a placeholder.
+-- These rights keep nobody from taking a name, and last as long as their owner has a placeholder.
 CREATE FUNCTION helper.goes_with_placeholder(p_kind name_registry.claim_kind) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT p_kind = ANY ('{lost, unnamed}')
 $$;
 
--- A prepared claim does not lapse: it is overdue from its end on.
+-- A prepared claim does not lapse. After its `ends_at` it is only overdue.
 CREATE FUNCTION helper.is_live(p_kind name_registry.claim_kind, p_ends_at timestamptz, p_now timestamptz)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT p_kind = 'prepared' OR p_ends_at IS NULL OR p_ends_at > p_now
 $$;
 
--- The one query: every live right on either of two keys, or null if there is none. Many owners share a name
--- part, so only blocks and bars are rights on that.
+-- Every live right on either of two keys, found in one query, or null if there is none. Many owners share a name part,
+-- so only blocks and bars count as rights on a name part.
 CREATE FUNCTION helper.rights_on_keys(p_namespace text, p_via helper.via, p_name_key text, p_look_key text)
 RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -111,8 +111,8 @@ BEGIN
     RETURN v_rights;
 END $$;
 
--- The owners to which an import that is being applied is still to give this name or a look-alike. A name that a source's
--- hold has won is awaited too, by nobody, until the job has taken it from those who lost.
+-- An `awaited` right for each owner that a running import is still to give this name or a look-alike. If a hold from a
+-- source has won the name, there is an `awaited` right with no owner, until the job has taken the name from the losers.
 CREATE FUNCTION helper.awaited_rights(p_namespace text, p_wanted helper.wanted)
 RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -155,8 +155,9 @@ BEGIN
     RETURN v_rights;
 END $$;
 
--- The keys that a name's readings can have in either table, without any tag. A pattern, such as `^(?:a|b)(?:c)$`, has too
--- many to list. So they are built piece by piece, and each beginning that no key has is dropped.
+-- The keys, without any tag, that a name's readings can have in `owners` or `claims`. A pattern, such as
+-- `^(?:a|b)(?:c)$`, matches too many keys to list. So the keys are built piece by piece, and a prefix is dropped if no
+-- stored key starts with it.
 CREATE FUNCTION helper.possible_readings(p_namespace text, p_wanted helper.wanted)
 RETURNS text[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
@@ -185,7 +186,7 @@ CREATE FUNCTION helper.reading_keys(p_namespace text, p_wanted helper.wanted) RE
     SELECT CASE WHEN p_wanted.pattern IS NULL THEN p_wanted.readings ELSE helper.possible_readings(p_namespace, p_wanted) END
 $$;
 
--- The keys of a name's readings that have a row in either table.
+-- The keys of a name's readings that have a row in `owners` or `claims`.
 CREATE FUNCTION helper.readings_in_use(p_namespace text, p_wanted helper.wanted)
 RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -207,8 +208,8 @@ BEGIN
     );
 END $$;
 
--- Every live right that bears on a name, or null if there is none. It is STABLE so that it reads one snapshot,
--- in which a name that passes from one table to another is not missed.
+-- Every live right that affects a name, or null if there is none. This is STABLE so that it reads one snapshot, and so
+-- does not miss a name that passes from one table to another.
 CREATE FUNCTION helper.rights_on(p_namespace text, p_wanted helper.wanted)
 RETURNS helper.right[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -261,7 +262,8 @@ BEGIN
     RETURN CASE WHEN r.via IS NULL THEN v_found ELSE v_found || r END;
 END $$;
 
--- The rights, without the names that these owners have. They leave them in the same call, or had them all along.
+-- The rights, without the current names of these owners. The owners leave those names in the same call, or had them all
+-- along.
 CREATE FUNCTION helper.overlooking(p_rights helper.right[], p_owners text[])
 RETURNS helper.right[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN

@@ -1,11 +1,11 @@
--- A name that committed rows show as unavailable is refused with no lock and no write. So a crowd after one name
--- costs reads, and nobody waits for a transaction that hangs.
+-- If committed rows show that a name is unavailable, it is refused with no lock and no write. So many players who want
+-- one name cause only reads, and none of them waits for a transaction that hangs.
 --
--- Returns the judge's refusal of a name that the owner does not have, which comes before any other refusal. Returns
--- 'available' if neither table has a row for the name or its readings, and otherwise null.
+-- If the owner does not have the name, returns the judge's refusal, which comes before any other refusal. Returns
+-- 'available' if neither `owners` nor `claims` has a row for the name or its readings. Otherwise returns null.
 --
--- Most names are plainly taken or have no row at all. So it looks in one index at a time, and leaves the judge out
--- in those two cases. A statement that is never reached costs nothing, where each branch of a UNION is set up.
+-- Most names are clearly taken or have no row at all. So this looks in one index at a time, and skips the judge in
+-- those two cases. A statement that is never reached costs nothing, whereas every branch of a UNION has to be set up.
 CREATE FUNCTION helper.first_look(p_namespace text, p_subject helper.subject, p_wanted helper.wanted)
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -15,7 +15,7 @@ BEGIN
         IF p_wanted.form = 'stem' OR (helper.owner_row(p_namespace, p_subject.owner)).name = p_wanted.name THEN
             RETURN NULL;
         ELSIF p_wanted.form = 'untagged' THEN
-            -- This tag only shows that there is one. The caller draws again under the locks.
+            -- This draw only shows that a tag is free. The caller draws again under the locks.
             p_wanted := helper.with_drawn_tag(p_namespace, p_subject, p_wanted);
             IF p_wanted.form = 'whole' THEN
                 RETURN NULL;
@@ -33,7 +33,7 @@ BEGIN
     IF strpos(p_wanted.name_key, '#') = 0 THEN
         SELECT kind = 'reserved' AND ends_at > clock_timestamp() AND (actor = p_subject.actor OR owner = p_subject.owner) IS NOT TRUE
         INTO v_is_rivals FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_wanted.name_key;
-        -- Only a hold on the name could excuse a look-alike.
+        -- Only a hold on the name could excuse a look-alike, and the name has no claim.
         IF NOT FOUND THEN
             SELECT owner IS DISTINCT FROM p_subject.owner INTO v_is_rivals FROM name_registry.owners
             WHERE namespace = p_namespace AND look_key = p_wanted.look_key AND state = 'current';

@@ -1,6 +1,6 @@
 -- Placing and ending the rights that are rows of `claims`, apart from reservations.
 
--- How long the name that an owner leaves is held. A null length is no hold.
+-- How long the name that an owner leaves is held. A null length means that it is not held.
 CREATE TYPE helper.hold_rule AS (length interval, is_secret boolean);
 
 -- Returns the claim's id.
@@ -43,7 +43,8 @@ BEGIN
     VALUES (v_namespace, v_id, r.kind, r.name, r.name_key, r.look_key, p_owner, r.since, r.placed_by, r.reason, r.lost_in);
 END $$;
 
--- An owner's right to take back, as `p_owner` in a namespace, the name that it has now or keeps for a restore.
+-- Makes the `lost` right to the name that the owner `o` has now, or keeps for a restore. The right is for the id
+-- `p_owner` in `p_namespace`.
 CREATE FUNCTION helper.loss_of(o helper.owner, p_namespace text, p_owner text, p_place name_registry.loss_place DEFAULT 'this_world')
 RETURNS helper.right LANGUAGE plpgsql AS $$
 DECLARE
@@ -62,7 +63,7 @@ BEGIN
     RETURN r;
 END $$;
 
--- A name is a right only in its own class, since another can have other keys.
+-- A right to a name counts only in the name's own class, because another class can make keys differently.
 CREATE FUNCTION helper.is_same_class(p_one text, p_other text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT split_part(p_one, ':', -1) = split_part(p_other, ':', -1)
 $$;
@@ -96,7 +97,8 @@ BEGIN
     RETURN v_id;
 END $$;
 
--- Of the blocks of one sort on one spelling's keys, the one that ends last stays. Returns the last end of any.
+-- Places a block. Among the blocks with the same two keys and the same `spares_bearers`, only the block that ends last
+-- stays. Returns the latest end of any block with those keys.
 CREATE FUNCTION helper.place_block(
     p_namespace text,
     p_staff     text,
@@ -116,7 +118,7 @@ BEGIN
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND name_key = p_name.name_key
       AND (kind = 'blocked' AND look_key = p_name.look_key AND spares_bearers = v_spares AND id <> v_id) IS TRUE;
-    -- It must now outlast a merge that brought it and is abandoned.
+    -- If a merge brought the block that stays, the block must now remain even if that merge is abandoned.
     UPDATE name_registry.claims SET copied_by = NULL
     WHERE namespace = p_namespace AND name_key = p_name.name_key AND (id = v_id AND copied_by IS NOT NULL) IS TRUE;
     RETURN p_ends_at;
@@ -135,7 +137,7 @@ BEGIN
     IF p_rule.length IS NULL OR p_before.needs_name THEN
         RETURN;
     ELSIF p_kind = ANY (p_before.claim_kinds) THEN
-        -- Only the latest, or renaming again and again would hoard names.
+        -- Only the latest name is held. Otherwise an owner could collect names by renaming again and again.
         DELETE FROM name_registry.claims WHERE namespace = v_namespace AND owner = p_before.owner AND kind = p_kind;
     END IF;
     PERFORM helper.add_claim(
@@ -143,7 +145,7 @@ BEGIN
     );
 END $$;
 
--- Deletes a claim unless it is locked. Then it is being deleted already, and waiting for it could deadlock.
+-- Deletes a claim unless it is locked. A locked claim is already being deleted, and waiting for it could deadlock.
 CREATE FUNCTION helper.drop_claim(p_namespace text, p_name_key text, p_id uuid) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -155,8 +157,8 @@ BEGIN
     END IF;
 END $$;
 
--- Of the rights on a name that has just been taken, ends every hold and the actor's reservation. Another's hold
--- would otherwise come back to life when the owner leaves the name.
+-- Takes the rights on a name that has just been taken, and ends every hold and the actor's reservation. Otherwise
+-- someone else's hold would count again when the owner leaves the name.
 CREATE FUNCTION helper.use_up(p_rights helper.right[], p_actor text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     r helper.right;

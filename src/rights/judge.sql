@@ -1,4 +1,5 @@
--- The judge: what the rights on a name mean for whoever asks for it. `docs/rules.md` is its table.
+-- The judge decides what the rights on a name mean for whoever asks for the name. `docs/rules.md` shows the results as
+-- a table.
 
 -- Among the rights that end by themselves, a block outranks a sale, and a sale any other hold.
 CREATE FUNCTION helper.rank_of(p_kind name_registry.claim_kind) RETURNS integer LANGUAGE sql IMMUTABLE AS $$
@@ -34,7 +35,8 @@ BEGIN
     RETURN v_rank;
 END $$;
 
--- The gravest objection of the policy's that the subject's own right to a very spelling excuses.
+-- The most serious objection of the policy that a right excuses. The right must be the subject's own, and on exactly
+-- the wanted spelling.
 CREATE FUNCTION helper.excuse_of(r helper.right, p_subject helper.subject) RETURNS helper.objection LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE
         WHEN r.kind = 'granted' THEN 'banned'::helper.objection
@@ -45,19 +47,21 @@ CREATE FUNCTION helper.excuse_of(r helper.right, p_subject helper.subject) RETUR
     END
 $$;
 
--- Returns null if the subject may have the name, which only under the name's locks is a yes. Otherwise it returns
--- 'invalid', 'taken', 'held' with the time at which the last hold ends unless that is a secret, 'pending' while a
--- world shows the name, or that there was no tag or placeholder to draw. 'unscreened' asks the server for its objection.
+-- Returns null if the subject may have the name. That answer is final only while the name is locked. Otherwise it
+-- returns 'invalid', 'taken', 'held', 'pending' (while a world still shows the name), 'no_free_tag' or
+-- 'no_free_placeholder'. 'held' comes with the time at which the last hold ends, unless that time is secret.
+-- 'unscreened' asks the server for its objection.
 CREATE FUNCTION helper.judge(p_subject helper.subject, p_wanted helper.wanted, p_rights helper.right[])
 RETURNS helper.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- What the subject has already: a name with both of these keys, a hold or a grant on this very spelling, or its loss.
+    -- What the subject already has: a name with both of these keys, or a hold, a grant or a `lost` right on exactly
+    -- this spelling.
     v_has_the_keys boolean := false;
     v_has_a_hold   boolean := p_subject.role IS NOT DISTINCT FROM 'buyer';
     v_is_granted   boolean := false;
     v_loss         helper.right;
     v_takes_back   boolean;
-    -- Of its holds on the name in any spelling.
+    -- The oldest of the subject's holds on the name, in any spelling.
     v_oldest_hold  helper.right;
     v_excuse       helper.objection := CASE WHEN v_has_a_hold THEN 'spelling' END;
     r              helper.right;
@@ -93,18 +97,21 @@ BEGIN
             WHEN helper.goes_with_placeholder(r.kind) THEN NULL
             -- A new spelling with the same keys takes nothing from anyone. It can still be a disguise.
             WHEN v_has_the_keys AND r.via IN ('part', 'name') THEN NULL
-            -- An owner that takes its name back has chosen no disguise, and nor has one that staff have granted it.
+            -- An owner has not chosen a disguise if it takes its name back, or if staff have granted it the name.
             WHEN (v_takes_back OR v_is_granted) AND r.via IN ('reading', 'part_reading') THEN NULL
-            -- A plain name that came later does not cancel the hold on this very spelling, unless it is closed.
+            -- A plain name that came later does not cancel a hold on exactly this spelling, unless the plain name is
+            -- blocked, barred or sold.
             WHEN v_has_a_hold AND r.via = 'reading' AND r.kind NOT IN ('blocked', 'barred', 'sold') THEN NULL
-            -- A sanction costs nothing to those who had a look-alike, or the same name part with another tag.
+            -- A sanction's block takes nothing from owners that had a look-alike, or the same name part with another
+            -- tag.
             WHEN r.spares_bearers AND CASE r.via
                 WHEN 'name' THEN v_takes_back AND NOT r.is_same_name
                 WHEN 'part' THEN v_takes_back OR v_has_a_hold OR p_subject.role IN ('staff', 'import')
             END THEN NULL
-            -- An owner that brings its name along may look like another, and outweighs a reservation.
+            -- An imported name may be a look-alike of another name, and it wins against a reservation.
             WHEN p_subject.role = 'import' AND (r.is_same_name IS NOT TRUE OR r.kind IN ('reserved', 'shown')) THEN NULL
-            -- A bar stops its owner alone, and not from a name that it has been allowed since. Staff can give the name back.
+            -- A bar stops only its own owner, and does not apply to a name that the owner has had and lost since. Staff
+            -- can give the name back.
             WHEN r.kind = 'barred' THEN
                 CASE
                     WHEN r.owner = p_subject.owner AND p_subject.role IN ('player', 'buyer') AND v_loss.kind IS NULL
@@ -113,11 +120,12 @@ BEGIN
             WHEN helper.is_own(r, p_subject) THEN NULL
             WHEN r.kind = 'current' AND NOT r.is_same_name AND helper.may_stand_beside(r, p_subject.owner, v_oldest_hold, v_loss) THEN NULL
             WHEN r.kind = 'shown' THEN 'pending'
-            -- With these there is no time at which to try again.
+            -- For these rights there is no known time at which to try again.
             WHEN r.kind IN ('current', 'reserved', 'prepared', 'awaited') OR r.ends_at IS NULL THEN 'taken'
             -- The sale will outrank a plain hold.
             WHEN p_subject.role = 'buyer' AND helper.rank_of(r.kind) = 1 THEN NULL
-            -- A merge can leave a name held for two. If their holds have one rank, the first to come has the name.
+            -- After a merge, a name can be held for two parties. If their holds have the same rank, the first to ask
+            -- gets the name.
             WHEN helper.rank_of(r.kind)
                 > helper.own_rank(p_rights, p_subject, CASE WHEN r.via = 'name' THEN p_wanted.name_key ELSE r.name_key END)
                 THEN 'held'::helper.outcome
@@ -140,7 +148,7 @@ BEGIN
     END;
 END $$;
 
--- Finds the rights and judges them, for a caller that has no other use for them.
+-- Finds the rights and judges them, for a caller that does not need the rights themselves.
 CREATE FUNCTION helper.name_refusal(p_namespace text, p_subject helper.subject, p_wanted helper.wanted)
 RETURNS helper.verdict LANGUAGE sql STABLE AS $$
     SELECT helper.judge(p_subject, p_wanted, helper.rights_on(p_namespace, p_wanted))

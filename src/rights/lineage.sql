@@ -16,8 +16,9 @@ END $$;
 
 -- The owner under every id that transfers and merges have given it in this database, in lock order.
 --
--- An id in another database may have been wiped and used again. So only a passport leads through other databases,
--- and a transfer counts only if both of its ends are here and no other database's verdict, or generation, was part of it.
+-- An id in another database may have been wiped and used again. So only a passport links ids through other databases. A
+-- transfer counts only if both of its changes are in this database and it has no generation, which means that it needed
+-- no verdict from another database.
 CREATE FUNCTION helper.lineage(p_namespace text, p_owner text)
 RETURNS TABLE (in_namespace text, as_owner text) LANGUAGE plpgsql AS $$
 DECLARE
@@ -46,7 +47,8 @@ BEGIN
             UNION ALL
             SELECT namespace, owner, true FROM helper.ids_with(v_passport)
         LOOP
-            -- Moves can bring together the halves of two owners' transfers.
+            -- After moves, the two changes can belong to the transfers of two different owners. Their passports then
+            -- differ.
             CONTINUE WHEN NOT v.is_sure AND v_passport IS NOT NULL AND v_passport <> helper.passport_at(v.namespace, v.owner);
             CONTINUE WHEN (v.namespace, v.owner) IN (SELECT * FROM unnest(v_namespaces, v_owners));
             v_namespaces := v_namespaces || v.namespace;
@@ -64,14 +66,15 @@ BEGIN
     RETURN array_remove(ARRAY(SELECT DISTINCT helper.passport_at(namespace, owner) FROM unnest(p_ids)), NULL);
 END $$;
 
--- An id that an owner left behind is free only for that same owner, or two histories would mix.
+-- An id that an owner left behind is free only for that same owner. Otherwise the histories of two owners would mix.
 CREATE FUNCTION helper.is_coming_back(p_known helper.peer, p_to helper.owner) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     RETURN p_to.state = 'moved' AND p_known.owner IS NOT NULL
         AND (p_to.namespace, p_to.owner) IN (SELECT * FROM helper.lineage(p_known.namespace, p_known.owner));
 END $$;
 
--- The ids of the holds that are kept for an owner under any of its ids. A merge's copy of one has the same id.
+-- The ids of the holds that are kept for an owner under any of its ids. A merge's copy of a hold has the same id as the
+-- hold.
 CREATE FUNCTION helper.holds_kept_for(p_namespace text, p_owner text) RETURNS uuid[] LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C";
@@ -85,7 +88,7 @@ BEGIN
     RETURN v_ids;
 END $$;
 
--- Has those of these holds that are in a namespace name their owner by its id there.
+-- Sets the owner of these holds to its id in this namespace. Holds in other namespaces do not change.
 CREATE FUNCTION helper.link_holds(p_namespace text, p_owner text, p_ids uuid[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -126,7 +129,7 @@ BEGIN
     RETURN v_all;
 END $$;
 
--- The namespace, the one that it was merged into, the one that that was merged into, and so on.
+-- The namespace, then the namespace that it was merged into, and so on.
 CREATE FUNCTION helper.with_successors(p_namespace text) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     v_all text[] := '{}';
@@ -138,7 +141,7 @@ BEGIN
     RETURN v_all;
 END $$;
 
--- Of a name's keys under each scheme, the one that this namespace uses.
+-- Takes a name's key under each key scheme, and returns the key for this namespace's scheme.
 CREATE FUNCTION helper.key_in(p_namespace text, p_schemes text[], p_name_keys text[])
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

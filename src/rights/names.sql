@@ -2,17 +2,18 @@
 
 CREATE TYPE helper.form AS ENUM (
     'whole',
-    -- A name part whose tag is still to be drawn, and one for which no tag was to be had.
+    -- A name part whose tag is still to be drawn, and a name part for which no tag was free.
     'untagged', 'exhausted',
-    -- The beginning of a placeholder, and a whole one.
+    -- The beginning of a placeholder, and a complete placeholder.
     'stem', 'placeholder',
-    -- An owner's own name, which the server has still to look at.
+    -- An owner's own name, which the server has not checked yet.
     'unscreened'
 );
 
--- What today's policy has against a name, from the least to the most: its characters, length or tag; a reserved word
--- or a check of the host's; a banned word. A right to the name can excuse it. A long text that the policy refuses comes
--- 'unscreened' first, since the server need find out how grave the objection is only if there is such a right.
+-- What the current policy has against a name, from the least to the most serious: its characters, length or tag; a
+-- reserved word or a check of the host's; a banned word. A right to the name can excuse an objection. A long text that
+-- the policy refuses is first sent as 'unscreened', because the server needs to find out how serious the objection is
+-- only if there is such a right.
 CREATE TYPE helper.objection AS ENUM ('unscreened', 'spelling', 'reserved', 'banned');
 
 CREATE FUNCTION helper.as_form(p_label text) RETURNS helper.form LANGUAGE plpgsql IMMUTABLE AS $$
@@ -35,7 +36,7 @@ CREATE TYPE helper.wanted AS (
     -- beginnings of the keys that match it. For a tagged name, they are the readings of its name part.
     readings       text[],
     pattern        text,
-    -- How many digits an untagged name needs, or how many characters a stem.
+    -- How many digits to draw for an untagged name, or how many characters to draw for a stem.
     to_draw        integer,
     -- What the digits 0 and 1 of a tag are in a look key.
     look_of_digits text
@@ -50,7 +51,7 @@ CREATE FUNCTION helper.needs_tag(p_form helper.form) RETURNS boolean LANGUAGE sq
     SELECT p_form = ANY ('{untagged, exhausted}')
 $$;
 
--- With its `#`, or the empty text.
+-- The tag with its `#`, or the empty text if there is no tag.
 CREATE FUNCTION helper.tag_of(p_name_key text) RETURNS text LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN strpos(p_name_key, '#') = 0 THEN '' ELSE coalesce(substring(p_name_key, '#[0-9]{1,6}$'), '') END
 $$;
@@ -86,14 +87,16 @@ CREATE FUNCTION helper.reads_as(p_wanted helper.wanted, p_part_key text) RETURNS
     SELECT coalesce(p_part_key ~ p_wanted.pattern, p_part_key = ANY (p_wanted.readings), false)
 $$;
 
--- Whoever adds a right to a name that nobody has takes these first. No player can ask for a placeholder.
+-- Whoever adds a right to a name that nobody has must take these locks first. A placeholder needs no lock, because no
+-- player can ask for it.
 CREATE FUNCTION helper.locks_for(p_wanted helper.wanted) RETURNS bigint[] LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN p_wanted.form <> ALL ('{stem, placeholder}')
                 THEN helper.name_locks(p_wanted.name_key, p_wanted.look_key) END
 $$;
 
--- What the server says of a name that only the database knew. `words` is the digest of its word lists, if it has any.
--- A routine answers 'unscreened' with the name to be called again with the rest.
+-- The server's opinion of a name that only the database knew. `words` is the digest of the server's word lists, if it
+-- has any. A routine answers 'unscreened' with the name, and the server then calls it again with the other fields
+-- filled in.
 CREATE TYPE helper.screening AS (words text, name text, objection helper.objection, readings text[], pattern text);
 
 CREATE FUNCTION helper.screened(p_name helper.wanted, p_screening helper.screening) RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$

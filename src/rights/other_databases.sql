@@ -1,4 +1,4 @@
--- The rights that wait for a world in another database. No clock ends them.
+-- The rights that wait for a world in another database. They never lapse.
 
 CREATE TYPE helper.world AS (id text, grace interval);
 
@@ -20,7 +20,7 @@ DECLARE
 BEGIN
     DELETE FROM name_registry.claims
     WHERE namespace = v_namespace AND actor = p_subject.actor AND kind = 'reserved' AND (name_key = p_wanted.name_key) IS TRUE;
-    -- Even one that has lapsed must not come back if the clock is set back.
+    -- Even a reservation that has lapsed is deleted, so that it cannot come back if the clock is set back.
     DELETE FROM name_registry.claims
     WHERE namespace = v_namespace AND owner = p_subject.owner AND (kind = 'reserved' AND new_kind IS NULL) IS TRUE;
 
@@ -39,17 +39,19 @@ BEGIN
 END $$;
 
 -- For a change in a global namespace that no world has admitted. The owner's world goes on showing the old name until
--- it heeds the notice, so that name stays closed. Returns the claim's id, or null if no world needs to be told.
+-- it heeds the notice, so a claim keeps that name unavailable. Returns the claim's id, or null if no world needs to be
+-- told.
 CREATE FUNCTION helper.keep_shown_name(p_before helper.owner, p_shown helper.wanted, p_wanted helper.wanted, p_now timestamptz)
 RETURNS uuid LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_before.namespace;
     v_id        uuid := gen_random_uuid();
-    -- In a swap, an owner can step aside to no name.
+    -- In a swap, an owner can have no name for a moment.
     v_old       helper.wanted := CASE WHEN p_shown.name IS NULL THEN p_wanted ELSE p_shown END;
     v_earlier   uuid[];
 BEGIN
-    -- An owner that was named in a transaction of this database, and never through a world, lives here.
+    -- An owner lives in this database if it was named in a transaction here and never through a world. It needs no
+    -- notice.
     PERFORM FROM name_registry.changes WHERE namespace = v_namespace AND owner = p_before.owner
     HAVING bool_or(kind = 'created' AND NOT needs_name) AND count(generation) = 0;
     IF FOUND OR p_shown.name = p_wanted.name THEN

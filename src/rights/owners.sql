@@ -1,9 +1,9 @@
 -- Who asks for a name, and what the owner itself must be like.
 
--- A buyer is judged when a name is sold to it, and an import for the name that an owner brings along.
+-- The role is 'buyer' when a name is sold to the subject, and 'import' when an imported owner brings its name along.
 CREATE TYPE helper.role AS ENUM ('player', 'staff', 'buyer', 'import');
 
--- A null is a stranger.
+-- A null subject is someone who has no right to any name.
 CREATE TYPE helper.subject AS (
     role             helper.role,
     actor            text,
@@ -15,7 +15,7 @@ CREATE TYPE helper.subject AS (
     account          text,
     -- Why staff act, for the record.
     reason           text,
-    -- Of an owner that arrives: the holds that are kept for it under its other ids.
+    -- For an owner that arrives: the holds that are kept for it under its other ids.
     its_holds        uuid[]
 );
 
@@ -39,7 +39,7 @@ CREATE TYPE helper.owner AS (
     name        text,
     name_key    text,
     look_key    text,
-    -- Of its rows in `claims`, lapsed ones included.
+    -- The kinds of the owner's rows in `claims`, including rows that have lapsed.
     claim_kinds name_registry.claim_kind[]
 );
 
@@ -74,12 +74,13 @@ CREATE FUNCTION helper.is_pending(o helper.owner) RETURNS boolean LANGUAGE sql I
     SELECT 'prepared' = ANY (o.claim_kinds)
 $$;
 
--- A prepared claim or a notice stops its owner's calls. An import can still add a notice to one.
+-- An owner's calls are refused while it has a prepared claim or a notice. An import can still add a notice to such an
+-- owner.
 CREATE FUNCTION helper.waits_for_a_world(o helper.owner) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT o.claim_kinds && '{prepared, shown}'
 $$;
 
--- How the owner differs from what the subject says that it is.
+-- The refusal if the owner is not in the state or at the version that the subject expects.
 CREATE FUNCTION helper.owner_refusal(
     p_subject helper.subject,
     o         helper.owner,
@@ -130,7 +131,7 @@ BEGIN
     RETURN CASE WHEN FOUND THEN helper.answer('owner_busy') END;
 END $$;
 
--- For every name that a player chooses in place of another.
+-- Applies whenever a player chooses a name to replace another name.
 CREATE FUNCTION helper.cooldown_refusal(o helper.owner, p_cooldown interval) RETURNS helper.verdict LANGUAGE sql AS $$
     SELECT CASE WHEN o.renamed_at + p_cooldown > clock_timestamp() AND NOT o.needs_name
                 THEN helper.answer('cooldown', o.renamed_at + p_cooldown) END

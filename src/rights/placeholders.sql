@@ -1,6 +1,6 @@
--- Placeholders. One is a stem, such as `Player#`, and a few random characters.
+-- A placeholder is a stem, such as `Player#`, followed by a few random characters.
 
--- For one kind of owner or, with no kind, for all the others.
+-- The stem for one kind of owner or, with no kind, for all other kinds.
 CREATE TYPE helper.stem AS (kind text, wanted helper.wanted);
 
 CREATE FUNCTION helper.stem_for(p_stems helper.stem[], p_owner text) RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
@@ -18,9 +18,9 @@ $$;
 
 CREATE FUNCTION helper.nth_placeholder(p_stem helper.wanted, p_number bigint) RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    -- Each is its own key under every scheme, and without vowels they spell no word.
+    -- Each of these characters is its own key under every key scheme. There are no vowels, so they cannot spell a word.
     c_alphabet CONSTANT text := 'bcdfghjkpqstvwxz23456789';
-    -- It starts with one of the 16 letters, so that no tagged name can equal it.
+    -- The suffix starts with one of the 16 letters, so that a placeholder never equals a tagged name.
     v_suffix   text := substr(c_alphabet, 1 + (p_number % 16)::integer, 1);
 BEGIN
     p_number := p_number / 16;
@@ -43,8 +43,8 @@ BEGIN
     RETURN helper.possible_placeholders(p_stem) - v_borne;
 END $$;
 
--- Completes a stem to a placeholder that nobody has. If there is none, it stays a stem, which the judge refuses.
--- Any other name is returned as it is.
+-- Completes a stem to a placeholder that nobody has. If no placeholder is free, returns the stem, which the judge
+-- refuses. Any other name is returned as it is.
 CREATE FUNCTION helper.with_placeholder(p_namespace text, p_wanted helper.wanted)
 RETURNS helper.wanted LANGUAGE plpgsql AS $$
 DECLARE
@@ -57,7 +57,7 @@ BEGIN
         RETURN p_wanted;
     END IF;
 
-    -- When drawing fails, few are left, and it goes through them in turn.
+    -- If the random draws all fail, few placeholders are left, so the loop then tries them in order.
     FOR v_attempt IN 1 .. c_draws + least(v_count, 1000000) LOOP
         v_number := CASE WHEN v_attempt <= c_draws THEN floor(random() * v_count) ELSE (v_number + 1) % v_count END;
         v := helper.nth_placeholder(p_wanted, v_number);

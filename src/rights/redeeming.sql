@@ -1,4 +1,4 @@
--- The time in which a sale can be redeemed. A cooldown is never skipped for it, so the sale waits for the cooldown.
+-- The time in which a sale can be redeemed. A buyer cannot skip its cooldown, so the sale is extended instead.
 
 -- If the cooldown would take up more than half of that time, the time starts when the cooldown ends.
 CREATE FUNCTION helper.redeem_by(p_opens_at timestamptz, p_length interval, p_cooled_at timestamptz)
@@ -6,7 +6,7 @@ RETURNS timestamptz LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN p_cooled_at > p_opens_at + p_length / 2 THEN p_cooled_at ELSE p_opens_at END + p_length
 $$;
 
--- When the cooldown of an owner ends or, for an account, that of the last owner that it has acted for.
+-- When an owner's cooldown ends. For an account, it is the latest end among the owners that the account has acted for.
 CREATE FUNCTION helper.cooled_at(p_namespace text, p_party helper.party, p_cooldown interval)
 RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
@@ -22,8 +22,8 @@ BEGIN
     );
 END $$;
 
--- Has the sales to an owner or its actor wait for the cooldown that a change has just started. Only the owner's first rename
--- after a sale does so. `p_before` is the owner before that change.
+-- Extends the sales to an owner or to its actor, to allow for the cooldown that a change has just started. Only the
+-- owner's first rename after a sale extends it. `p_before` is the owner before that change.
 CREATE FUNCTION helper.outlast_cooldown(p_before helper.owner, p_change helper.change, p_cooldown interval)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -11,8 +11,8 @@ CREATE FUNCTION helper.with_tag(p_part helper.wanted, p_tag text) RETURNS helper
     )::helper.wanted
 $$;
 
--- The tags under which the subject has a right to this name part. A name that is older than the class's tags has
--- the empty one. Staff can also give an owner a name that it has had.
+-- The tags with which the subject has a right to this name part. A name from before the class had tags has the empty
+-- tag. Staff can also give an owner a name that it had earlier.
 CREATE FUNCTION helper.own_tags(p_namespace text, p_subject helper.subject, p_part helper.wanted)
 RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -38,8 +38,8 @@ BEGIN
     RETURN coalesce(v_tags || v_past, '{}');
 END $$;
 
--- How many tags to pass over, from a closed one up to `p_last`: that one, and those after it that owners bear with this
--- name part. It stops at the first gap, and reads only the index.
+-- How many tags to skip, up to `p_last`: the unavailable tag `p_first`, and the tags directly after it that owners have
+-- with this name part. It stops at the first gap, and reads only the index.
 CREATE FUNCTION helper.run_of_tags(p_namespace text, p_part_key text, p_digits integer, p_first integer, p_last integer)
 RETURNS integer LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
@@ -58,8 +58,9 @@ BEGIN
     RETURN coalesce(v_length, 1);
 END $$;
 
--- In random order, the tags in a range that no other owner's name and no other party's claim has with this name part, a
--- reading or a look-alike. Look keys are asked only about the tags that are left, so that no row is read twice.
+-- The free tags in a range, in random order. A tag is free if no other owner's name and no other party's claim has it
+-- with this name part, a reading or a look-alike. Look keys are checked only for the tags that remain, so that no row
+-- is read twice.
 CREATE FUNCTION helper.spare_tags(p_namespace text, p_subject helper.subject, p_part helper.wanted, p_first integer, p_last integer)
 RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -98,8 +99,8 @@ BEGIN
     RETURN coalesce(v_tags, '{}');
 END $$;
 
--- The name part with the first of these tags that the subject can have, and with which it is unlike `p_others`.
--- Failing that, the name part as it is.
+-- The name part with the first of these tags that the subject can have, and that does not make it collide with
+-- `p_others`. If there is no such tag, returns the name part as it is.
 CREATE FUNCTION helper.with_first_open_tag(
     p_namespace text,
     p_subject   helper.subject,
@@ -126,8 +127,8 @@ BEGIN
     RETURN p_part;
 END $$;
 
--- The same for the tags in a range, each of which it reads once at most. It tries the first few gaps between the tags
--- that owners bear, and then looks at all the rest together.
+-- `with_first_open_tag` for the tags in a range, reading each tag at most once. It tries the first few gaps between the
+-- tags that owners have, and then looks at all the other tags together.
 CREATE FUNCTION helper.with_open_tag_between(
     p_namespace text,
     p_subject   helper.subject,
@@ -153,7 +154,7 @@ BEGIN
     );
 END $$;
 
--- An owner that asks for the name part that it has keeps its tag, or its lack of one.
+-- An owner that asks for the name part that it already has keeps its tag, or stays without a tag.
 CREATE FUNCTION helper.with_kept_tag(o helper.owner, p_part helper.wanted) RETURNS helper.wanted LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     IF p_part.form = 'untagged' AND o.state = 'current' AND NOT o.needs_name AND helper.without_tag(o.name_key) = p_part.name_key THEN
@@ -162,8 +163,8 @@ BEGIN
     RETURN p_part;
 END $$;
 
--- Gives a name part a tag that the subject has a right to, if there is one. Asking again is therefore no way
--- to a better tag.
+-- Gives a name part a tag that the subject has a right to, if there is one. So a player cannot get a better tag by
+-- asking again.
 CREATE FUNCTION helper.with_own_tag(p_namespace text, p_subject helper.subject, p_part helper.wanted, p_others helper.wanted[] DEFAULT '{}')
 RETURNS helper.wanted LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -178,13 +179,13 @@ BEGIN
     RETURN helper.with_first_open_tag(p_namespace, p_subject, p_part, p_others, helper.own_tags(p_namespace, p_subject, p_part));
 END $$;
 
--- Gives a name part the subject's own tag, or else a random one, which stays open only if the name is locked.
--- Judge the result. A name that needs no tag is returned as it is.
+-- Gives a name part the subject's own tag, or else a random tag. That tag stays free only if the name is locked, and
+-- the caller must judge the result. A name that needs no tag is returned as it is.
 CREATE FUNCTION helper.with_drawn_tag(
     p_namespace text,
     p_subject   helper.subject,
     p_part      helper.wanted,
-    -- What other owners are getting in the same call, or what the subject gives up or is barred from.
+    -- The names that other owners get in the same call, or that the subject gives up or is barred from.
     p_others    helper.wanted[] DEFAULT '{}'
 ) RETURNS helper.wanted LANGUAGE plpgsql STABLE AS $$
 DECLARE

@@ -16,8 +16,9 @@ BEGIN
     RETURN FOUND;
 END $$;
 
--- Whether the look-alike `r` may stand beside a name that `p_owner` takes. It may if it was there before that owner lost the name.
--- It may if an import put it there and the name is held or its loss was merged, but not if the holder could have made it.
+-- Whether `p_owner` may take a name although the look-alike `r` exists. It may if the look-alike was there before the
+-- owner lost the name. It also may if an import brought the look-alike, and the name is held for the owner or was lost
+-- in a merged world. That second case does not apply if the holder could have made the look-alike itself.
 CREATE FUNCTION helper.may_stand_beside(r helper.right, p_owner text, p_hold helper.right, p_loss helper.right)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 DECLARE

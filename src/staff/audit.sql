@@ -51,7 +51,7 @@ DECLARE
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
 
-    -- The expression keeps this from trusting the very index that should prevent it.
+    -- Grouping by an expression keeps this query from trusting the unique index that it is checking.
     FOR v_owner IN
         SELECT min(owner) FROM name_registry.owners WHERE namespace = p_namespace AND (state::text = 'current')
         GROUP BY name_key || '' HAVING count(*) > 1 LIMIT 100
@@ -59,7 +59,7 @@ BEGIN
         RETURN NEXT ROW('shared_name', v_owner, NULL)::helper.violation;
     END LOOP;
 
-    -- Twins come only from imports and merges, which only a whole history can show.
+    -- Look-alikes may come only from imports and merges. That can be checked only if no history has been dropped.
     FOR v_owner IN
         SELECT a.owner FROM name_registry.owners AS a
         JOIN name_registry.owners AS b ON b.namespace = a.namespace AND b.look_key = a.look_key AND b.owner < a.owner

@@ -1,4 +1,4 @@
--- The time from which a namespace's history is whole.
+-- The time from which a namespace's history is complete.
 CREATE FUNCTION helper.history_start(p_namespace text) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     v_dropped bigint;
@@ -12,8 +12,8 @@ BEGIN
     RETURN coalesce(v_start, 'infinity');
 END $$;
 
--- Who bore a name in one namespace at a time. Where retention has dropped the change that gave the name,
--- the owner's row or the change that took it away can still tell.
+-- Who had a name in one namespace at a given time. If retention has dropped the change that gave the name, the owner's
+-- row or the change that took the name away can still show it.
 CREATE FUNCTION helper.tenure_in(
     p_namespace text,
     p_name_key  text,
@@ -54,7 +54,8 @@ BEGIN
     END IF;
 END $$;
 
--- When a merge took the owner on. A source hears of that later, or under 0.1.0 never.
+-- When a merge brought the owner into its target. The source records the departure later, or never if release 0.1.0 ran
+-- the merge.
 CREATE FUNCTION helper.merged_at(p_namespace text, p_owner text) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     v_successor text;
@@ -71,8 +72,8 @@ END $$;
 
 CREATE TYPE helper.tenure AS ("then" helper.peer, now helper.peer, name text, since timestamptz, until timestamptz);
 
--- Who bore a name at a time, here and in each namespace that has been merged into this one, and where
--- those owners are now.
+-- Who had a name at a given time, here and in each namespace that was merged into this one, and where those owners are
+-- now.
 CREATE FUNCTION routine.bearers_at(p_namespace text, p_schemes text[], p_name_keys text[], p_time timestamptz, p_deadline timestamptz)
 RETURNS TABLE (verdict helper.verdict, value helper.tenure) LANGUAGE plpgsql AS $$
 DECLARE
@@ -93,7 +94,7 @@ BEGIN
         SELECT * INTO o FROM unnest(helper.lineages(ARRAY[v_namespace], ARRAY[v_bearer]))
         ORDER BY state IN ('current', 'released') DESC NULLS LAST, version DESC NULLS LAST LIMIT 1;
         value."then" := helper.as_peer(v_namespace, v_bearer);
-        -- It can have gone to another database.
+        -- The owner can have gone to another database.
         value.now := coalesce(
             CASE WHEN o.state = 'moved' THEN (helper.change_at(o.namespace, o.owner, o.version)).peer END,
             helper.as_peer(o.namespace, o.owner)

@@ -7,7 +7,8 @@ BEGIN
     );
 END $$;
 
--- Closes a name to everyone. It outweighs reservations and holds, but takes no name from an owner.
+-- Keeps everyone from taking a name. A block wins against reservations and holds, but does not take a name from an
+-- owner.
 CREATE FUNCTION routine.block(
     p_namespace  text,
     p_key_scheme text,

@@ -1,4 +1,5 @@
--- The namespace's refusal if it has one, that of a name whose tags have run out, and then each right that the judge would see.
+-- The rows are, in order: the namespace's refusal if it has one, a refusal if the name has no free tag, and each right
+-- that the judge would see.
 CREATE FUNCTION routine.explain(p_namespace text, p_key_scheme text, p_wanted helper.wanted, p_deadline timestamptz)
 RETURNS TABLE (verdict helper.verdict, value helper.right) LANGUAGE plpgsql STABLE AS $$
 DECLARE

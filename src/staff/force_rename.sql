@@ -13,7 +13,8 @@ BEGIN
     END IF;
 END $$;
 
--- What a sanction closes: the name part, so that no other tag gets round it, unless the owner keeps that part.
+-- What a sanction bars or blocks. It is the name part, so that the owner cannot avoid the sanction with another tag. If
+-- the owner keeps that name part, it is the whole old name.
 CREATE FUNCTION helper.sanctioned(p_old helper.wanted, p_new helper.wanted) RETURNS helper.wanted LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN helper.collides_with_any(helper.part_of(p_old), ARRAY[helper.part_of(p_new)]) THEN p_old ELSE helper.part_of(p_old) END
 $$;
@@ -53,7 +54,8 @@ BEGIN
 
     o := helper.owner_row(p_namespace, p_subject.owner);
     v_old := helper.name_of(o);
-    -- Others can take a released owner's old name, or a name part, so closing the old name needs its keys too.
+    -- Others can take a released owner's old name, or a name part, so barring or blocking the old name needs its locks
+    -- too.
     PERFORM helper.lock(p_namespace, p_key_scheme, helper.in_lock_order(helper.locks_for(p_wanted) || helper.locks_for(v_old)), p_deadline);
     p_wanted := helper.with_drawn_tag(p_namespace, p_subject, helper.with_placeholder(p_namespace, p_wanted));
     v_rights := helper.rights_on(p_namespace, p_wanted);
@@ -78,20 +80,22 @@ BEGIN
 
     v_part := CASE WHEN p_has_tags THEN helper.part_of(p_wanted) ELSE p_wanted END;
     v_old := CASE WHEN p_has_tags THEN helper.sanctioned(v_old, p_wanted) ELSE v_old END;
-    -- A bar ends when staff give its name back. A sanction replaces its like, and leaves no name to take back.
+    -- A bar ends when staff give its name back. A sanction replaces an earlier bar on the same name, and ends the
+    -- owner's right to take back a lost name.
     DELETE FROM name_registry.claims
     WHERE namespace = p_namespace AND owner = o.owner AND (CASE
         WHEN kind = 'barred' THEN name_key IN (p_wanted.name_key, v_part.name_key) OR look_key IN (p_wanted.look_key, v_part.look_key)
             OR (p_is_sanction AND name_key = v_old.name_key AND look_key = v_old.look_key)
         WHEN kind = 'lost' THEN p_is_sanction AND v_verdict.outcome IS NULL
     END) IS TRUE;
-    -- A bar covers look-alikes, so a name that staff have only respelt gets none.
+    -- A bar covers look-alikes too, so no bar is placed if staff have only changed the spelling.
     IF p_is_sanction AND NOT o.needs_name AND NOT helper.collides_with_any(v_old, ARRAY[p_wanted, v_part]) THEN
         PERFORM helper.place_hold(p_namespace, p_subject.actor, 'barred', v_old, ROW(NULL, o.owner), NULL, p_reason);
     END IF;
 
     IF p_blocks_old_name AND NOT o.needs_name THEN
-        -- As in `block`, a name that another owner has is left alone. That can be the name part, from before the tags.
+        -- As in `block`, a name that another owner has is not blocked. Another owner can have the name part as its
+        -- whole name, from before the class had tags.
         SELECT * INTO v_old FROM unnest(ARRAY[v_old, helper.name_of(o)])
         WHERE coalesce(helper.bearer(p_namespace, name_key), o.owner) = o.owner;
         IF FOUND THEN

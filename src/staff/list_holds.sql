@@ -15,8 +15,8 @@ DECLARE
 BEGIN
     SELECT p_limit + count(*) INTO v_limit FROM name_registry.claims WHERE namespace = p_namespace AND name_key = p_from_key;
 
-    -- The index on names is hidden from the planner where the party's own index is the way. That on kinds is
-    -- shown to it only if the kind is the one filter.
+    -- If the index on the party is the better choice, the index on names is hidden from the planner. The planner can
+    -- use the index on kinds only if the kind is the only filter.
     FOR c IN
         SELECT * FROM name_registry.claims
         WHERE namespace = p_namespace AND (p_name_key IS NULL OR name_key = p_name_key)

@@ -18,7 +18,7 @@ BEGIN
     RETURN least(v_through, v_too_new - 1);
 END $$;
 
--- Of the imports in a range of positions, those of owners whose names have a look-alike.
+-- The positions in a range that are imports of owners whose names have a look-alike.
 CREATE FUNCTION helper.imports_of_twins(p_namespace text, p_after bigint, p_through bigint)
 RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -50,17 +50,19 @@ DECLARE
     v_kept    bigint[];
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
-    -- A merge has copied these requests, and erasure finds the copies by the actors in this history.
+    -- A merge has copied these requests. Erasure finds the copies through the actors in this history, so the history
+    -- must stay while the requests exist.
     PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND ends_at > '-infinity' AND n.state <> 'open' LIMIT 1;
     IF FOUND THEN
         RETURN 0;
     END IF;
 
-    -- A notice is its change.
+    -- A notice is read from its change, so that change must stay.
     SELECT least(p_before, min(since)) INTO p_before FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'shown';
 
     IF n.last_position - n.dropped_through < p_limit THEN
-        -- Ten batches at once, because numbering passes over all that an open snapshot keeps.
+        -- Ten batches are numbered at once, because each numbering has to skip all the dead rows that an open snapshot
+        -- keeps.
         PERFORM helper.number_changes(p_namespace, 10 * p_limit);
         n.last_position := helper.last_position(p_namespace);
     END IF;
@@ -68,7 +70,7 @@ BEGIN
         RETURN 0;
     END IF;
 
-    -- Again, now that no consumer can be added.
+    -- Read the row again with a lock, so that no consumer can be added from now on.
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace FOR NO KEY UPDATE;
     IF (helper.move_refusal(p_namespace)).outcome IS NOT NULL THEN
         RETURN 0;
@@ -85,7 +87,7 @@ BEGIN
     RETURN v_through - n.dropped_through;
 END $$;
 
--- The first row counts them, and the others are the first of them.
+-- The first row has the number of expired changes, and the other rows have the first of those changes.
 CREATE FUNCTION helper.expired_changes(p_namespace text, p_before timestamptz, p_limit integer)
 RETURNS TABLE (total bigint, change helper.change) LANGUAGE plpgsql AS $$
 DECLARE
@@ -123,7 +125,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- Counts what a sweep would delete, and then gives the first changes of that.
+-- Counts the history that a sweep would delete, and then lists the first changes that it would delete.
 CREATE FUNCTION routine.expired_history(p_namespace text, p_retention interval, p_limit integer, p_deadline timestamptz)
 RETURNS TABLE (changes bigint, hold_records bigint, change helper.change) LANGUAGE plpgsql AS $$
 DECLARE

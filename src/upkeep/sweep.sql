@@ -1,6 +1,6 @@
--- The age of the oldest snapshot that could write a name in this database. A lock row or an effect's
--- mark is how a REPEATABLE READ writer learns of a rival that its snapshot hides, so it must outlive
--- every older snapshot. Those of VACUUM and of the server's own workers write none.
+-- The age of the oldest snapshot that could write a name in this database. A writer at REPEATABLE READ learns from a
+-- lock row or an effect's mark that there is a competing write which its snapshot hides. So such a row must stay while
+-- any older snapshot exists. The snapshots of VACUUM and of PostgreSQL's own workers write no names.
 CREATE FUNCTION helper.oldest_snapshot_age() RETURNS integer LANGUAGE sql AS $$
     SELECT max(age(backend_xmin)) FROM pg_catalog.pg_stat_activity
     WHERE datname = current_database() AND usesysid IS NOT NULL AND leader_pid IS NULL
@@ -105,7 +105,7 @@ BEGIN
         swept.hold_records := helper.delete_rows('hold_records', p_namespace, v_rows);
     END IF;
 
-    -- More of these lapse with each batch of changes, so their cursor never ends.
+    -- More marks lapse with each batch of changes that is dropped, so their cursor never becomes null.
     SELECT coalesce(max(dropped_through), 0) INTO v_dropped FROM name_registry.namespaces WHERE namespace = p_namespace;
     SELECT array_agg(place), CASE WHEN count(*) = p_limit THEN max(position) ELSE v_dropped + 1 END INTO v_rows, cursors.effects FROM (
         SELECT ctid AS place, position FROM name_registry.effects

@@ -1,13 +1,13 @@
 -- These are routines so that on Citus they run on the namespace's worker, with its queue and its clock.
 
--- Waits for the writers in flight, and has new ones queue until this transaction ends.
+-- Waits for the writes in progress, and makes new writes queue until this transaction ends.
 CREATE FUNCTION routine.close_gates(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
 BEGIN
     PERFORM helper.wait_in_queue(helper.namespace_hash(p_namespace), 'exclusive', p_deadline);
 
-    -- Really updated, so that a writer whose snapshot is older fails instead of missing what this
+    -- The rows are really updated, so that a writer with an older snapshot fails instead of missing what this
     -- transaction does.
     FOR v_gate IN 0 .. helper.gate_count() - 1 LOOP
         UPDATE name_registry.write_gates SET open_to = open_to WHERE namespace = p_namespace AND gate = v_gate;
@@ -15,8 +15,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Has the gates show the namespace's state, and whether it has an unfinished job. A step that ends a job must
--- give out no name: a writer that began after `calm_since` counts on having seen all that the job did.
+-- Copies to the gates the namespace's state, and whether it has an unfinished job. A step that ends a job must not give
+-- out any name, because a writer that began after `calm_since` assumes that it has seen everything that the job did.
 CREATE FUNCTION routine.mark_gates(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     is_limited   boolean := helper.limit_waits(p_deadline);

@@ -1,7 +1,8 @@
 -- Who gets a name that several owners and holds have a right to.
 
--- Whether a hold loses nothing when another is redeemed: they are for the same party, or stood side by side already.
--- A hold that an owner left is that owner's, whatever account it is for too.
+-- Whether the holder of `h` loses nothing when the other hold is redeemed. That is so if both are for the same party,
+-- or were already on the same name in one source. A hold on a name that an owner left counts as that owner's, even if
+-- it is also for an account.
 CREATE FUNCTION helper.goes_with(h name_registry.import_holds, p_other name_registry.import_holds)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT (
@@ -10,8 +11,9 @@ RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     ) IS TRUE
 $$;
 
--- The first of these decides: the host's word; having been in the plan that the host reviewed; being more than a hold
--- that an owner left; the highest rank; the source that was given first. The target's rank highest unless the host says otherwise.
+-- Picks the winner of a contest. These tests apply in order: the host decided for the rival; the rival is not just a
+-- hold on a name that an owner left; the rival was in the plan that the host reviewed; it has the highest rank; its
+-- source was given first. The target's owners and holds have the highest rank, unless the host gives them another.
 CREATE FUNCTION helper.pick_winner(j name_registry.imports, p_name_key text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := j.namespace;
@@ -39,7 +41,7 @@ BEGIN
              row_position, source_key, kind, id
     LIMIT 1;
 
-    -- A hold wins for its owner, if that has the name too.
+    -- If a hold wins and its owner also has the name, then that owner wins.
     IF v_id IS NOT NULL THEN
         SELECT position INTO v_row FROM name_registry.import_rows
         WHERE namespace = v_namespace AND job = v_job AND name_key = p_name_key AND name_conflict = 'collision'
@@ -57,7 +59,7 @@ BEGIN
         h.fate := CASE
             WHEN h.decision = 'end' THEN 'end'
             WHEN h.owner = v_owner OR helper.goes_with(h, w) THEN 'keep'
-            -- Holds that nobody has paid or waited for stand side by side, and the first to come has the name.
+            -- Holds that nobody has paid for or waited for can all stay. The first holder to ask gets the name.
             WHEN ARRAY[h.kind, w.kind] <@ '{former, vacated, promised}' AND w.decision IS NULL AND coalesce(h.rank, w.rank) IS NULL
                 THEN 'keep'
             ELSE 'end'
@@ -66,7 +68,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- Makes a contest of a name, unless all the rights on it go together.
+-- Opens a contest for a name, unless all the rights on the name can exist together.
 CREATE FUNCTION helper.open_contest(j name_registry.imports, p_name_key text, p_positions bigint[], p_owners text[], p_holds uuid[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,5 +1,5 @@
--- Where staged rows and current names disagree. An owner that changed after this transaction
--- began is passed over: the host's row may have been read before that.
+-- Lists where staged rows and current names disagree. An owner that changed after this transaction began is skipped,
+-- because the host's row may have been read before that change.
 CREATE FUNCTION routine.drift(p_namespace text, p_key_scheme text, p_job text, p_limit integer, p_deadline timestamptz)
 RETURNS TABLE (verdict helper.verdict, total bigint, row_position bigint, owner text, in_host text, in_registry text)
 LANGUAGE plpgsql AS $$

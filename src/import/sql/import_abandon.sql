@@ -12,7 +12,7 @@ BEGIN
     END IF;
 END $$;
 
--- Gives an incumbent that lost its name to such a copy that name again.
+-- Gives a name back to an owner of the target (an incumbent) that lost the name to an owner that the merge had copied.
 CREATE FUNCTION helper.reinstate(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -20,7 +20,8 @@ DECLARE
     v_wanted helper.wanted := helper.name_of(helper.as_owner(r));
     v_loss   helper.right := helper.loss_of(helper.as_owner(r), r.namespace, r.owner);
 BEGIN
-    -- It may stand beside those that looked like it before, but not beside one that has come since.
+    -- The name may exist beside look-alikes that were there before the loss, but not beside a look-alike that has come
+    -- since.
     v_loss.since := o.changed_at;
     IF o.version = r.version AND NOT helper.is_pending(o) AND helper.may_give(r, v_wanted, v_loss) THEN
         PERFORM helper.write_change(
@@ -49,7 +50,7 @@ BEGIN
       ) IS NOT TRUE;
 END $$;
 
--- Sends back a batch of one source's owners. Returns the last, or null if there was none.
+-- Sends back a batch of one source's owners. Returns the id of the last owner, or null if there was none.
 CREATE FUNCTION helper.send_batch_back(p_namespace text, p_source text, p_after text, p_limit integer)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -58,7 +59,7 @@ BEGIN
     FOR c IN
         SELECT * FROM name_registry.changes
         WHERE peer_namespace = p_source AND peer_owner > p_after AND namespace = p_namespace AND kind = 'merged'
-          -- An earlier attempt at this merge left arrivals that are long undone.
+          -- Ignore arrivals from an earlier attempt at this merge, which have already been undone.
           AND version = (SELECT o.version FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.owner = changes.owner)
         ORDER BY peer_owner LIMIT p_limit
     LOOP
@@ -79,8 +80,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Lifts a job's pauses, and undoes a batch of what it has copied from its sources, which are the
--- truth again. Returns where to go on, or nothing when all is undone.
+-- Ends a job's pauses, and undoes a batch of what the job has copied. The sources then count again. Returns where the
+-- next batch starts, or nothing when everything is undone.
 CREATE FUNCTION routine.import_abandon(
     p_namespace text,
     p_job       text,
@@ -100,7 +101,8 @@ BEGIN
     IF stop.snag IS NOT NULL THEN
         RETURN;
     ELSIF j.stage <> 'abandoning' THEN
-        -- Once a source is open, its owners can be erased, and nothing leads here from those not yet copied.
+        -- Do this first. Once a source is open, its owners can be erased, and the erasure of an owner that was not
+        -- copied yet would not find its requests here.
         PERFORM helper.forget_carried_requests(j);
         PERFORM helper.end_pauses(j, 'open', helper.renewed(p_deadline));
         UPDATE name_registry.imports SET stage = 'abandoning' WHERE namespace = p_namespace AND job = p_job;
@@ -126,13 +128,13 @@ DECLARE
     j          record := helper.lock_job(p_namespace, p_job, p_deadline);
 BEGIN
     IF j.stage = 'abandoning' THEN
-        -- These can be many, so they go before the writers are made to wait.
+        -- There can be many of these rows, so they are deleted before the writers are made to wait.
         DELETE FROM name_registry.import_rows WHERE namespace = p_namespace AND job = p_job AND origin <> 'incumbent';
         PERFORM helper.delete_orphan_rows(p_namespace);
         PERFORM helper.forget_carried_requests(j);
 
         PERFORM helper.exclude_writers(p_namespace, helper.renewed(p_deadline));
-        -- An owner that stays keeps its bars, and what goes with its placeholder.
+        -- An owner that stays in the target keeps its bars, and the rights that go with its placeholder.
         DELETE FROM name_registry.claims AS c WHERE namespace = p_namespace AND name_key > '' AND copied_by = p_job AND (
             SELECT (c.kind = 'barred' OR helper.goes_with_placeholder(c.kind)) AND o.state <> 'moved'
             FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.namespace = c.namespace AND o.owner = c.owner

@@ -1,5 +1,6 @@
--- An owner that changed after the plan has been staged again. Its planned row takes the news and
--- keeps its id. While the name has the same key, it also keeps its rank and the host's decision.
+-- An owner that changed after the plan was made has been staged again, as a late row. This copies the late row's values
+-- to the planned row, which keeps its id. If the name still has the same key, the planned row also keeps its rank and
+-- the host's decision.
 CREATE FUNCTION helper.absorb_late_rows(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -17,7 +18,7 @@ BEGIN
         CONTINUE WHEN NOT FOUND;
 
         v_kept := CASE WHEN r.name_key = v_late.name_key THEN r ELSE v_late END;
-        -- One that was released when the plan was reviewed is a new rival.
+        -- An owner that was released when the plan was reviewed, and has been restored since, is a new rival.
         v_kept.is_late := v_kept.is_late OR (r.origin = 'released' AND v_late.origin = 'current');
 
         UPDATE name_registry.import_rows
@@ -51,7 +52,7 @@ BEGIN
         WHERE namespace = j.namespace AND job = j.job AND position = v_position;
     END LOOP;
 
-    -- Importing a table again has nothing to say about the rows that already agree.
+    -- When a table is imported again, the rows that already agree with the registry need no work and no report.
     DELETE FROM name_registry.import_rows AS i USING name_registry.owners AS o
     WHERE i.namespace = j.namespace AND i.job = j.job AND i.origin = 'row' AND i.id_conflict IS NULL
       AND o.namespace = j.namespace AND o.namespace = i.namespace AND o.owner = i.owner
@@ -71,8 +72,8 @@ BEGIN
     WHERE namespace = j.namespace AND job = j.job AND is_reported;
 END $$;
 
--- Stages the target's owners whose names are wanted, so that the host can rank them too. Once the job has begun
--- the host cannot, and they keep their names.
+-- Stages the incumbents, which are the target's owners whose names the job wants, so that the host can rank them too.
+-- Once the job has begun, the host cannot rank them, and they keep their names.
 CREATE FUNCTION helper.stage_incumbents(j name_registry.imports)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -81,7 +82,7 @@ DECLARE
     v_decision text := CASE WHEN j.has_begun THEN 'keep' END;
     o          name_registry.owners;
 BEGIN
-    -- One that has left its name since is no rival any more.
+    -- An incumbent that has left its name since it was staged is no longer a rival.
     UPDATE name_registry.import_rows AS i SET fate = 'skip', is_late = true
     WHERE namespace = j.namespace AND job = j.job AND is_reported AND origin = 'incumbent'
       AND name_key IS DISTINCT FROM (SELECT name_key FROM name_registry.owners AS t WHERE t.namespace = j.namespace AND t.owner = i.owner);
@@ -180,8 +181,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Works out the whole plan from the staged rows. Run again, it keeps the host's ranks and
--- decisions. It changes no claim.
+-- Works out the whole plan from the staged rows. If it is run again, it keeps the host's ranks and decisions. It
+-- changes no claim.
 CREATE FUNCTION routine.import_analyse(p_namespace text, p_job text, p_deadline timestamptz)
 RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE

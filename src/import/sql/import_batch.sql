@@ -1,5 +1,5 @@
--- A batch keeps the target's writers out while it runs, so nothing here locks a name. The rows
--- that keep their names go first, so that no replacement can take one of those.
+-- A batch keeps the target's writers out while it runs, so nothing here locks a name. The rows that keep their names
+-- are applied first, so that no other row can get one of those names as a replacement.
 
 CREATE FUNCTION helper.save_row(r name_registry.import_rows)
 RETURNS void LANGUAGE plpgsql AS $$
@@ -11,7 +11,7 @@ BEGIN
     WHERE namespace = r.namespace AND job = r.job AND position = r.position;
 END $$;
 
--- `import_batch` catches the exception, and so undoes its batch.
+-- Raises an exception if no placeholder is free. `import_batch` catches the exception, which undoes its batch.
 CREATE FUNCTION helper.placeholder_for(r name_registry.import_rows, p_stems helper.stem[]) RETURNS helper.wanted LANGUAGE plpgsql AS $$
 DECLARE
     v helper.wanted := helper.with_placeholder(r.namespace, helper.stem_for(p_stems, r.owner));
@@ -39,8 +39,8 @@ BEGIN
     END IF;
 END $$;
 
--- Frees the row's name if the plan took it from an incumbent that has it still, in any spelling.
--- Returns what stands in the way: 'held', 'collision' or nothing.
+-- Frees the row's name, if the plan took it from an incumbent that still has it in any spelling. Returns what keeps the
+-- row from the name: 'held', 'collision' or null.
 CREATE FUNCTION helper.make_way(r name_registry.import_rows, p_stems helper.stem[])
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -68,7 +68,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- The name that the host chose for a row, if it chose one and that is free.
+-- The name that the host chose for a row, if the host chose a name and that name is free.
 CREATE FUNCTION helper.chosen_name(r name_registry.import_rows)
 RETURNS helper.wanted LANGUAGE plpgsql AS $$
 DECLARE
@@ -77,7 +77,8 @@ BEGIN
     RETURN CASE WHEN r.decision IS NOT DISTINCT FROM 'rename' AND helper.may_give(r, v) THEN v END;
 END $$;
 
--- An incumbent that lost to an owner has its placeholder by now, unless it has taken another name.
+-- Finishes the row of an incumbent that lost its contest. If it lost to an owner, it already has its placeholder,
+-- unless it has taken another name.
 CREATE FUNCTION helper.settle_incumbent(r name_registry.import_rows, p_stems helper.stem[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -103,8 +104,8 @@ BEGIN
     PERFORM helper.save_row(r);
 END $$;
 
--- Applies one row the slow way, checking everything again. A row that was to keep its name and
--- cannot is left for the second pass. Returns whether the row is done with.
+-- Applies one row the slow way, checking everything again. A row that was planned to keep its name, but cannot, is left
+-- for the second pass. Returns whether the row is finished.
 CREATE FUNCTION helper.apply_row(r name_registry.import_rows, p_stems helper.stem[])
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -114,7 +115,7 @@ DECLARE
 BEGIN
     IF v_conflict IS NOT NULL THEN
         r.id_conflict := v_conflict;
-        -- A row that waits for another id is applied in the second pass, and has won its name all the same.
+        -- A row that waits for another id is applied in the second pass, but it has still won its name.
         r.decision := CASE WHEN v_conflict = 'clash' AND r.fate = 'keep' THEN 'keep' ELSE r.decision END;
         r.fate := CASE v_conflict WHEN 'clash' THEN 'replace' ELSE 'skip' END;
         r.is_late := true;
@@ -122,7 +123,7 @@ BEGIN
         RETURN r.fate = 'skip';
     END IF;
 
-    -- A loser keeps its name after all when the winner never came.
+    -- A loser keeps its name after all if the winner never arrived.
     IF r.name_key IS NOT NULL AND coalesce(r.decision, 'keep') = 'keep' THEN
         v_conflict := helper.make_way(r, p_stems);
         IF v_conflict IS NULL THEN
@@ -149,10 +150,10 @@ BEGIN
     RETURN true;
 END $$;
 
--- Applies the rows in a range that keep their names. Returns how many are done with.
+-- Applies the rows in a range that keep their names. Returns how many rows are finished.
 --
--- In a target that was empty when it was paused, a row meets no owner that the plan does not know, unless a world has
--- confirmed one since. So the first attempt leaves it to the unique indexes to notice that, and only the second looks.
+-- If the target was empty when it was paused, the plan knows all its owners, unless a world has confirmed an owner
+-- since. So the first attempt relies on the unique indexes to notice such an owner, and only the retry looks for it.
 CREATE FUNCTION helper.apply_keepers(
     j          name_registry.imports,
     p_through  bigint,
@@ -193,7 +194,8 @@ BEGIN
         v_done := v_done + helper.apply_row(r, p_stems)::integer;
     END LOOP;
 
-    -- Nothing in the target has to do with the others. The indexes of keys take them faster in order.
+    -- The remaining rows meet nothing in the target. They are inserted in key order, which is faster for the indexes of
+    -- keys.
     v_now := clock_timestamp();
     INSERT INTO name_registry.owners (
         namespace, owner, version, state, name, name_key, look_key, needs_name, renamed_at, changed_at
@@ -218,7 +220,8 @@ BEGIN
     SELECT namespace, owner, coalesce(version, 0) + 1,
            CASE origin WHEN 'row' THEN 'imported'::name_registry.change_kind ELSE 'merged' END,
            name,
-           -- The losers' changes have this key too, and history must not show them as its only earlier bearers.
+           -- The changes of the losers have this key too. Without it here, history would show only the losers as having
+           -- had the name.
            CASE WHEN name_conflict IS NOT NULL THEN name_key END,
            CASE WHEN origin <> 'released' THEN name END,
            CASE WHEN origin <> 'released' THEN name_key END,
@@ -299,7 +302,7 @@ BEGIN
             j.done := j.done + helper.apply_keepers(j, v_through, p_stems, p_deadline);
             j.kept_through := v_through;
         ELSE
-            -- These rows take some ten times as long each.
+            -- Each of these rows takes about ten times as long as a row that keeps its name.
             j := helper.apply_losers(j, p_limit / 10 + 1, p_stems);
         END IF;
         UPDATE name_registry.imports

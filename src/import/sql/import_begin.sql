@@ -1,7 +1,7 @@
--- The last position staged is past the last one planned when an earlier attempt died between the two.
+-- `last_staged` is past `last_planned` if an earlier attempt died after staging rows and before planning them.
 CREATE TYPE helper.begun AS (stage name_registry.import_stage, last_planned bigint, last_staged bigint);
 
--- Pauses what must stand still while the job is applied.
+-- Pauses the namespaces that must not change while the job is applied.
 CREATE FUNCTION routine.import_begin(
     p_namespace  text,
     p_job        text,
@@ -32,7 +32,7 @@ BEGIN
         END LOOP;
         FOREACH v_namespace IN ARRAY j.sources LOOP
             PERFORM true FROM name_registry.claims WHERE namespace = v_namespace AND kind IN ('prepared', 'shown')
-            -- An owner that is on its way from the target to a source would meet itself.
+            -- An owner that is on its way from the target to a source would end up in the target twice.
             UNION ALL SELECT true FROM name_registry.claims
             WHERE namespace = p_namespace AND kind = 'prepared' AND destination = v_namespace
             LIMIT 1;

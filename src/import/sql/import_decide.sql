@@ -6,7 +6,7 @@ BEGIN
     RETURN r;
 END $$;
 
--- Gives a row whose id clashes another one. It still works when the clash came to light late.
+-- Gives another id to a row whose id clashes. This also works if the clash is found while the job is being applied.
 CREATE FUNCTION routine.import_give_id(p_namespace text, p_job text, p_position bigint, p_owner text, p_deadline timestamptz)
 RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE
@@ -43,7 +43,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- The host has let one rival keep a name, which takes back any such word on another.
+-- When the host lets one rival keep a name, that cancels any earlier decision to let another rival keep it.
 CREATE FUNCTION helper.undecide_rivals(j name_registry.imports, p_name_key text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE name_registry.import_rows SET decision = NULL

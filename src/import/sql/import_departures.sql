@@ -23,7 +23,7 @@ BEGIN
     END IF;
 
     FOREACH v_source IN ARRAY j.sources[coalesce(array_position(j.sources, p_from.source), 1):] LOOP
-        -- Only erasures still write there.
+        -- Only erasures still write to a merged source.
         PERFORM helper.exclude_writers(v_source, p_deadline);
         stop := helper.refused(helper.move_refusal(v_source));
         EXIT WHEN stop.snag IS NOT NULL;

@@ -16,7 +16,7 @@ BEGIN
         RETURN v_stop;
     END IF;
 
-    -- An owner that was erased while it was being staged must not live on in the report.
+    -- An owner that was erased while it was being staged must not stay in the report.
     DELETE FROM name_registry.import_rows AS i
     WHERE i.namespace = p_namespace AND i.job = p_job AND (i.peer_owner IS NULL OR i.given_name IS NOT NULL)
       AND 'erased' = (SELECT o.state FROM name_registry.owners AS o WHERE o.namespace = p_namespace AND o.owner = i.owner);

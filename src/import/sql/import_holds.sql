@@ -1,6 +1,6 @@
--- A source's claims are copied before the first owner, so that nobody in the live target takes a held name meanwhile, and
--- each owner has its rights as it arrives. A copy keeps its id. After the last owner they are linked again, since the host
--- can have given one another id.
+-- A source's claims are copied before its first owner. So nobody in the live target can take a held name during the
+-- merge, and each owner has its rights when it arrives. A copy keeps the claim's id. After the last owner, the copies
+-- are linked to their owners again, because the host can have given an owner another id.
 
 CREATE FUNCTION helper.carry_claim(j name_registry.imports, p_source text, p_id uuid, p_name_key text, p_look_key text)
 RETURNS void LANGUAGE plpgsql AS $$

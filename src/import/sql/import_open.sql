@@ -1,4 +1,5 @@
--- A job that is being applied already is not new. `pauses_target` says that no player can take a name meanwhile.
+-- `is_new` is false for a job that is already being applied. `pauses_target` says that no player can take a name during
+-- the job.
 CREATE TYPE helper.opened AS (job text, is_new boolean, pauses_target boolean);
 
 -- Starts a job, or starts its plan again.
@@ -49,7 +50,7 @@ BEGIN
     INSERT INTO name_registry.imports (namespace, job, label, stage, sources, input_digest)
     VALUES (p_namespace, v_job, p_label, 'staging', p_sources, p_input_digest);
 
-    -- Every old name looks free in an empty namespace, so it closes at once.
+    -- In an empty namespace, every name that is still to be imported looks free. So the namespace is paused at once.
     PERFORM FROM name_registry.owners WHERE namespace = p_namespace LIMIT 1;
     value := ROW(v_job, true, NOT FOUND);
     IF value.pauses_target THEN

@@ -70,7 +70,8 @@ CREATE TYPE helper.reported AS (
     hold          helper.right
 );
 
--- Of the rivals for a name but the one at this position: whether there are owners, holds, and holds that came after the plan.
+-- Looks at the rivals for a name, apart from the rival at this position. Says whether they include owners, holds, and
+-- holds that came after the plan.
 CREATE FUNCTION helper.rivals_for(
     p_namespace   text,
     p_job         text,
@@ -146,7 +147,7 @@ BEGIN
     RETURN QUERY SELECT * FROM helper.report_page(p_namespace, p_job, p_after, p_limit) ORDER BY position LIMIT p_limit;
 END $$;
 
--- The job stays, without its label, because only a namespace's first import pauses it.
+-- The job's row stays, without its label, because only the first import into a namespace pauses that namespace.
 CREATE FUNCTION routine.import_delete(p_namespace text, p_job text, p_deadline timestamptz)
 RETURNS helper.stop LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,5 +1,5 @@
--- Copies a batch of a source's requests, so that one sent again to the target is a replay there too.
--- Returns the end of the last one's lifetime, to go on from, or null when there are no more.
+-- Copies a batch of a source's requests, so that a request that is sent again to the target is a replay there too.
+-- Returns the `ends_at` of the last request, where the next batch starts, or null when there are no more.
 CREATE FUNCTION helper.carry_requests(j name_registry.imports, p_source text, p_after timestamptz, p_limit integer, p_deadline timestamptz)
 RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
@@ -21,7 +21,7 @@ BEGIN
             coalesce(c.namespace, p_source), coalesce(c.owner, r.owner), c.version, c.kind::text, c.old_name, c.new_name, c.needs_name,
             c.actor, c.reason, (c.peer).namespace, (c.peer).owner, c.changed_at, NULL::bigint
         );
-        -- Prepared claims stay behind: their worlds know them by the source's name.
+        -- The requests of prepared claims are not copied, because their worlds know those claims by the source's name.
         IF r.generation IS NOT NULL AND r.owner IS NOT NULL AND (r.carried).namespace IS NULL THEN
             PERFORM FROM name_registry.hold_records WHERE namespace = p_source AND id = r.generation;
             CONTINUE WHEN NOT FOUND;
@@ -29,7 +29,8 @@ BEGIN
 
         v_owner := helper.id_in_target(j, p_source, r.owner);
         IF r.owner IS NOT NULL AND v_owner IS NULL THEN
-            -- Its owner had moved on. An erasure would not look here, so only the key comes along.
+            -- The request's owner has moved elsewhere. An erasure would not look here, so only the request's key is
+            -- copied.
             r.fingerprint := NULL;
             v_carried := NULL;
             v_carried.namespace := p_source;

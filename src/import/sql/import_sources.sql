@@ -16,7 +16,7 @@ END $$;
 
 CREATE TYPE helper.mapped_id AS (old text, new text);
 
--- What the host's mapping made of the ids of those owners of a source that are still in the plan.
+-- The ids that the host's mapping gave the owners of a source, for the owners that are still in the plan.
 CREATE FUNCTION routine.import_mapped_ids(
     p_namespace text,
     p_job       text,
@@ -36,7 +36,8 @@ END $$;
 
 CREATE TYPE helper.source_claim AS (id uuid, name text, name_key text);
 
--- Reservations stay behind: their tokens are bound to the source. A page ends with a whole key.
+-- Reservations are left out, because their tokens work only in the source. A page ends with all the claims on its last
+-- key.
 CREATE FUNCTION routine.source_claims(p_namespace text, p_after text, p_limit integer, p_deadline timestamptz)
 RETURNS SETOF helper.source_claim LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,6 +1,7 @@
--- Takes a page of the claims of a source or of the target, with their keys in the target, and stages the holds,
--- blocks and bars among them. The page has all the claims after one key and through another, or through the last if that is null.
--- Each of `p_readings` belongs to the claim beside it. Returns how many it has staged or missed.
+-- Takes a page of the claims of a source or of the target, with the keys that they have in the target, and stages the
+-- holds, blocks and bars among them. The page has all the claims with keys after `p_after` and up to `p_through`, or up
+-- to the last key if `p_through` is null. Each item of `p_readings` belongs to the claim at the same index of
+-- `p_readings_of`. Returns how many claims it has staged or marked as gone.
 CREATE FUNCTION routine.import_stage_holds(
     p_namespace   text,
     p_job         text,

@@ -1,5 +1,5 @@
--- The life of an import: staging, planned, applying, and done or abandoning. A namespace has one
--- unfinished job. Every step runs at READ COMMITTED, to see what the writers that it waited for did.
+-- The stages of a job are staging, planned, applying, and then done or abandoning. A namespace can have one unfinished
+-- job at a time. Every step runs at READ COMMITTED, so that it sees the work of the writers that it waited for.
 
 CREATE TYPE helper.snag AS ENUM (
     'refused', 'unknown_job', 'wrong_stage', 'other_job', 'other_sources', 'other_input', 'unknown_source',
@@ -41,7 +41,7 @@ RETURNS helper.stop LANGUAGE sql IMMUTABLE AS $$
     END
 $$;
 
--- Where a step that goes through the sources is to go on.
+-- Where a step that goes through the sources continues.
 CREATE TYPE helper.source_cursor AS (source text, after text);
 
 CREATE FUNCTION helper.exclude_writers(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
@@ -115,8 +115,8 @@ BEGIN
     RETURN CASE WHEN v_refusal.outcome = 'key_mismatch' THEN helper.refused(v_refusal) END;
 END $$;
 
--- Deletes staged rows that belong to no job: those of a plan that was replaced or given up, even
--- if its planner went on copying.
+-- Deletes staged rows that belong to no job. They come from a plan that was replaced or abandoned, whose planner may
+-- have gone on copying rows.
 CREATE FUNCTION helper.delete_orphan_rows(p_namespace text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -152,7 +152,7 @@ DECLARE
     v_needed    bigint;
     v_lacking   bigint := 0;
 BEGIN
-    -- No namespace has more owners than the other stems have placeholders.
+    -- Stems with over a billion placeholders are skipped, because no namespace has that many owners.
     FOR v_kinds, v_is_usual IN
         SELECT array_agg(kind), bool_or(kind IS NULL) FROM unnest(p_stems) WHERE helper.possible_placeholders(wanted) <= 1e9
         GROUP BY (wanted).name_key, (wanted).to_draw
@@ -185,7 +185,7 @@ BEGIN
     RETURN greatest(v_of_rows, v_of_holds, j.last_position);
 END $$;
 
--- Ends the job's pauses. Its sources get the state given.
+-- Ends the job's pauses. Its sources get the state `p_sources`.
 CREATE FUNCTION helper.end_pauses(j name_registry.imports, p_sources name_registry.namespace_state, p_deadline timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

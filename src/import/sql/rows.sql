@@ -10,8 +10,9 @@ BEGIN
     RETURN v;
 END $$;
 
--- Whether the judge keeps the row from the name that it brings along. The plan settles its contest with other owners
--- and with the holds that it knows. Blocks that come with this same merge stood beside the name in their source.
+-- Whether the judge refuses the row the name that it brings along. Other owners and the holds that the plan knows are
+-- settled by the plan's contest. Blocks that come with this same merge do not count, because they existed beside the
+-- name in their source.
 CREATE FUNCTION helper.is_held(r name_registry.import_rows) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     v_subject helper.subject := helper.as_subject('import', NULL, r.owner);
@@ -33,8 +34,9 @@ BEGIN
     RETURN (helper.judge(v_subject, v_wanted, v_rights)).outcome IS NOT NULL;
 END $$;
 
--- Whether the job can give the row's owner a name that it does not bring along. It is judged as a player is, but
--- what the job itself awaits does not count. It may have `p_loss` to that name.
+-- Whether the job can give the row's owner a name that the owner does not bring along. The owner is judged as a player,
+-- except that names which the job is still to give out do not count. `p_loss` is the owner's right to take the name
+-- back, if it has that right.
 CREATE FUNCTION helper.may_give(r name_registry.import_rows, p_wanted helper.wanted, p_loss helper.right DEFAULT NULL)
 RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
@@ -55,7 +57,8 @@ BEGIN
     RETURN v_owner;
 END $$;
 
--- The id under which an owner is in the target when the job is done, wherever it is now. Null if it is not there then.
+-- The id that an owner will have in the target when the job is done, wherever the owner is now. Null if it will not be
+-- in the target.
 CREATE FUNCTION helper.id_in_target(j name_registry.imports, p_namespace text, p_owner text)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -83,7 +86,8 @@ BEGIN
     RETURN c;
 END $$;
 
--- `id_in_target` for a claim's owner. A copy whose owner was elsewhere has none, but the claim that it was made from has.
+-- `id_in_target` for a claim's owner. A copied claim has no owner if its owner was in another world, so the owner is
+-- then read from the original claim.
 CREATE FUNCTION helper.holder_in_target(j name_registry.imports, p_namespace text, p_id uuid) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -106,8 +110,8 @@ RETURNS helper.owner LANGUAGE sql IMMUTABLE AS $$
     )::helper.owner
 $$;
 
--- Whether the target knows the row's id: 'registered' if as this same owner, 'clash' if as
--- another. The host's own rows have the target's ids, so they never clash.
+-- Whether the target already knows the row's id: 'registered' if the id belongs to this same owner, and 'clash' if it
+-- belongs to another owner. Rows from the host's own table have the target's ids, so they never clash.
 CREATE FUNCTION helper.id_conflict(r name_registry.import_rows)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
@@ -118,7 +122,7 @@ BEGIN
         RETURN CASE WHEN o.version IS NOT NULL OR helper.is_pending(o) THEN 'registered' END;
     END IF;
 
-    -- An abandoned attempt at this merge leaves an owner here only if it was in use by then.
+    -- An abandoned attempt at this merge leaves an owner in the target only if the owner had already been used there.
     FOR v_owner IN
         SELECT owner FROM name_registry.changes
         WHERE peer_namespace = r.peer_namespace AND peer_owner = r.peer_owner

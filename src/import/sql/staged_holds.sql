@@ -1,6 +1,7 @@
--- What a job does to holds. Each one that it ends is in its report.
+-- What a job does to holds. Every hold that the job ends is in its report.
 
--- The staged blocks, sales and own bars that bear on a hold's name and did not before, as `rights_on` will find them after the merge.
+-- The staged blocks, sales and bars of the hold's own owner that will affect the hold's name after the merge, and did
+-- not affect it before. They are returned as `rights_on` will find them.
 CREATE FUNCTION helper.staged_rights(j name_registry.imports, h name_registry.import_holds, p_wanted helper.wanted, p_is_rekeyed boolean)
 RETURNS helper.right[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -27,7 +28,7 @@ BEGIN
             CONTINUE WHEN CASE c.kind
                 WHEN 'blocked' THEN false
                 WHEN 'barred' THEN (c.source = h.source AND c.source_owner = h.source_owner) IS NOT TRUE
-                -- A sale of the same name is a contestant instead.
+                -- A sale of the same name is a rival in the contest instead.
                 WHEN 'sold' THEN c.name_key = h.name_key OR helper.tag_of(c.name_key) <> v_tag
                 ELSE true
             END;
@@ -43,8 +44,8 @@ BEGIN
     RETURN v_rights;
 END $$;
 
--- Ends each hold that nobody could redeem after the merge, whoever won its contest: one that meets a block, a bar, a
--- prepared claim, the sale of its look-alike, or a look-alike that a player of the target has.
+-- Ends each hold that nobody could redeem after the merge, whoever won its contest. Such a hold meets a block, a bar, a
+-- prepared claim, the sale of a look-alike, or a look-alike that an owner in the target has.
 CREATE FUNCTION helper.end_closed_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_rekeyed text[];
@@ -59,7 +60,7 @@ BEGIN
     SELECT array_agg(namespace) INTO v_rekeyed FROM name_registry.namespaces
     WHERE namespace = ANY (j.sources) AND key_scheme <> (SELECT key_scheme FROM name_registry.namespaces WHERE namespace = j.namespace);
 
-    -- Sales come first, since one that is ended ends no other hold.
+    -- Sales come first, because a sale that is ended here must not end any other hold.
     FOR h IN
         SELECT * FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND helper.is_hold(kind)
         ORDER BY kind <> 'sold'
@@ -79,7 +80,7 @@ BEGIN
         v_own.via := 'name';
         v_own.is_same_name := true;
         v_own.id := h.id;
-        -- A hold that an owner left is that owner's first, whatever its account could do.
+        -- A hold on a name that an owner left is judged for that owner, even if its account could redeem it.
         v_holder := helper.as_subject('player', CASE WHEN NOT helper.is_left(h.kind) THEN h.account END, v_owner);
         v_holder.its_holds := ARRAY[h.id];
         CONTINUE WHEN (helper.judge(v_holder, v_wanted, v_rights || v_own)).outcome IS NULL;
@@ -91,7 +92,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- Holds of two worlds that look alike both stay, but only the first can be redeemed.
+-- If holds from two worlds are on look-alikes, both holds stay, but only the first holder to ask can redeem its hold.
 CREATE FUNCTION helper.find_twin_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_owner text;
@@ -122,8 +123,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- Adds a claim to the job's holds, or brings it up to date. One that an owner has left, sold or proposed since the plan was
--- made has that owner's rank and decision, so that no ranking is got round this way.
+-- Adds a claim to the job's holds, or brings it up to date. If an owner has left, sold or proposed the name since the
+-- plan was made, the hold gets that owner's rank and decision. So nobody can avoid the ranking in this way.
 CREATE FUNCTION helper.stage_hold(j name_registry.imports, c name_registry.claims, p_name helper.wanted) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_is_late  boolean := j.stage <> 'staging';
@@ -153,8 +154,8 @@ BEGIN
     WHERE known.source = excluded.source;
 END $$;
 
--- What has taken the place of a contested hold since the plan has that hold's rank and decision: a renewed hold, or the
--- source's owner that redeemed it.
+-- If something has replaced a contested hold since the plan was made, it gets that hold's rank and decision. It can be
+-- a renewed hold, or the source's owner that redeemed the hold.
 CREATE FUNCTION helper.pass_on_gone_holds(j name_registry.imports) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_decision text;
@@ -175,8 +176,8 @@ BEGIN
     DELETE FROM name_registry.import_holds WHERE namespace = j.namespace AND job = j.job AND name_key > '' AND has_gone;
 END $$;
 
--- The job's last work, which is left until nothing can undo it. The target's holds follow the owners that have come back.
--- Then those that the plan has ended go, and so does any that has come to be on an owner's name since.
+-- The job's last work, which waits until the job can no longer be undone. It links the target's holds to the owners
+-- that have come back. Then it deletes the holds that the plan has ended, and any hold on a name that an owner now has.
 CREATE FUNCTION helper.settle_holds(j name_registry.imports, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := j.namespace;
@@ -210,7 +211,7 @@ BEGIN
           AND (SELECT true FROM name_registry.owners WHERE namespace = v_namespace AND name_key = hold.name_key AND state = 'current')
     LOOP
         IF c.owner = helper.bearer(v_namespace, c.name_key) THEN
-            -- These two can be for another spelling.
+            -- These two kinds can be for another spelling of the owner's own name, so they stay.
             CONTINUE WHEN c.kind IN ('proposed', 'granted');
         ELSE
             PERFORM helper.stage_hold(j, c, helper.as_wanted(c.name, c.name_key, c.look_key));

@@ -1,8 +1,9 @@
--- Takes the next outbox positions for changes that are about to be written, and returns the position before them.
--- That spares a reader from writing each change again. Call it with the writers kept out, so that none commits late.
+-- Takes the next outbox positions for changes that are about to be written, and returns the position before them. A
+-- reader then does not have to update each change to number it. Call this with the writers kept out, so that no writer
+-- commits late.
 --
--- Players wait meanwhile, so it takes none and returns null if another transaction has the outbox locked, or if many
--- earlier changes would have to be numbered first. It is a routine for the reason that `close_gates` is.
+-- Players wait while this runs. So it takes no positions and returns null if another transaction has locked the outbox,
+-- or if many earlier changes would have to be numbered first. It is a routine for the same reason as `close_gates`.
 CREATE FUNCTION routine.take_positions(p_namespace text, p_count integer, p_deadline timestamptz)
 RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE

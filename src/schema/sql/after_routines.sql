@@ -2,7 +2,8 @@ DO $$
 DECLARE
     v_function regproc;
     v_type     regtype;
-    -- Servers call the new routines as soon as this commits, even where PUBLIC may run no new function.
+    -- Servers call the new routines as soon as this commits, so the roles need the right to run them, even where PUBLIC
+    -- does not get that right on new functions.
     v_roles    text := (
         SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
         FROM pg_catalog.pg_namespace, aclexplode(nspacl)

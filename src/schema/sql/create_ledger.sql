@@ -1,4 +1,4 @@
--- `CREATE SCHEMA IF NOT EXISTS` needs the right to create one even when the schema is there.
+-- `CREATE SCHEMA IF NOT EXISTS` needs the right to create a schema even if the schema already exists.
 DO $$
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'name_registry') THEN

@@ -1,11 +1,10 @@
--- On Citus, a routine that stays in its namespace runs on that namespace's worker. Inside a
--- host's transaction that takes force. One that reaches into another namespace must not be
--- forced, and runs on the coordinator.
+-- On Citus, a routine that stays in its namespace runs on that namespace's worker. Inside a host's transaction, that
+-- needs `force_delegation`. A routine that uses another namespace must not be forced, and runs on the coordinator.
 DO $$
 BEGIN
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
-        -- Only then does Citus work it out on the coordinator, where the host's `lock_timeout` is. No cached
-        -- plan can keep its result, because its argument is always a parameter.
+        -- Citus works out the deadline on the coordinator, which has the host's `lock_timeout`, only if the function is
+        -- IMMUTABLE. No cached plan can keep the result, because the argument is always a parameter.
         ALTER FUNCTION helper.deadline IMMUTABLE;
         PERFORM pg_catalog.create_distributed_function(
             delegated::oid::regprocedure, 'p_namespace', colocate_with => 'name_registry.namespaces', force_delegation => true

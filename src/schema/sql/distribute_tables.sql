@@ -1,4 +1,4 @@
--- Every table but the ledger, by namespace, with all of a namespace's rows on one worker.
+-- Distributes every table but the ledger by namespace, so that all of a namespace's rows are on one worker.
 SET LOCAL citus.multi_shard_modify_mode = 'sequential';
 
 DO $$

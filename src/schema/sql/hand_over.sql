@@ -1,4 +1,5 @@
--- Whoever runs an upgrade, the schema's owner must own what it installs, or could not run the next one.
+-- The schema's owner must own everything that an upgrade installs, whichever role runs the upgrade. Otherwise the owner
+-- could not run the next upgrade.
 DO $$
 DECLARE
     v_owner  regrole := (SELECT nspowner FROM pg_catalog.pg_namespace WHERE nspname = 'name_registry');

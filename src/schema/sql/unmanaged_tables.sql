@@ -1,4 +1,5 @@
--- The host's tables that Citus does not know. A driver's ledger of migrations is never written with a name.
+-- The host's tables that Citus does not manage. A driver's table of migrations is left out, because it is never written
+-- together with a name.
 SELECT c.oid::regclass::text AS name
 FROM pg_catalog.pg_class AS c
 JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace

@@ -49,7 +49,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Admits a departure and brings its owner in, or does neither. One that was settled at its source has no papers.
+-- Admits a departure and brings its owner in, or does neither. A departure that was already settled in its source has
+-- no papers.
 CREATE FUNCTION routine.arrive(
     p_namespace  text,
     p_key_scheme text,
@@ -79,7 +80,7 @@ BEGIN
     IF v_is_admitted IS NULL THEN
         SELECT * INTO v_known FROM helper.ids_with(p_papers.passport) LIMIT 1;
         v_verdict := coalesce(
-            -- A departure names its target, so it cannot follow one that has moved under another name.
+            -- A departure names its target, so it cannot follow a target that has moved and has a new name.
             CASE WHEN v_verdict.outcome = 'moved' AND v_verdict.successor <> p_namespace THEN helper.answer('revoked') END,
             v_verdict, CASE WHEN p_papers.passport IS NULL THEN helper.answer('unknown_prepared_claim') END,
             helper.unsettled_refusal(p_papers.passport, p_generation), helper.id_refusal(v_to, v_known)

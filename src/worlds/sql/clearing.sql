@@ -1,8 +1,8 @@
 -- Taking a group out of a database, after a move or in a wipe.
 
--- Takes a page of the owners of a namespace that have had an id outside its group. Each gets a passport, which links
--- those ids from now on. After a wipe the ids can be anyone's, so then no other history leads to them any more.
--- Returns the last, or null if there was none.
+-- Takes a page of a namespace's owners that have had an id outside the namespace's group. Each owner gets a passport,
+-- which links its ids from now on. After a wipe anyone can get those ids, so a wipe also removes them from the history
+-- of other namespaces. Returns the last owner, or null if there was none.
 CREATE FUNCTION routine.move_untie(
     p_namespace text,
     p_after     text,
@@ -33,7 +33,8 @@ BEGIN
     END LOOP;
 END $$;
 
--- No position is given twice, so a reader from before finds a gap, and the marks of its effects do no harm.
+-- No position is ever used twice. So a reader with an earlier position finds a gap, and the old marks of its effects do
+-- no harm.
 CREATE FUNCTION helper.close_outbox(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -50,7 +51,8 @@ BEGIN
     RETURN CASE WHEN v_names <> p_names THEN helper.problem_with('other_count', p_names => v_names) END;
 END $$;
 
--- Closes a group to be cleared, if its namespace has this many names, or finds that this was done before. Returns the group.
+-- Closes a group so that it can be cleared, if its namespace has exactly `p_names` names. It also succeeds if that was
+-- done before. Returns the group.
 CREATE FUNCTION routine.wipe_begin(p_namespace text, p_key_scheme text, p_names bigint, p_revision integer, p_deadline timestamptz)
 RETURNS TABLE (hitch helper.hitch, value text) LANGUAGE plpgsql AS $$
 DECLARE
@@ -62,7 +64,8 @@ DECLARE
     v_refusal   helper.verdict;
     v_namespace text COLLATE "C";
 BEGIN
-    -- It is counted before the locks too, so that the players of a world that was named by mistake notice nothing.
+    -- The names are also counted before the locks, so that players notice nothing if the operator named the wrong
+    -- world.
     hitch := coalesce(helper.release_hitch(p_revision), CASE WHEN NOT v_is_begun THEN helper.count_hitch(p_namespace, p_names) END);
     IF hitch.problem IS NULL AND NOT v_is_begun THEN
         PERFORM helper.ensure_namespace(p_namespace, p_key_scheme);
@@ -77,7 +80,8 @@ BEGIN
             helper.unfinished_hitch(v_group), helper.count_hitch(p_namespace, p_names)
         );
 
-        -- What a move has left in its source is only deleted, so that this database still says where it went.
+        -- If a move has left rows in its source, the wipe only deletes them, so that this database still says where the
+        -- namespace went.
         IF (helper.move_of(p_namespace)).stage = 'left' THEN
             PERFORM helper.enter_stage_together(v_group, 'clearing', p_deadline);
             v_group := '{}';
@@ -95,7 +99,8 @@ BEGIN
     RETURN QUERY SELECT hitch, member FROM unnest(helper.group_of(p_namespace)) AS member;
 END $$;
 
--- A namespace that has moved stays, to say where it went. A wiped one is forgotten, unless its outbox was read.
+-- The row of a namespace that has moved stays, to say where it went. The row of a wiped namespace is deleted, unless
+-- its outbox was ever read.
 CREATE FUNCTION helper.end_clearing(m name_registry.moves, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := m.namespace;
@@ -126,8 +131,8 @@ BEGIN
     value := helper.count_rows(helper.group_of(p_namespace), '{moved, unguarded}');
 END $$;
 
--- Deletes a page of a group that is being cleared, and returns how many rows that had. Once all are gone, it ends the
--- clearing and returns null.
+-- Deletes a page of a group that is being cleared, and returns how many rows the page had. Once all rows are gone, it
+-- ends the clearing and returns null.
 CREATE FUNCTION routine.clear_page(p_namespace text, p_limit integer, p_deadline timestamptz, OUT hitch helper.hitch, OUT value bigint)
 LANGUAGE plpgsql SET DateStyle = 'ISO' AS $$
 DECLARE

@@ -1,5 +1,5 @@
--- What the steps of a move and of a wipe share. Each acts on a group: a namespace and all that were merged into it.
--- A step that meets a hitch is rolled back.
+-- Code that the steps of a move and of a wipe share. Each step acts on a group, which is a namespace and all the
+-- namespaces that were merged into it. A step that meets a problem returns a `hitch`, and is rolled back.
 
 CREATE TYPE helper.problem AS ENUM (
     'refused', 'newer_release', 'unknown_namespace', 'in_use', 'unfinished_job', 'other_move', 'not_moving', 'incomplete',
@@ -30,7 +30,7 @@ BEGIN
     RETURN CASE WHEN FOUND THEN helper.problem_with('newer_release') END;
 END $$;
 
--- One pause of one database's copy of a group, which is what the target copies.
+-- An attempt is one pause of a group in its source. The target copies the group as it is during that pause.
 CREATE TYPE helper.attempt AS (copy_id uuid, number integer);
 
 -- The namespaces that are moved or wiped together with this one, in lock order.
@@ -45,7 +45,8 @@ BEGIN
     );
 END $$;
 
--- Waits for every transaction that writes to the group, by a gate or not, and keeps new ones out until this one ends.
+-- Waits for every transaction that writes to the group, whether or not it locks a gate. New writers are kept out until
+-- this transaction ends.
 CREATE FUNCTION helper.exclude_all_writers(p_group text[], p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C";
@@ -58,7 +59,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- What is unfinished in a group, and would be left so if that were closed.
+-- Finds work in a group that is unfinished, and that could not be finished if the group were closed.
 CREATE FUNCTION helper.unfinished_hitch(p_group text[]) RETURNS helper.hitch LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C";
@@ -79,12 +80,13 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Saves a namespace's row at a new stage, from whose start copying or clearing goes, and has the gates follow.
+-- Saves a namespace's row of `moves` at a new stage, and updates the gates. Copying or clearing starts again at the
+-- first table.
 CREATE FUNCTION helper.enter_stage(m name_registry.moves, p_stage name_registry.move_stage, p_deadline timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := m.namespace;
-    -- The time of a move that is done is when the source gave the namespace up.
+    -- For a move that is decided, `since` stays the time at which the source gave the namespace up.
     v_since     timestamptz := CASE
         WHEN m.stage IN ('left', 'clearing') AND m.destination IS NOT NULL THEN m.since
         ELSE clock_timestamp()
@@ -120,14 +122,15 @@ BEGIN
     PERFORM helper.enter_stage(helper.move_of(member), p_stage, p_deadline) FROM unnest(p_group) AS member;
 END $$;
 
--- One database is about to rest on this commit in the other, so it must outlast a crash whatever the host's settings are.
+-- The other database is about to rely on this commit, so the commit must survive a crash whatever the host's settings
+-- are.
 CREATE FUNCTION helper.commit_durably(p_namespace text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
     PERFORM helper.await_standby_at_commit(p_namespace);
 END $$;
 
--- How a step starts that changes a stage. Returns the group, which nobody else can change now.
+-- The start of every step that changes a stage. Returns the group, which nobody else can change now.
 CREATE FUNCTION helper.lock_group(p_namespace text, p_deadline timestamptz) RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     v_group text[] := helper.group_of(p_namespace);

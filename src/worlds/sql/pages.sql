@@ -1,13 +1,14 @@
 -- Going through all the rows of a namespace, a page at a time.
 
--- What happens to a table's rows in a move. One that is `shared` is copied but not cleared, and may have rows in the
--- target already. These have no personal data, and count in whichever database the host does its work.
+-- What happens to a table's rows in a move. A `shared` table is copied but not cleared, and may already have rows in
+-- the target. Such tables have no personal data, and their rows count in whichever database the host does its work.
 CREATE TYPE helper.share AS ENUM ('moved', 'unguarded', 'shared', 'head');
 
 -- A table, the key that an index has after the namespace, and the condition that leads the planner to that index.
 CREATE TYPE helper.part AS (table_name text, key text[], condition text, share helper.share);
 
--- Every table with a namespace but `moves`, the gates and the locks, which are each database's own.
+-- Every table that has a namespace, except `moves`, the gates and the locks. Each database has its own rows in those
+-- three.
 CREATE FUNCTION helper.parts() RETURNS helper.part[] LANGUAGE sql IMMUTABLE AS $$
     SELECT ARRAY[
         ROW('namespaces', '{namespace}', 'true', 'head'),
@@ -40,8 +41,8 @@ BEGIN
     ) END;
 END $$;
 
--- The rows of a page, as what follows FROM in a statement whose `$1` is the namespace, and where the next page starts.
--- A page ends with all the rows that have its last key.
+-- Describes the rows of a page, as the text that follows FROM in a statement whose `$1` is the namespace. Also says
+-- where the next page starts. A page ends with all the rows that have its last key.
 CREATE FUNCTION helper.page_at(p_namespace text, p_start helper.page_start, p_limit integer, OUT rows text, OUT next helper.page_start)
 LANGUAGE plpgsql AS $$
 DECLARE

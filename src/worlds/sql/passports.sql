@@ -8,7 +8,8 @@ DECLARE
 BEGIN
     FOR v_namespace, v_owner IN SELECT namespace, owner FROM unnest(v_ids) LOOP
         INSERT INTO name_registry.passports VALUES (v_passport, v_namespace, v_owner) ON CONFLICT DO NOTHING;
-        -- Of two that issue one at once, the second waits at the first id, and goes on with the same.
+        -- If two transactions issue a passport at once, the second waits at the first id, and then goes on with the
+        -- first one's passport.
         v_passport := helper.passport_at(v_namespace, v_owner);
     END LOOP;
     RETURN v_passport;

@@ -1,6 +1,6 @@
 -- These two are routines of one namespace, so that on Citus they run on its worker, with their settings.
 
--- Waits for the writers that pass no gate. The row is really updated, so that one whose snapshot is older fails.
+-- Waits for the writers that lock no gate. The row is really updated, so that a writer with an older snapshot fails.
 CREATE FUNCTION routine.lock_namespace(p_namespace text, p_deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
@@ -31,7 +31,7 @@ BEGIN
     EXECUTE 'SELECT coalesce(array_agg(t)::text, ''{}'') FROM ' || v.rows INTO v_rows USING p_namespace;
     value := ROW(p_start, v_rows, v.next);
 
-    -- Afterwards, so that the rows were not read from a namespace that had opened again.
+    -- This is checked after the read, to be sure that the namespace had not opened again when the rows were read.
     PERFORM FROM name_registry.moves
     WHERE namespace = p_namespace AND stage = 'leaving' AND copy_id = p_attempt.copy_id AND attempt = p_attempt.number;
     hitch := CASE WHEN NOT FOUND THEN helper.problem_with('not_moving') END;

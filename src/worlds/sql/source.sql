@@ -70,7 +70,7 @@ BEGIN
     value := helper.count_rows(helper.group_of(p_namespace), enum_range(NULL::helper.share));
 END $$;
 
--- The one moment at which the move is decided. From now on, only that copy can open.
+-- This is the moment at which the move is decided. From now on, only the copy `p_other_copy_id` can be opened.
 CREATE FUNCTION routine.move_give_up(p_namespace text, p_attempt helper.attempt, p_other_copy_id uuid, p_deadline timestamptz)
 RETURNS helper.hitch LANGUAGE plpgsql AS $$
 DECLARE
@@ -91,7 +91,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- The other copy is open, so this one can go.
+-- The target's copy is open, so the source's copy can be cleared.
 CREATE FUNCTION routine.move_let_go(p_namespace text, p_other_copy_id uuid, p_deadline timestamptz)
 RETURNS helper.hitch LANGUAGE plpgsql AS $$
 DECLARE
@@ -103,7 +103,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Returns the last attempt, which no target can open now, if there has been any.
+-- Opens the source again. Returns the last attempt, if there has been one. No target can open that attempt now.
 CREATE FUNCTION routine.move_reopen(p_namespace text, p_deadline timestamptz, OUT hitch helper.hitch, OUT value helper.attempt)
 LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,6 +1,7 @@
--- The steps of a move in its target. Each namespace has its name there.
+-- The steps of a move in its target. Each namespace is called by the name that it has in the target.
 
--- Has what an abandoned attempt of this source's left behind be cleared. Returns whether that is being cleared.
+-- Starts to clear the rows that an abandoned attempt from this source has left behind. Returns whether such rows are
+-- being cleared.
 CREATE FUNCTION routine.move_discard(
     p_namespace text,
     p_abandoned helper.attempt,
@@ -25,7 +26,7 @@ BEGIN
     value := (m.stage = 'clearing' AND m.other_copy_id = p_abandoned.copy_id) IS TRUE;
 END $$;
 
--- A namespace that is only known, as after a refused call, is not in use.
+-- A namespace that exists but is empty, as after a refused call, is not in use.
 CREATE FUNCTION helper.is_in_use(p_namespace text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
@@ -44,14 +45,15 @@ END $$;
 
 CREATE FUNCTION helper.in_use_hitch(p_group text[]) RETURNS helper.hitch LANGUAGE plpgsql AS $$
 BEGIN
-    -- A namespace's new name can be that of one that was merged into it.
+    -- A namespace's new name can be the name of a namespace that was merged into it, so duplicates count too.
     RETURN (
         SELECT helper.problem_with('in_use', member) FROM unnest(p_group) AS member
         GROUP BY member HAVING count(*) > 1 OR helper.is_in_use(member) LIMIT 1
     );
 END $$;
 
--- Closes the namespaces for a copy to come, unless that was done before. With no attempt, it only says whether it could.
+-- Closes the namespaces so that they can receive a copy, unless that was done before. With no attempt, it only says
+-- whether it could close them.
 CREATE FUNCTION routine.move_receive(
     p_namespace  text,
     p_key_scheme text,
@@ -68,7 +70,7 @@ DECLARE
     v_namespace text COLLATE "C";
     m           record := helper.move_of(p_namespace);
 BEGIN
-    -- A world that is live here must not be stopped just to find that out.
+    -- Check before taking locks, so that a world that is live here is not stopped just to find out that it is in use.
     IF m.stage IS DISTINCT FROM 'arriving' THEN
         v_hitch := coalesce(v_hitch, helper.in_use_hitch(p_group));
     END IF;
@@ -86,14 +88,15 @@ BEGIN
 
     v_hitch := helper.in_use_hitch(p_group);
     FOREACH v_namespace IN ARRAY p_group LOOP
-        -- One that was here before keeps its destination, in case this move is abandoned.
+        -- A namespace that was here before keeps its destination, in case this move is abandoned.
         m := helper.move_of(v_namespace);
         m.namespace := v_namespace;
         m.copy_id := v_copy_id;
         m.other_copy_id := p_attempt.copy_id;
         m.attempt := p_attempt.number;
         PERFORM helper.enter_stage(m, 'arriving', p_deadline);
-        -- Whatever had this name here has given out positions, which the copy brings back or gives out anew.
+        -- An earlier namespace of this name has given out positions, and the copy uses the same numbers. So the old
+        -- marks and consumers must go.
         v_position := helper.last_position(v_namespace);
         DELETE FROM name_registry.effects WHERE namespace = v_namespace AND position <= v_position;
         DELETE FROM name_registry.consumers WHERE namespace = v_namespace;
@@ -114,7 +117,8 @@ $$;
 
 CREATE TYPE helper.copied AS (next helper.page_start, rows_done bigint);
 
--- Stores a page if it is the one that is due, and says which is due now. `p_old` becomes `p_new` in its rows.
+-- Stores a page if it is the page that is due, and says which page is due now. In the rows, the namespace `p_old`
+-- becomes `p_new`.
 CREATE FUNCTION routine.move_write(
     p_namespace text,
     p_attempt   helper.attempt,
@@ -144,12 +148,12 @@ BEGIN
             END
         ) USING p_page.rows, p_old, p_new;
         GET DIAGNOSTICS v_count = ROW_COUNT;
-        -- A departure that is not settled yet asks for its verdict by the old name.
+        -- A departure that is not settled yet asks for its verdict under the namespace's old name.
         IF t.table_name = 'admissions' AND p_old <> p_new THEN
             INSERT INTO name_registry.admissions SELECT * FROM unnest(p_page.rows::name_registry.admissions[]) ON CONFLICT DO NOTHING;
         END IF;
         PERFORM helper.save_place(p_namespace, p_page.next, v_count);
-        -- The last page takes all the others to disk.
+        -- A durable commit of the last page also writes all the earlier pages to disk.
         PERFORM helper.commit_durably(p_namespace) WHERE (p_page.next).part IS NULL;
         m := helper.move_of(p_namespace);
     END IF;
@@ -174,7 +178,7 @@ BEGIN
     PERFORM helper.await_standby_at_commit(p_namespace);
 END $$;
 
--- Opens the copy that the source has given the namespace up for, unless it is open or has moved on.
+-- Opens the copy that the source has handed the namespace over to, unless that copy is already open or has moved on.
 CREATE FUNCTION routine.move_open(p_namespace text, p_copy_id uuid, p_deadline timestamptz) RETURNS helper.hitch LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
