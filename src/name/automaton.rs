@@ -1,4 +1,4 @@
-//! The beginnings of keys that a search accepts, as a table that the database can walk an index with.
+//! The beginnings of keys that a search accepts, as a table that guides the database's walk through an index.
 
 use std::ops::RangeInclusive;
 
@@ -10,9 +10,9 @@ const PLACES_PER_STATE: i64 = 1 << 21;
 /// The target of an edge after which a key may go on in any way.
 const ACCEPTED: i64 = -1;
 
-/// The ways through typed text. Node `n` stands before its character `n`.
+/// The ways to read typed text, as a graph. Node `n` is the place before character `n` of the text.
 pub(super) struct Ways {
-    /// For each node, the characters of a key that lead on from it, and to which node.
+    /// For each node, the characters of a key that lead on from it, and the node that they lead to.
     steps: Vec<Vec<(Characters, usize)>>,
     end: usize,
 }
@@ -22,7 +22,7 @@ impl Ways {
         Self { steps: vec![Vec::new(); length + 1], end: length }
     }
 
-    /// Lets one character of each set, in turn, stand for the typed characters `from..to`.
+    /// Adds a way to read the typed characters `from..to`: as one character from each of the sets, in order.
     pub(super) fn add(&mut self, mut from: usize, to: usize, mut sets: Vec<Characters>) {
         let Some(last) = sets.pop() else { return };
         for set in sets {

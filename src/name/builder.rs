@@ -18,9 +18,9 @@ use super::{MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 /// Builds a [`NamePolicy`], starting from the defaults or, through [`NamePolicy::to_builder`],
 /// from a preset.
 ///
-/// Validation options can change at any time: names already taken stay. The four key options
-/// ([`case`](Self::case), [`normalization`](Self::normalization), [`separators`](Self::separators)
-/// and [`look_alikes`](Self::look_alikes)) are recorded with a namespace when it is first used.
+/// You can change the validation options at any time, and names that are already taken stay. The four key options
+/// ([`case`](Self::case), [`normalization`](Self::normalization), [`separators`](Self::separators) and
+/// [`look_alikes`](Self::look_alikes)) are recorded with a namespace when it is first used.
 ///
 /// ```
 /// use name_registry::name::{Length, NamePolicy, Script, Separators};
@@ -72,19 +72,19 @@ impl NamePolicyBuilder {
 
     /// Allows only these scripts, and the digits 0 to 9. Default: every [`Script`].
     ///
-    /// One name still keeps to one script, or to Latin with Korean, Japanese or Chinese writing,
-    /// unless [`mixed_scripts`](Self::mixed_scripts) allows more.
+    /// Each name must still use only one script, or Latin with Korean, Japanese or Chinese writing, unless
+    /// [`mixed_scripts`](Self::mixed_scripts) allows more.
     pub fn scripts(mut self, scripts: impl IntoIterator<Item = Script>) -> Self {
         self.validation.scripts = scripts.into_iter().collect();
         self
     }
 
-    /// Sets whether a name may have Latin words beside those of one other script. Default: refused.
-    /// Latin always goes with Korean, Japanese and Chinese writing, and never with a right-to-left script.
+    /// Sets whether a name may have Latin words beside words in one other script. Default: refused. Whatever this says,
+    /// Latin can be mixed with Korean, Japanese and Chinese writing, and cannot be mixed with a right-to-left script.
     ///
-    /// The script may change only where a word starts, and each stretch needs two letters. A word
-    /// starts after a space, punctuation or a digit, at a capital beside a small letter, and at
-    /// either edge of a frame of x's.
+    /// The script may change only where a word starts, and each part in one script needs at least two letters. A word
+    /// starts after a space, punctuation or a digit, and at a capital beside a small letter. It also starts at either
+    /// edge of a frame of x's, as in `xXВАСЯXx`.
     ///
     /// ```
     /// use name_registry::name::{NamePolicy, Permission};
@@ -101,7 +101,7 @@ impl NamePolicyBuilder {
         self
     }
 
-    /// Sets whether a name may have spaces inside. Default: allowed. Outer ones are always trimmed.
+    /// Sets whether a name may have spaces inside. Default: allowed. Spaces at either end are always removed.
     pub fn spaces(mut self, permission: Permission) -> Self {
         self.validation.spaces = permission;
         self
@@ -119,7 +119,7 @@ impl NamePolicyBuilder {
         self
     }
 
-    /// Also allows each of these characters, beside any script. Calls add up.
+    /// Also allows each of these characters, beside any script. Each call adds to the characters of earlier calls.
     pub fn extra_characters(mut self, characters: &str) -> Self {
         self.validation.extra.extend(characters.chars());
         self
@@ -131,11 +131,11 @@ impl NamePolicyBuilder {
         self
     }
 
-    /// Adds a rule of the host's own, which sees each name that has passed all others. The error it
-    /// returns becomes the [`code`](super::NameError::code) of the refusal. Calls add up.
+    /// Adds a rule of the host's own, which sees each name that has passed all the other rules. The error it returns
+    /// becomes the [`code`](super::NameError::code) of the refusal. Each call adds another rule.
     ///
-    /// The registry also asks it about names that break other rules, such as imported ones, so
-    /// expect any character.
+    /// The registry also calls the check for names that break other rules, such as imported names, so expect any
+    /// character.
     ///
     /// ```
     /// use name_registry::name::NamePolicy;
@@ -157,25 +157,26 @@ impl NamePolicyBuilder {
         self
     }
 
-    /// Gives names a tag, as in `Arin#4821`. Default: none. Owners from before keep their untagged names.
+    /// Gives names a tag, as in `Arin#4821`. Default: none. Owners that got their names before tags were turned on keep
+    /// their untagged names.
     pub fn tags(mut self, tags: Tags) -> Self {
         self.tags = Some(tags);
         self
     }
 
-    /// Key option: whether case tells names apart.
+    /// Key option: whether names that differ only in case are different names.
     pub fn case(mut self, case: Case) -> Self {
         self.scheme.case = case;
         self
     }
 
-    /// Key option: whether width and other compatibility variants tell names apart.
+    /// Key option: whether names that differ only in width, or in other compatibility variants, are different names.
     pub fn normalization(mut self, normalization: Normalization) -> Self {
         self.scheme.normalization = normalization;
         self
     }
 
-    /// Key option: whether spaces and punctuation tell names apart.
+    /// Key option: whether names that differ only in spaces and punctuation are different names.
     pub fn separators(mut self, separators: Separators) -> Self {
         self.scheme.separators = separators;
         self
@@ -236,7 +237,7 @@ impl NamePolicyBuilder {
     fn check_listed(&self, character: char) -> Result<(), PolicyError> {
         let properties = Properties::of(character);
         let text = character.to_string();
-        // The default look key stands in for the policy's own: it merges the most.
+        // The default look key is used in place of the policy's own, because it merges the most characters.
         let keys =
             [plain::name_key(&text, self.scheme), plain::look_key(&text, KeyScheme::default())];
         let jamo_refused = self.validation.loose_jamo == Permission::Refused;
@@ -268,10 +269,10 @@ pub enum PolicyError {
         /// The end of the range.
         max: usize,
     },
-    /// The limit in UTF-8 bytes or UTF-16 units is less than the shortest name takes, with its tag.
+    /// The limit in UTF-8 bytes or UTF-16 units is too small for the shortest name together with its tag.
     #[error("the limit in {0} leaves no room for the shortest name and any tag")]
     NoRoom(LengthUnit),
-    /// Scripts may be mixed while look-alikes are off, so a word could be swapped for its twin in another script.
+    /// Scripts may be mixed while look-alikes are off, so a word could be replaced by its look-alike in another script.
     #[error(
         "mixed scripts would let one name imitate another; refuse them, or turn look-alikes on"
     )]
@@ -295,7 +296,7 @@ pub enum PolicyError {
     /// A listed character is `#` or a variant of it, which only placeholder names may have.
     #[error("{} would let a player imitate a placeholder name", Quoted(*.0))]
     PlaceholderMark(char),
-    /// The punctuation holds a letter, mark or digit.
+    /// The punctuation contains a letter, a mark or a digit.
     #[error("{} is not punctuation; list it among the extra characters", Quoted(*.0))]
     NotPunctuation(char),
     /// A loose jamo is listed while loose jamo are refused.

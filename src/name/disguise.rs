@@ -1,8 +1,9 @@
-//! The plain spellings that a name is dressed up as, such as `admin` for `ADM1N`.
+//! The plain spellings that a name could be a disguise of, such as `admin` for `ADM1N`.
 //!
-//! The look key cannot join i with l without merging Maria and Marla. So a name that a player chooses
-//! is also looked up by its readings. That works one way, since a plain name has none. Only the order
-//! of Thai and Lao marks is read both ways, because no reader can tell which order is the plain one.
+//! The look key cannot treat i and l as equal, because that would merge Maria and Marla. So a name that a player
+//! chooses is also looked up by its readings. This works in one direction only, since a plain name has no readings. The
+//! exception is the order of Thai and Lao marks, which is read in both directions, because no reader can tell which
+//! order is the plain one.
 
 use super::keyed::Name;
 use super::mark_order::{self, Stack};
@@ -13,7 +14,7 @@ use super::scheme::{KeyScheme, LookAlikes};
 use super::script::{Script, ScriptSet};
 use super::unicode::{Kind, Properties, is_capital};
 
-/// Beyond this many, only the first part of each reading is listed, and a pattern has the rest.
+/// If there are more readings than this, only the first part of each is listed, and a pattern describes the rest.
 const MOST_LISTED: usize = 32;
 
 /// Katakana, each with a Han character or hiragana that looks like it.
@@ -39,7 +40,7 @@ const KANA_TWINS: [(char, char); 16] = [
 /// The name keys that a name can be read as, apart from its own.
 #[derive(Debug, Default)]
 pub(crate) struct Readings {
-    /// Whole keys or, if there is a pattern, how the keys that match it can start.
+    /// Whole keys or, if there is a pattern, the possible beginnings of the keys that match it.
     pub(crate) keys: Vec<String>,
     pub(crate) pattern: Option<String>,
 }
@@ -78,10 +79,10 @@ fn joined(starts: &[String], ends: &[String]) -> Vec<String> {
 }
 
 struct Text {
-    /// In their usual widths.
+    /// The characters in their usual widths.
     characters: Vec<char>,
     typed: Vec<char>,
-    /// Those of its letters that belong to one script alone.
+    /// The scripts of the letters that belong to only one script.
     scripts: ScriptSet,
 }
 
@@ -105,7 +106,7 @@ impl Text {
             .all(|at| self.stand_ins(at).next().is_none() && self.group_at(at, scheme).1.is_empty())
     }
 
-    /// The name in pieces, each with the keys of all that it can stand for, itself first.
+    /// Splits the name into pieces. Each piece is a list of the keys that it can stand for, starting with its own key.
     fn choices(&self, scheme: KeyScheme) -> Vec<Vec<String>> {
         let (mut pieces, mut at) = (Vec::<Vec<String>>::new(), 0);
         while at < self.typed.len() {
@@ -137,7 +138,7 @@ impl Text {
         pieces
     }
 
-    /// How many characters from here are read together, and as what.
+    /// How many characters from this index are read together, and what they can be read as.
     fn group_at(&self, at: usize, scheme: KeyScheme) -> (usize, Vec<String>) {
         let (length, readings): (_, &[&str]) = match self.characters[at..] {
             ['v' | 'V', 'v' | 'V', 'v' | 'V', ref rest @ ..]
@@ -233,7 +234,7 @@ impl Text {
         !starts_word && self.around(at, |c| c == 'I').into_iter().flatten().any(is_small)
     }
 
-    /// Right-to-left text can be shown with its digits at the same end, whichever they were typed at.
+    /// Right-to-left text can look the same whether its digits were typed at its start or at its end.
     fn with_digits_at_the_other_end(&self) -> Option<String> {
         let first = self
             .typed
@@ -246,7 +247,7 @@ impl Text {
             .rposition(|&c| is_letter(c) || Properties::of(c).kind == Kind::Mark)?
             + 1;
 
-        // A number keeps its order, and what sets it off stays between it and the letters.
+        // The digits of a number keep their order, and any separator stays between the number and the letters.
         let turned = |edge: &[char]| -> String {
             let is_digit = |c: &char| Properties::of(*c).kind == Kind::Digit;
             edge.chunk_by(|a, b| is_digit(a) && is_digit(b)).rev().flatten().collect()

@@ -8,8 +8,8 @@ use super::{MAX_KEY_BYTES, MAX_NAME_BYTES};
 
 /// Why a policy refuses a name.
 ///
-/// Translate by [`code`](Self::code). The English message is safe for a log or a terminal: it never
-/// holds the name, nor a control, direction or invisible character. It is text, not HTML.
+/// Translate by [`code`](Self::code). The English message is safe for a log or a terminal: it never contains the name,
+/// or a control, direction or invisible character. It is text, not HTML.
 ///
 /// With the `serde` feature it serialises as `code` and `message`, plus `character` (as `U+003C`)
 /// and `position`, or `length`, `limit` and `unit`, where they apply.
@@ -19,7 +19,7 @@ pub enum NameError {
     /// `too_many_bytes`: the input is over [`MAX_NAME_BYTES`].
     #[error("the name is longer than {MAX_NAME_BYTES} bytes")]
     TooManyBytes,
-    /// `expands_too_far`: the input fits, but its normalised forms do not.
+    /// `expands_too_far`: the input is within the size limit, but its normalised forms are not.
     #[error(
         "once normalised, the name is over {MAX_NAME_BYTES} bytes or a key is over {MAX_KEY_BYTES}"
     )]
@@ -33,7 +33,7 @@ pub enum NameError {
     TooShort {
         /// The name's length.
         length: usize,
-        /// The least that the policy takes.
+        /// The shortest length that the policy accepts.
         min: usize,
         /// What both numbers count.
         unit: LengthUnit,
@@ -44,7 +44,7 @@ pub enum NameError {
     TooLong {
         /// The name's length.
         length: usize,
-        /// The most that the policy takes.
+        /// The longest length that the policy accepts.
         max: usize,
         /// What both numbers count.
         unit: LengthUnit,
@@ -52,14 +52,14 @@ pub enum NameError {
     /// `no_letter_or_digit`: only punctuation or symbols.
     #[error("the name needs at least one letter or digit")]
     NoLetterOrDigit,
-    /// `invisible_character`: a control, format, filler or unusual space character, often pasted in
-    /// unawares. NUL gets this even where other invisible characters pass.
+    /// `invisible_character`: a control, format, filler or unusual space character, often pasted in by accident. NUL
+    /// gets this error even where other invisible characters are accepted.
     #[error("{0} is an invisible or control character")]
     InvisibleCharacter(CharacterAt),
     /// `character_not_allowed`: a symbol, an unusual letter, or a character newer than Unicode 16.
     #[error("{0} is not allowed in a name")]
     CharacterNotAllowed(CharacterAt),
-    /// `space_not_allowed`: the policy takes no spaces.
+    /// `space_not_allowed`: the policy does not allow spaces.
     #[error("{0} is a space, and names may not have spaces")]
     SpaceNotAllowed(CharacterAt),
     /// `script_not_allowed`: a letter outside the policy's scripts.
@@ -75,20 +75,20 @@ pub enum NameError {
     /// Thai or Lao letter if they are in an unusual order, such as a tone before its vowel.
     #[error("{0} is a combining mark that does not follow a letter, or is out of order")]
     MisplacedMark(CharacterAt),
-    /// `stacked_marks`: a fifth mark in a row, or the same mark twice running.
+    /// `stacked_marks`: a fifth mark in a row, or the same mark twice in a row.
     #[error("{0} is a repeated combining mark, or one too many")]
     StackedMarks(CharacterAt),
     /// `misplaced_joiner`: ZWJ or ZWNJ where no spelling needs it.
     #[error("{0} is an invisible joiner where none is needed")]
     MisplacedJoiner(CharacterAt),
-    /// `banned_word`: the name holds a word from the host's banned list.
+    /// `banned_word`: the name contains a word from the host's banned list.
     #[error("the name contains a word that is not allowed")]
     #[non_exhaustive]
     BannedWord {
         /// The list's entry, for staff. It is neither in the message nor serialised.
         word: String,
     },
-    /// `reserved_word`: the name is, or holds, a word from the host's reserved list.
+    /// `reserved_word`: the name is, or contains, a word from the host's reserved list.
     #[error("the name, or a word in it, is reserved")]
     #[non_exhaustive]
     ReservedWord {
@@ -102,7 +102,7 @@ pub enum NameError {
         /// How many digits a tag has.
         digits: usize,
     },
-    /// `tag_not_allowed`: tags are drawn here, and the name came with one.
+    /// `tag_not_allowed`: the registry draws the tags under this policy, and the name came with a tag.
     #[error("a tag cannot be chosen: leave out the # and what follows it")]
     TagNotAllowed,
     /// The host's own [`check`](super::NamePolicyBuilder::check) refused, with a code of its own.
@@ -141,7 +141,7 @@ impl NameError {
         }
     }
 
-    /// The character to point at, if one is to blame.
+    /// The character that caused the error, if a single character did.
     pub fn character(&self) -> Option<CharacterAt> {
         match self {
             Self::InvisibleCharacter(at)
@@ -201,9 +201,10 @@ impl serde::Serialize for NameError {
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CharacterAt {
-    /// The character itself. It may be a control character: print the whole `CharacterAt` instead.
+    /// The character itself. It may be a control character, so print the whole `CharacterAt` instead.
     pub character: char,
-    /// Counts code points from 1 in the display form: composed, with its spaces tidied.
+    /// The position in code points, counting from 1. It counts in the display form, which is composed and has its
+    /// spaces tidied.
     pub position: usize,
 }
 

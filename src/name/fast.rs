@@ -1,8 +1,8 @@
 //! The default keys by table look-up, in one allocation.
 //!
-//! The table holds what the plain pipeline makes of each common character alone. Where neighbours
-//! could change that, or a character is not in the table, this path declines and the plain one
-//! runs. It never refuses a name either: it is sure that one is valid, or leaves it to validation.
+//! The table holds the keys that the plain pipeline gives each common character by itself. If neighbouring characters
+//! could change those keys, or a character is not in the table, this path gives up and the plain pipeline runs. This
+//! path never refuses a name. Either it is sure that the name is valid, or it leaves the name to validation.
 
 #![allow(
     clippy::inline_always,
@@ -30,22 +30,23 @@ pub(super) const SLOT_LEN: usize = 8;
 const NAME_KEY: usize = 0;
 const LOOK_KEY: usize = 1;
 
-/// Longer names take the plain pipeline. None this short can pass a size limit.
+/// Longer names take the plain pipeline. A name this short cannot exceed a size limit.
 const MAX_CHARACTERS: usize = 48;
 const _: () = assert!(MAX_CHARACTERS * SLOT_LEN <= super::MAX_NAME_BYTES);
 
-/// What the table knows of a character: its class, its flags, and the slot of its name key in
-/// `FORMS`, which the look key's follows. Slot 0 means that both keys are the character itself.
+/// What the table knows about a character: its class, its flags, and the slot of its name key in `FORMS`. The look key
+/// is in the next slot. Slot 0 means that both keys are the character itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry(pub(super) u8, pub(super) u8, pub(super) u16);
 
 impl Entry {
     /// One of its keys is not the character itself.
     pub(super) const CHANGES: u8 = 1;
-    /// Its name key takes more than ASCII lower-casing.
+    /// Its name key needs more than ASCII lower-casing.
     pub(super) const FOLDS: u8 = 1 << 1;
     pub(super) const MARK: u8 = 1 << 2;
-    // Two pairs. A character with the upper flag of one may not precede one with the lower.
+    // The next four flags are two pairs. A character with the higher flag of a pair may not come directly before a
+    // character with the lower flag of that pair.
     pub(super) const SPACE: u8 = 1 << 3;
     pub(super) const NO_SPACE_NEXT: u8 = Self::SPACE << 1;
     /// May compose with the character before it, in the display name or the name key.
@@ -63,12 +64,12 @@ impl Entry {
     }
 }
 
-// A third pair, which a class adds to an entry's flags. Most marks sit right on a letter, and
-// a name with only those needs no second look.
+// A third pair of flags, which a class adds to an entry's flags. Most marks come directly after a letter, and a name
+// that has only such marks needs no second pass.
 const ON_LETTER: u16 = 1 << 8;
 const NO_LETTER: u16 = ON_LETTER << 1;
 
-/// A policy's verdict on each class of characters that validation cannot tell apart.
+/// What a policy says about each class of characters. Validation treats all the characters of a class alike.
 pub(super) struct FastPath {
     classes: [Class; 256],
 }
@@ -157,7 +158,7 @@ impl FastPath {
         Some(self.scan(input, &mut slots)?.name(input, &slots))
     }
 
-    /// Succeeds if `input` is a display name already, and notes the slot of each character.
+    /// Succeeds if `input` is already a display name, and records the slot of each character.
     #[inline(always)]
     fn scan(&self, input: &str, slots: &mut [u16; MAX_CHARACTERS]) -> Option<Scan> {
         let mut scan =
@@ -167,7 +168,7 @@ impl FastPath {
         let mut clashes = 0;
         for (index, character) in input.chars().enumerate() {
             let noted = slots.get_mut(index)?;
-            // These differ only in their slot, so they are accounted for once, after the loop.
+            // ASCII letters differ only in their slot, so they are added to the scan once, after the loop.
             if character.is_ascii_alphabetic() {
                 *noted = ascii_slot(character as u8);
                 scan.ascii_letters += 1;
@@ -293,7 +294,7 @@ mod tests {
     use super::*;
     use crate::name::tables::{confusables, properties};
 
-    /// The tests that compare both paths would also pass if this one always declined.
+    /// The tests that compare both paths would also pass if the fast path always gave up.
     #[test]
     fn everyday_names_do_not_fall_back() {
         let validation = Validation::default();

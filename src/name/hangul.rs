@@ -82,7 +82,8 @@ impl Syllable {
         parts.into_iter().flatten().flat_map(str::chars)
     }
 
-    /// What more keys could turn it into. A compound follows the letter that it starts with.
+    /// The syllables that more key presses could turn this syllable into. In the tables, a compound letter follows the
+    /// letter that it starts with.
     pub(super) fn continuations(self) -> Option<RangeInclusive<char>> {
         let last_compound = |table: &[&'static str], index| {
             let typed = at(table, index)?;
@@ -100,7 +101,8 @@ impl Syllable {
         Some(self.character()?..=end.character()?)
     }
 
-    /// What a vowel typed next would leave of it, and the consonant that the vowel would take.
+    /// If a vowel is typed next, it takes this syllable's last consonant. Returns the rest of the syllable, and that
+    /// consonant.
     pub(super) fn without_last_key(self) -> Option<(char, char)> {
         let mut keys = at(&FINALS, self.last)?.chars();
         let taken = keys.next_back()?;

@@ -45,14 +45,14 @@ fn digit(zero: char, value: u32) -> Option<char> {
     char::from_u32(u32::from(zero) + value)
 }
 
-/// A digit in every script, and nothing for any other character.
+/// The same digit in every script. For a character that is not a digit, the result is empty.
 pub(super) fn same_digit(character: char) -> impl Iterator<Item = char> {
     digit_value(character)
         .into_iter()
         .flat_map(|value| zeros().filter_map(move |zero| digit(zero, value)))
 }
 
-/// Only the digits of its own script are tried for a name, so that `Arin77` stays one key.
+/// Only the digits of a name's own script are tried, so that `Arin77` has only one key to look up.
 fn zeros_for(key: &str) -> impl Iterator<Item = char> {
     let is_number =
         key.chars().all(|c| !c.is_ascii_alphabetic() && (c.is_ascii() || digit_value(c).is_some()));
@@ -64,7 +64,7 @@ fn zeros_for(key: &str) -> impl Iterator<Item = char> {
     })
 }
 
-/// The keys of this name as other keyboards type it, each once.
+/// The keys of this name as other keyboards type it, without duplicates.
 pub(crate) fn other_spellings(key: &str) -> Vec<String> {
     let mut spellings = spellings_of_letters(key);
     if key.chars().any(|character| digit_value(character).is_some()) {
@@ -83,7 +83,7 @@ pub(crate) fn other_spellings(key: &str) -> Vec<String> {
     spellings
 }
 
-/// Where there are too many mixtures, the name was typed on one keyboard throughout.
+/// If there are too many combinations, this assumes that the whole name was typed on one keyboard.
 fn spellings_of_letters(key: &str) -> Vec<String> {
     let places = key.chars().filter_map(same_key).map(<[char]>::len);
     let mut spellings = vec![key.to_owned()];

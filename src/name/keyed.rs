@@ -28,7 +28,7 @@ impl Name {
         Self { text, display_end, look_key_start }
     }
 
-    /// A name that is its own keys, as most Korean and Chinese names are.
+    /// A name whose keys both equal its display name, as for most Korean and Chinese names.
     #[inline]
     pub(super) fn own_keys(display: &str) -> Self {
         Self::from_joined(display.to_owned(), display.len(), 0)
@@ -40,7 +40,7 @@ impl Name {
         &self.text[..self.display_end]
     }
 
-    /// Equal for spellings of one name, such as `Straße` and `STRASSE`. Never show it: it can read
+    /// Equal for spellings of one name, such as `Straße` and `STRASSE`. Never show the key, because it can read
     /// differently from the name.
     #[inline]
     pub fn name_key(&self) -> &str {

@@ -7,7 +7,7 @@ use super::error::NameError;
 use super::plain;
 use super::unicode::{Kind, Properties};
 
-/// The lengths that a policy takes, measured on the display name.
+/// The lengths that a policy accepts, measured on the display name.
 ///
 /// The default is `Length::code_points(2..=32).or_one_syllable()`.
 ///
@@ -37,7 +37,7 @@ pub struct Length {
 pub enum LengthUnit {
     /// Every code point counts one.
     CodePoints,
-    /// Hangul, Han, kana and full-width forms count two; the rest, half-width forms included, one.
+    /// Hangul, Han, kana and full-width forms count as two. Everything else, including half-width forms, counts as one.
     Weight,
     /// The bytes that [`Length::with_max_utf8_bytes`] limits.
     Utf8Bytes,
@@ -63,7 +63,7 @@ impl Length {
         Self { unit: LengthUnit::Weight, ..Self::code_points(range) }
     }
 
-    /// Also takes a name of one Han character or one Hangul syllable, whatever the minimum.
+    /// Also accepts a name of one Han character or one Hangul syllable, whatever the minimum is.
     #[must_use]
     pub const fn or_one_syllable(mut self) -> Self {
         self.one_syllable_is_enough = true;
@@ -120,7 +120,7 @@ impl Length {
         self.one_syllable_is_enough
     }
 
-    /// Each greatest length, with what it counts.
+    /// Each maximum length, with its unit.
     fn limits(&self) -> impl Iterator<Item = (LengthUnit, usize)> {
         let limits = [
             (self.unit, Some(self.max)),
@@ -130,7 +130,7 @@ impl Length {
         limits.into_iter().filter_map(|(unit, max)| Some((unit, max?)))
     }
 
-    /// The lengths of a text that so many ASCII characters will follow in the same field.
+    /// The lengths for a text that will be followed by this many ASCII characters in the same field.
     pub(super) fn leaving_room_for(self, characters: usize) -> Self {
         let less = |max: usize| max.saturating_sub(characters);
         Self {
@@ -140,7 +140,7 @@ impl Length {
         }
     }
 
-    /// The unit of a limit that a name of the least length cannot keep.
+    /// The unit of a limit that even the shortest allowed name would exceed, if there is such a limit.
     pub(super) fn limit_without_room(&self) -> Option<LengthUnit> {
         let least = |unit| match (self.unit, unit) {
             (LengthUnit::Weight, LengthUnit::Utf16Units) => self.min.div_ceil(2),
@@ -164,7 +164,7 @@ impl Length {
         length >= self.min || self.one_syllable_is_enough && tally.is_one_syllable()
     }
 
-    /// A quick yes for the fast path, all of whose characters are one unit in UTF-16.
+    /// A quick check for the fast path, where every character is one unit in UTF-16.
     #[inline]
     pub(super) fn takes_in_basic_plane(&self, text: &str, tally: Tally) -> bool {
         let wide = if self.unit == LengthUnit::Weight { tally.wide() } else { 0 };
@@ -217,8 +217,8 @@ impl fmt::Display for LengthUnit {
     }
 }
 
-/// Four counts of a name's characters, 16 bits each, so that one addition advances them all.
-/// No name has enough characters to carry from one count into the next.
+/// Four counts of a name's characters, of 16 bits each, so that one addition updates them all. No name has enough
+/// characters to overflow from one count into the next.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tally(u64);
 

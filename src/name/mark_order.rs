@@ -1,9 +1,9 @@
 //! The order of the marks on a Thai or Lao letter.
 //!
-//! Each mark has its own place around the letter, so they look the same in any order. Unicode sorts
-//! only a few of them, and so the keys differ.
+//! Each mark has its own place around the letter, so the marks look the same in whatever order they are typed. Unicode
+//! sorts only a few of them, so different orders give different keys.
 
-/// More parts than any word has on one letter would have too many orders to list.
+/// No word has more parts than this on one letter. More parts would have too many orders to list.
 const MOST_REORDERED: usize = 4;
 
 /// The vowel *am* of each script, and the ring and the vowel *aa* that it is drawn as.
@@ -95,13 +95,13 @@ impl Stack {
         parts
     }
 
-    /// Every way to type it, or none if it has only one order.
+    /// Every way to type the stack, or an empty list if it has only one order.
     pub(super) fn spellings(&self) -> Vec<String> {
         let mut orders = match self.parts.len() {
             ..=MOST_REORDERED => permutations(&self.parts),
             _ => vec![self.parts.clone(), self.in_usual_order()],
         };
-        // An aa before the ring would carry the ring itself.
+        // If aa came before the ring, the ring would be drawn on the aa, so that order looks different.
         orders.retain(|order| !order.iter().take_while(|&&c| !is_ring(c)).any(|&c| is_aa(c)));
         if orders.len() < 2 {
             return Vec::new();
@@ -134,8 +134,8 @@ pub(super) fn starts_out_of_order(text: &[char]) -> bool {
     stack.typed > 1 && stack.parts != stack.in_usual_order()
 }
 
-/// A quick yes for everyday names. It leaves a ring that is typed by itself, and whatever follows
-/// *am*, to [`starts_out_of_order`].
+/// A quick check that accepts everyday names. It leaves two cases to [`starts_out_of_order`]: a ring that is typed by
+/// itself, and any mark that follows *am*.
 pub(super) fn is_surely_usual(text: &str) -> bool {
     let mut previous = None;
     text.chars().all(|character| {

@@ -9,7 +9,7 @@ use super::script::{Script, ScriptSet};
 use super::tables::confusables::PROTOTYPES;
 use super::unicode::{Kind, Properties, is_capital, prototype};
 
-/// One letter by itself is too easily taken for a letter of the script around it.
+/// A single letter is too easily mistaken for a letter of the script around it.
 const FEWEST_LETTERS: usize = 2;
 
 /// A stretch of a name that is in one script.
@@ -28,7 +28,7 @@ pub(super) fn first_hidden_change(text: &[char], extra: &[char]) -> Option<Chara
         for run in pair.iter().filter(|run| !run.scripts.contains(Script::Latin)) {
             other = other.and(run.scripts);
         }
-        // Words that run both ways are shown in the same order, whichever was typed first.
+        // A left-to-right word and a right-to-left word can be shown in the same order, whichever was typed first.
         let is_reordered = !other.and(ScriptSet::RIGHT_TO_LEFT).is_empty();
         other.is_empty()
             || is_reordered
@@ -82,8 +82,8 @@ fn is_edge_of_frame(text: &[char], at: usize) -> bool {
     opening.min(closing) > 0 && (at == opening || at + closing == text.len())
 }
 
-/// Whether these are the scripts of a mixed name. With more, which no policy takes, a letter would
-/// have too many twins to look up.
+/// Whether these are the scripts of a mixed name, which are Latin and one other. No policy accepts more scripts, and
+/// with more a letter would have too many look-alikes to look up.
 pub(super) fn is_latin_and_another(scripts: ScriptSet) -> bool {
     let other = scripts.without([Script::Latin, Script::Ascii].into_iter().collect());
     scripts.contains(Script::Latin)
@@ -91,7 +91,7 @@ pub(super) fn is_latin_and_another(scripts: ScriptSet) -> bool {
         && other.writings().and(ScriptSet::EAST_ASIAN).is_empty()
 }
 
-/// The letters that look like this one, in the other of a mixed name's `scripts`.
+/// The letters that look like this letter, in the other script of a mixed name's `scripts`.
 pub(super) fn twins(letter: char, scripts: ScriptSet) -> Vec<char> {
     let mut parts = once(letter).nfkd();
     let base = parts.next().unwrap_or(letter);

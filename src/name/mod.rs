@@ -71,7 +71,7 @@ pub use words::{Accents, Match, Matching, WordList, WordListError, WordRules, Wo
 #[cfg(feature = "serde")]
 pub use crate::config::WithWords;
 
-/// The longest input that any policy looks at, in bytes of UTF-8.
+/// The longest input that any policy accepts, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 512;
 
 /// The longest key, in bytes, so that every key fits in a database index entry.

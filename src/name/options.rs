@@ -1,4 +1,4 @@
-//! Reading a policy's options, as a client does to tell a player what it takes.
+//! Reading a policy's options, as a client does to tell a player which names are allowed.
 
 use super::{Length, NamePolicy, Permission, Script, Tags};
 
@@ -8,7 +8,7 @@ impl NamePolicy {
         self.options().validation.length
     }
 
-    /// The scripts that it is limited to, or `None` if it takes them all.
+    /// The scripts that the policy is limited to, or `None` if it allows all scripts.
     pub fn scripts(&self) -> Option<Vec<Script>> {
         self.options().validation.scripts.listed()
     }
@@ -33,7 +33,7 @@ impl NamePolicy {
         self.options().validation.loose_jamo
     }
 
-    /// The characters that it takes beside any script.
+    /// The extra characters that the policy allows beside any script.
     pub fn extra_characters(&self) -> &[char] {
         &self.options().validation.extra
     }

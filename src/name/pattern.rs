@@ -1,7 +1,7 @@
 //! Parts of PostgreSQL's regular expressions, in which a name's characters stand only for themselves.
 
-/// No other character is special. Its code keeps it apart from the pattern's own brackets and bars, at which
-/// `possible_readings` splits the pattern.
+/// Only ASCII punctuation is special in a pattern. It is written as a code point, so that it cannot be confused with
+/// the pattern's own brackets and bars, at which `possible_readings` splits the pattern.
 fn literal(character: char) -> String {
     if character.is_ascii_punctuation() {
         format!("\\u{:04x}", u32::from(character))

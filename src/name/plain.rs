@@ -14,7 +14,7 @@ use super::unicode::{
     Kind, Properties, is_hangul_syllable, is_ignorable, is_unassigned, is_white_space, prototype,
 };
 
-/// What [`Separators::Ignored`] leaves out, beside spaces. Also the default punctuation.
+/// What [`Separators::Ignored`] leaves out, in addition to spaces. This is also the default punctuation.
 pub(super) const SEPARATORS: [char; 8] = ['-', '_', '.', '\'', '’', '‘', '·', '・'];
 
 const DOT_ABOVE: char = '\u{307}';
@@ -72,7 +72,7 @@ fn is_separator(character: char) -> bool {
     is_space(character) || SEPARATORS.contains(&character)
 }
 
-/// Keys get this too, because dropping an ignorable character can bring two spaces together.
+/// Keys are tidied too, because dropping an ignorable character can bring two spaces together.
 fn tidy_spaces(text: &str) -> String {
     let mut tidy = String::with_capacity(text.len());
     let words = text.trim_matches(is_white_space).split(is_space);
@@ -101,8 +101,9 @@ fn map_assigned(text: &str, map: impl Fn(&str, &mut String)) -> String {
 
 /// The name key before its spaces are tidied.
 pub(super) fn fold(text: &str, scheme: KeyScheme) -> String {
-    // Unicode 16 reserves some code points as ignorable. One stand-in for them all keeps them
-    // from splitting a run, and from the normaliser, which may have assigned them since.
+    // Unicode 16 reserves some unassigned code points as ignorable. Replacing every ignorable character with U+200B
+    // keeps them from splitting a run. It also hides them from the normaliser, whose newer Unicode may have assigned
+    // them.
     let text = text.replace(is_ignorable, "\u{200B}");
     map_assigned(&text, |run, out| {
         let decomposed: String = match (scheme.normalization, scheme.case) {
@@ -145,7 +146,7 @@ pub(super) fn push_look(character: char, scheme: KeyScheme, look: &mut String) {
     if is_ignorable(character) {
         return;
     }
-    // Taken apart, 아까 and 악가 would be the same row of jamo.
+    // A syllable is not decomposed, because 아까 and 악가 would then be the same sequence of jamo.
     if is_hangul_syllable(character) || is_unassigned(character) {
         look.push(character);
         return;
@@ -164,7 +165,8 @@ pub(super) fn push_look(character: char, scheme: KeyScheme, look: &mut String) {
     }
 }
 
-/// Letters and digits of a particular script always count: Hebrew yod resembles an apostrophe.
+/// Letters and digits of a particular script are never separators, although Hebrew yod, for example, looks like an
+/// apostrophe.
 fn looks_like_separator(character: char, shape: &str) -> bool {
     let properties = Properties::of(character);
     let spells = properties.kind != Kind::Symbol && !properties.scripts.is_empty();

@@ -17,11 +17,10 @@ use super::validate::{Permission, Validation};
 use super::words::{CurrentWords, Screen, WordRules, WordSource};
 use super::{MAX_KEY_BYTES, MAX_NAME_BYTES, PLACEHOLDER_MARK, plain};
 
-/// Decides which names are acceptable and which of them are the same. Build one at start-up;
-/// clones are cheap.
+/// Decides which names are acceptable and which of them are the same. Build a policy at start-up. Clones are cheap.
 ///
-/// The default takes 2 to 32 letters, digits, inner spaces and a little punctuation, in any one
-/// modern script or in Latin with Korean, Japanese or Chinese writing.
+/// The default accepts 2 to 32 letters, digits, inner spaces and a little punctuation, in any one modern script or in
+/// Latin with Korean, Japanese or Chinese writing.
 ///
 /// ```
 /// use name_registry::name::NamePolicy;
@@ -43,7 +42,7 @@ struct Shared {
     /// Its `words` have moved to the field below.
     options: NamePolicyBuilder,
     words: Arc<CurrentWords>,
-    /// That of `options`, for the part of a name before any tag.
+    /// The validation of `options`, for the part of a name before any tag.
     validation: Validation,
     /// Only for the default keys.
     fast: Option<FastPath>,
@@ -100,8 +99,8 @@ impl NamePolicy {
         )
     }
 
-    /// For a Korean game: whole Hangul syllables and `A-Z a-z 0-9`, 4 to 16 long where a syllable
-    /// counts two, with the default keys.
+    /// For a Korean game: whole Hangul syllables and `A-Z a-z 0-9`, with a length of 4 to 16 where a syllable counts as
+    /// two, and the default keys.
     pub fn korean() -> Self {
         Self::new(
             Self::builder()
@@ -113,8 +112,8 @@ impl NamePolicy {
         )
     }
 
-    /// Starts another policy from this one, to adjust a preset. It follows this policy's word lists,
-    /// until it is given lists of its own.
+    /// Starts another policy from this one, for example to adjust a preset. The new policy follows this policy's word
+    /// lists, including later changes, until it is given lists of its own.
     ///
     /// ```
     /// use name_registry::name::NamePolicy;
@@ -130,7 +129,7 @@ impl NamePolicy {
         }
     }
 
-    /// Swaps the word lists of this policy and of all that follow it, without blocking any of them.
+    /// Swaps the word lists of this policy and of all the policies that follow its lists, without blocking any call.
     /// Each [`parse`](Self::parse) sees the old lists or the new, never a mix.
     ///
     /// ```
@@ -153,7 +152,7 @@ impl NamePolicy {
         self.0.words.get()
     }
 
-    /// Whether the two take the same names, as far as their options and word lists show.
+    /// Whether the two policies accept the same names, as far as their options and word lists show.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.options(), other.options());
         (&ours.validation, ours.tags, &ours.checks)
@@ -172,7 +171,7 @@ impl NamePolicy {
         &self.0.options
     }
 
-    /// The plain names that this one could pass for.
+    /// The plain names that this name could be mistaken for.
     pub(crate) fn readings(&self, name: &Name) -> Readings {
         match self.part_of(name) {
             Some(part) => Readings::of(&part, self.key_scheme()),
@@ -200,8 +199,8 @@ impl NamePolicy {
         self.0.options.scheme
     }
 
-    /// Validates what a player typed and makes its display name and keys. Beyond tidying spaces
-    /// and composing accents it repairs nothing: a name passes whole or is refused.
+    /// Validates what a player typed and makes its display name and keys. It tidies spaces and composes accents, but
+    /// repairs nothing else. A name is accepted as it is or refused.
     ///
     /// # Errors
     ///
@@ -210,7 +209,7 @@ impl NamePolicy {
     #[inline]
     pub fn parse(&self, input: &str) -> Result<Name, NameError> {
         let Shared { options, words, .. } = &*self.0;
-        // Returning at once lets the name be built where the caller wants it.
+        // Returning directly lets the compiler build the name in the caller's memory, without a copy.
         if !words.may_have_any() && options.checks.is_empty() && options.tags.is_none() {
             return self.parse_characters(input);
         }
@@ -231,7 +230,7 @@ impl NamePolicy {
         let part = self.parse_with_host_rules(part)?;
         match tag {
             Some(tag) => self.with_tag(&part, &tag?),
-            // It must have room for the tag that it will get.
+            // The name must have room for the tag that it will get.
             None => self.with_tag(&part, &"0".repeat(tags.digits)).and(Ok(part)),
         }
     }
@@ -289,8 +288,8 @@ impl NamePolicy {
         self.with_keys(&display)
     }
 
-    /// Makes the display name and keys without validating: for lookups, imports and staff, never
-    /// for a name that a player chooses. Where [`parse`](Self::parse) succeeds the result is the same.
+    /// Makes the display name and keys without validating the name. Use it for lookups, imports and staff, and never
+    /// for a name that a player chooses. Where [`parse`](Self::parse) succeeds, the result is the same.
     ///
     /// ```
     /// use name_registry::name::NamePolicy;
@@ -316,7 +315,7 @@ impl NamePolicy {
         }
     }
 
-    /// [`adopt`](Self::adopt) for a name that is about to be given, which must be found as it is shown.
+    /// [`adopt`](Self::adopt) for a name that is about to be given, so that a lookup of its display name will find it.
     pub(crate) fn adopt_to_give(&self, input: &str) -> Result<Name, NameError> {
         let name = self.adopt(input)?;
         let Some(tags) = self.tags() else { return Ok(name) };
@@ -332,8 +331,8 @@ impl NamePolicy {
         Ok(name)
     }
 
-    /// An invisible character can shield a space from trimming. The keys of the part then lack that
-    /// space, while those of the whole name have it.
+    /// An invisible character can keep a space at the end of a name part from being trimmed. The keys of the part then
+    /// lack that space, while the keys of the whole name have it.
     fn check_end_of_part(&self, part: &str) -> Result<(), NameError> {
         let (scheme, marked) = (self.key_scheme(), format!("{part}{PLACEHOLDER_MARK}"));
         let joins_cleanly = [plain::name_key, plain::look_key].iter().all(|key| {
@@ -363,7 +362,7 @@ impl NamePolicy {
         self.0.fast.as_ref()?.adopt(display)
     }
 
-    /// Input that only needed tidying or composing gets a second chance at the table.
+    /// Tries the fast path's table again, for input that only needed tidying or composing.
     fn with_keys(&self, display: &str) -> Result<Name, NameError> {
         if let Some(name) = self.look_up(display) {
             return Ok(name);
@@ -377,7 +376,7 @@ impl NamePolicy {
         if name_key.is_empty() || look_key.is_empty() {
             return Err(NameError::Blank);
         }
-        // A display name has the limit of input, so that a stored one can always be adopted again.
+        // A display name has the same limit as input, so that a stored name can always be adopted again.
         if display.len() > MAX_NAME_BYTES || name_key.len().max(look_key.len()) > MAX_KEY_BYTES {
             return Err(NameError::ExpandsTooFar);
         }
@@ -392,7 +391,7 @@ fn check_size(input: &str) -> Result<(), NameError> {
     Ok(())
 }
 
-/// The display form, unless it holds NUL, which PostgreSQL text cannot.
+/// The display form, unless it contains NUL, which PostgreSQL cannot store in text.
 fn storable_display(input: &str) -> Result<String, NameError> {
     let display = plain::display(input);
     match display.chars().zip(1..).find(|&(c, _)| c == '\0') {

@@ -8,7 +8,7 @@ use std::fmt;
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Case {
-    /// One name, by full case folding. Turkish `ı` and `İ` count as `i`.
+    /// They are one name, by full case folding. Turkish `ı` and `İ` count as `i`.
     #[default]
     Insensitive,
     /// Two names. Neither key folds case.
@@ -50,7 +50,7 @@ pub enum LookAlikes {
     /// All that Unicode lists as confusable, and a few Korean ones.
     #[default]
     On,
-    /// The same, except that `rn` and `m` differ, so `Arnie` can play beside `Amie`.
+    /// The same, except that `rn` and `m` differ, so `Arnie` and `Amie` can both exist.
     ExceptRn,
     /// None: the look key equals the name key.
     Off,

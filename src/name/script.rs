@@ -88,9 +88,9 @@ impl ScriptSet {
             .then(|| SCRIPTS.iter().copied().filter(|it| self.contains(*it)).collect())
     }
 
-    /// The ways of writing that a character of these scripts can be part of. A name is well mixed
-    /// when its characters have one in common. Korean, Japanese and Chinese writing each take in
-    /// Han and Latin, and borrow the bit of the script that only they use.
+    /// The writing systems that a character of these scripts can be part of. A name's mix of scripts is allowed if all
+    /// its characters have a writing system in common. Korean, Japanese and Chinese writing each include Han and Latin.
+    /// Each of the three uses the bit of the script that only it has, such as Hangul for Korean.
     pub(super) const fn writings(self) -> Self {
         if self.is_empty() {
             Self::ALL

@@ -8,13 +8,13 @@ use super::PLACEHOLDER_MARK;
 use super::error::NameError;
 use super::validate::Permission;
 
-/// A longer tag could be a placeholder of the first release.
+/// A longer tag could be mistaken for a placeholder that the first release made.
 pub(super) const DIGITS: RangeInclusive<usize> = 1..=6;
 
 /// Lets many owners share a name, each with its own number after a `#`.
 ///
-/// The whole is unique, on both keys. The policy's other options, word rules and blocks apply to the
-/// name part. A name that comes without a tag gets a random one.
+/// The whole name with its tag is unique, on both keys. The policy's other options, word rules and blocks apply to the
+/// name part. A name that comes without a tag gets a random tag.
 ///
 /// ```
 /// use name_registry::name::{NamePolicy, Tags};

@@ -19,7 +19,7 @@ use super::{PLACEHOLDER_MARK, keyboard, plain};
 /// Longer text is searched only as it was typed, since every character adds to the automaton.
 const MOST_CHARACTERS: usize = 64;
 
-/// Letters that writers put for each other. They are different keys, so `lookup` keeps them apart.
+/// Letters that writers use in place of each other. They have different keys, so `lookup` does not treat them as equal.
 const SAME_LETTER: [&str; 10] = [
     "её",
     "ЕЁ",
@@ -48,7 +48,7 @@ const SMALL_KANA: [(char, char); 12] = [
     ('わ', 'ゎ'),
 ];
 
-/// What a phone's key for marks makes of a kana at its second press.
+/// What a kana becomes when a phone's key for marks is pressed a second time.
 const NEXT_MARK: [(char, char); 7] = [
     ('ば', 'ぱ'),
     ('び', 'ぴ'),
@@ -70,7 +70,7 @@ const VIETNAMESE_TONES: [char; 5] = ['\u{300}', '\u{301}', '\u{303}', '\u{309}',
 static SEPARATORS: LazyLock<Vec<char>> =
     LazyLock::new(|| once(' ').chain(plain::SEPARATORS).flat_map(keyboard::on_same_key).collect());
 
-/// The letters that are made of each letter and marks.
+/// For each base letter, the letters that consist of that letter and marks.
 static WITH_MARKS: LazyLock<HashMap<char, Vec<char>>> = LazyLock::new(|| {
     let mut letters = HashMap::<_, Vec<_>>::new();
     let composed = ('\u{C0}'..='\u{1FFF}').chain('\u{3041}'..='\u{30FF}');
@@ -113,7 +113,8 @@ pub(crate) fn beginnings(key: &str) -> Automaton {
     Automaton::new(&ways, &optional)
 }
 
-/// A separator counts only at either end, where it is all that the player says about that place.
+/// The characters that a search must match. A separator counts only at either end of the text, where the player has
+/// typed nothing else to show what comes there.
 fn essential_characters(key: &str) -> Vec<char> {
     let is_separator = |character: char| SEPARATORS.contains(&character);
     let key = key.replace(|c| c == TATWEEL || is_vowel_point(c), "");
@@ -143,7 +144,7 @@ fn meanings(typed: char) -> Characters {
     each(letters.flat_map(with_more_marks)).chain(syllables).collect()
 }
 
-/// The letter, and those that have all its marks and others too.
+/// The letter, and the letters that have all its marks and more marks too.
 fn with_more_marks(letter: char) -> impl Iterator<Item = char> {
     let mut parts = letter.nfd();
     let marked = parts.next().and_then(|base| WITH_MARKS.get(&base));
@@ -178,7 +179,7 @@ fn split_tone(vowel: char) -> Option<(char, char)> {
     (VIETNAMESE_TONES.contains(&tone) && parts.next().is_none()).then_some((base, tone))
 }
 
-/// The vowels after this one with which it shares a tone, which Vietnamese writes on either.
+/// The vowels that can follow this vowel and share its tone. Vietnamese writes that tone on either vowel.
 fn tone_partners(vowel: char) -> &'static str {
     match vowel {
         'o' | 'O' => "aeAE",
@@ -201,7 +202,7 @@ fn with_tone_moved(first: char, second: char) -> Option<Vec<Characters>> {
     Some(moved.map(meanings).into())
 }
 
-/// Given the finished text and the rest, it says what more keys could make of the rest.
+/// Takes the finished text and the rest, and says what more key presses could turn the rest into.
 type Ending = fn(&[char], &[char]) -> Option<Vec<Characters>>;
 
 const ENDINGS: [Ending; 7] = [
@@ -256,7 +257,7 @@ fn cheonjiin_dots(_: &[char], rest: &[char]) -> Option<Vec<Characters>> {
     Some(vec![vec![left..=left], syllables_after_strokes(consonant, &strokes)?])
 }
 
-/// `철스` can become `철수`. Not so a first syllable, or `기` would list every `가` before any `김`.
+/// `철스` can become `철수`. This does not apply to a first syllable, because `기` would then list every `가` before any `김`.
 fn cheonjiin_vowel(done: &[char], rest: &[char]) -> Option<Vec<Characters>> {
     let ([_, ..], &[last]) = (done, rest) else { return None };
     let consonant = Syllable::of(last)?.keys().next()?;

@@ -1,5 +1,5 @@
-//! What Unicode 16 says about a character. The standard library's answers change with the
-//! compiler, so nothing in this module's parent asks it.
+//! What Unicode 16 says about a character. The standard library's answers change with the compiler, so the `name`
+//! module never uses them.
 
 use caseless::Caseless as _;
 
@@ -91,7 +91,7 @@ pub(super) fn is_capital(character: char) -> bool {
 /// The accents of the Latin, Greek and Cyrillic alphabets.
 pub(super) const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36F}';
 
-/// Letters that have no decomposition, each after the plain one that is typed for it.
+/// Letters that have no decomposition. Each pair is the plain letter that people type, and then the letter itself.
 pub(super) const STROKED_AND_HOOKED: [(char, char); 20] = [
     ('b', 'ɓ'),
     ('d', 'đ'),
@@ -123,7 +123,7 @@ pub(super) fn is_vowel_point(mark: char) -> bool {
     VOWEL_POINTS.iter().any(|points| points.contains(&mark))
 }
 
-/// It only stretches an Arabic word.
+/// This character only stretches an Arabic word.
 pub(super) const TATWEEL: char = '\u{640}';
 
 pub(super) fn other_kana(kana: char) -> Option<char> {

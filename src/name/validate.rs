@@ -92,7 +92,8 @@ impl Validation {
         }
     }
 
-    /// Judges a character by itself, extras apart, and returns the writings it can be part of.
+    /// Checks a character by itself, without the extra characters, and returns the writing systems that it can be part
+    /// of.
     pub(super) fn admit(
         &self,
         character: char,
@@ -115,8 +116,8 @@ impl Validation {
         }
     }
 
-    /// Characters of no one script, such as the Hawaiian ʻokina, come with Latin. Otherwise they
-    /// would slip into a policy of ASCII or Hangul alone.
+    /// Characters that belong to no particular script, such as the Hawaiian ʻokina, are allowed only with Latin.
+    /// Otherwise a policy of only ASCII or Hangul would accept them.
     fn allows_any(&self, scripts: ScriptSet) -> bool {
         if scripts.is_empty() {
             self.scripts.contains(Script::Latin)
@@ -162,7 +163,8 @@ impl Before {
         })
     }
 
-    /// Whether this selects the form of the Han character before it that a family writes its name in.
+    /// Whether this is a variation selector after a Han character. It selects the form in which a family writes its
+    /// name.
     fn has_variant(&self, selector: char) -> bool {
         matches!(selector, '\u{FE00}'..='\u{FE02}' | '\u{E0100}'..='\u{E01EF}')
             && self.marks == 0
@@ -176,7 +178,8 @@ impl Before {
         let before_arabic = next
             .map(Properties::of)
             .is_some_and(|next| next.kind == Kind::Letter && next.scripts.contains(Script::Arabic));
-        // As in Bengali, where it keeps র from turning into a hook above the next letter.
+        // A joiner can come before a virama, as in Bengali, where it keeps র from turning into a hook above the next
+        // letter.
         let on_letter = self.letter.is_some()
             && self.marks == 0
             && !matches!(self.previous, Some(JOINER | NON_JOINER));

@@ -25,9 +25,9 @@ impl Default for WordSource {
 #[derive(Default)]
 pub(in crate::name) struct CurrentWords {
     own: ArcSwapOption<WordRules>,
-    /// Counts until this policy has lists of its own.
+    /// The parent's lists apply until this policy has lists of its own.
     parent: Option<Arc<Self>>,
-    /// Spares a policy that has never had words the cost of loading them.
+    /// Lets a policy that has never had words skip the cost of loading them.
     ever_set: AtomicBool,
 }
 

@@ -16,7 +16,7 @@ pub(super) fn read(
     lines: &[String],
     warnings: &mut Vec<WordListError>,
 ) -> Result<Vec<Entry>, WordListError> {
-    // A word can have a comma, but not every word of a list.
+    // A word can have a comma, but if every line has one, the file is a table.
     let mut rows =
         lines.iter().filter(|line| !line.trim().is_empty() && !formats::is_comment(line));
     let is_table = rows.all(|line| line.contains([',', ';']));
@@ -70,7 +70,7 @@ pub(super) fn read(
     }
 }
 
-/// A line without what Windows and spreadsheets put around a word, and whether that had quotes.
+/// A line without the characters that Windows and spreadsheets put around a word, and whether the word was in quotes.
 fn first_cell(line: &str) -> (String, bool) {
     let line = plain::display(line.trim_start_matches('\u{FEFF}'));
     let line = line.trim_end_matches([',', ';', '、', '，', '\t', ' ']);

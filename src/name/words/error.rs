@@ -4,8 +4,8 @@ use crate::name::MAX_NAME_BYTES;
 use crate::name::error::Quoted;
 
 /// What is wrong with a list or with an entry. `TooLong`, `NoLetterOrDigit` and `NeedsSymbol` are
-/// [warnings](super::WordRules::warnings), and the others stop [`build`](super::WordRulesBuilder::build). So does
-/// one of the first two, if most entries of a list are left out.
+/// [warnings](super::WordRules::warnings), and the others stop [`build`](super::WordRulesBuilder::build). The first two
+/// also stop it if most entries of a list are left out.
 ///
 /// `entry` counts from 1 in the call that gave the word, so for a file's `lines()` it is the line number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,19 +15,20 @@ pub enum WordListError {
     /// The entry is longer than any name, and was left out.
     #[error("{list} word {entry} is longer than {MAX_NAME_BYTES} bytes")]
     TooLong { list: WordList, entry: usize },
-    /// The entry holds NUL or U+FFFD, as text does that was read in the wrong encoding.
+    /// The entry contains NUL or U+FFFD, which is a sign that the text was read in the wrong encoding.
     #[error("{list} word {entry} holds NUL or U+FFFD; save the list as UTF-8")]
     WrongEncoding { list: WordList, entry: usize },
-    /// The entry holds several lines or columns, as an unsplit file or a spreadsheet's row does.
+    /// The entry contains several lines or columns, like a file that was not split into lines, or a row of a
+    /// spreadsheet.
     #[error("{list} word {entry} holds several lines or columns; give one word per entry")]
     SeveralFields { list: WordList, entry: usize },
-    /// The entry has a comment or a wildcard, or many entries have this mark of JSON, YAML or a pattern.
+    /// The entry has a comment or a wildcard, or many entries have this symbol, which suggests JSON, YAML or a pattern.
     #[error(
         "{list} word {entry} has {}, as in a comment, a pattern, a numbered list, JSON or YAML; give plain words, one per entry",
         Quoted(*symbol)
     )]
     OtherFormat { list: WordList, entry: usize, symbol: char },
-    /// A list of banned or reserved words has none, as when its file was cut short.
+    /// A list of banned or reserved words has no words, as when its file was cut short.
     #[error("a list of {list} words is empty; leave the list out if that is meant")]
     Empty { list: WordList },
     /// The entry is all symbols, and was left out.
@@ -36,7 +37,7 @@ pub enum WordListError {
     /// The lists have more than four billion letters.
     #[error("the word lists are too large to compile")]
     TooLarge,
-    /// The entry has a symbol that the default policy refuses, and matches only a name that has it.
+    /// The entry has a symbol that the default policy refuses, so it matches only a name that has that symbol.
     #[error("{list} word {entry} matches only a name that has {}", Quoted(*symbol))]
     NeedsSymbol { list: WordList, entry: usize, symbol: char },
 }

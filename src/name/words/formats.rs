@@ -1,10 +1,10 @@
-//! The signs that lines are no plain list of words. Such a list would load, and then find nothing.
+//! Detecting lines that are not a plain list of words. Such a list would load, and then match nothing.
 
 use std::collections::BTreeMap;
 
 use super::entries::Entry;
 
-/// Other formats have these around their words, and a listed word seldom has.
+/// Other formats put these characters around their words. A listed word seldom starts or ends with them.
 const AT_AN_END: &str = "*%^?:=|{}\"`“”";
 /// Patterns and tables have these inside their words.
 const INSIDE: &str = "\\[+?:|,;\"";
@@ -26,7 +26,8 @@ pub(super) fn has_several_words(line: &str) -> bool {
     cells.count() > 2 || has_a_count || line.split(' ').count() >= 10
 }
 
-/// Whether every line has more than a word: more than most phrases have, or a count or a rank beside it.
+/// Whether every line looks like a row of a table. Either it has more words than most phrases, or it has a count or a
+/// rank beside the word.
 pub(super) fn are_rows(entries: &[Entry]) -> bool {
     let all = |test: fn(&str) -> bool| entries.iter().all(|entry| test(&entry.word));
     let is_numbered = |line: &str| {
@@ -49,7 +50,7 @@ pub(super) fn annotation(word: &str) -> Option<char> {
     comment.and_then(|start| start.chars().next_back()).or(around.map(|(start, _)| start))
 }
 
-/// A symbol that too many entries have for it to be meant, with the line of the first.
+/// A symbol that so many entries have that it must belong to the file's format, with the line of the first such entry.
 pub(super) fn shared_symbol(entries: &[Entry]) -> Option<(usize, char)> {
     let find = |symbol_of: fn(&Entry) -> Option<char>, is_too_many: &dyn Fn(usize) -> bool| {
         let mut lines = BTreeMap::<_, Vec<_>>::new();

@@ -1,4 +1,4 @@
-//! A name or a listed word as a row of units, and where its words and numbers begin and end.
+//! A name or a listed word as a sequence of units, and where its words and numbers begin and end.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ impl Letters {
             .any(|unit| matches!(Properties::of(unit.base).kind, Kind::Letter | Kind::Digit))
     }
 
-    /// The first that a name must have.
+    /// The first symbol that a name must have to match this word.
     pub(super) fn first_symbol(&self) -> Option<char> {
         self.required().find(|unit| unit.role == Role::Symbol).map(|unit| unit.base)
     }
@@ -37,8 +37,8 @@ impl Letters {
             .map(|unit| unit.base)
     }
 
-    /// The units that a name must have. A lone separator between two of them is not one, but any
-    /// other symbol is, or `s&m` would be found in `Smith`.
+    /// The units that a name must have to match this word. A single separator between two letters or digits is not
+    /// required. Any other symbol is required, because otherwise `s&m` would be found in `Smith`.
     pub(super) fn required(&self) -> impl Iterator<Item = &Unit> {
         let spells = |at: Option<usize>| {
             at.and_then(|at| self.units.get(at))
@@ -55,7 +55,7 @@ impl Letters {
             .map(|(_, unit)| *unit)
     }
 
-    /// In letters, or in keys for Hangul.
+    /// The length in letters or, for Hangul, in key presses.
     pub(super) fn length(&self) -> usize {
         self.required()
             .filter(|unit| unit.role != Role::Accent)
@@ -63,8 +63,9 @@ impl Letters {
             .sum()
     }
 
-    /// Its spelling and, outside ASCII, how it looks in either case. Unless its accents count, it needs no
-    /// vowel points, and a long word needs no accents.
+    /// The forms in which a listed word is searched for: its spelling and, outside ASCII, how it looks in either case.
+    /// Unless its accents are significant, the forms have no vowel points, and the forms of a long word have no
+    /// accents.
     pub(super) fn forms(&self, accents: Accents) -> Vec<String> {
         let look = |letters: &Self| letters.required().map(|unit| folded(&unit.look)).collect();
         let mut forms =
@@ -96,7 +97,8 @@ impl Letters {
         Self { units: display.chars().filter_map(Unit::of).collect() }
     }
 
-    /// Each unit as an allowed word must have it. Only the dotless ı is kept apart, which keys merge.
+    /// The spelling of each unit, for matching an allowed word. It differs from the name key only in keeping the
+    /// dotless ı apart from i.
     pub(super) fn strictly(&self) -> impl Iterator<Item = &str> {
         self.units.iter().map(|unit| if unit.base == 'ı' { "ı" } else { &unit.spelling })
     }
@@ -105,13 +107,14 @@ impl Letters {
         self.units[span].iter().any(|unit| unit.is_letter())
     }
 
-    /// Whether it is in a script whose words take their endings without a space.
+    /// Whether the unit is in a script that attaches endings to its words without a space.
     pub(super) fn is_wide(&self, at: usize) -> bool {
         Properties::of(self.units[at].base).has(Properties::WIDE)
     }
 
     /// Whether the span goes from one word of a phrase into the next, as in `Boo Bear`, `Boo_Bear` and `Boo7Bear`.
-    /// Several separators only spell a word out, and so does an underscore after its first letter.
+    /// Separators that only spell one word out do not count. That is the case if there are several gaps, or an
+    /// underscore after a word's first letter.
     pub(super) fn crosses_words(&self, span: Range<usize>) -> bool {
         let gaps: Vec<_> = span
             .clone()

@@ -1,4 +1,4 @@
-//! The host's lists of banned and reserved words. They refuse names and never affect a key.
+//! The host's lists of banned and reserved words. They can refuse a name, but never affect its keys.
 
 mod current;
 mod entries;
@@ -26,10 +26,10 @@ use super::tags;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Match {
-    /// As the whole name, separators and digits aside: `admin` refuses `Ad_min7` but not `AdminKim`.
+    /// As the whole name, ignoring separators and digits: `admin` refuses `Ad_min7` but not `AdminKim`.
     WholeName,
-    /// As a word of the name. Words end at separators, digits, a change of script, and a capital
-    /// that starts a new one: `gm` refuses `GM Kim`, `GMKim` and `GM철수` but not `Sigma`.
+    /// As a word of the name. Words end at separators, digits, a change of script, and a capital that starts a new
+    /// word: `gm` refuses `GM Kim`, `GMKim` and `GM철수` but not `Sigma`.
     Token,
     /// Anywhere. Expect to need an [allow list](WordRulesBuilder::allow).
     Substring,
@@ -42,7 +42,7 @@ impl Match {
     }
 }
 
-/// Whether an accent makes another word of a listed one.
+/// Whether a listed word with different accents counts as a different word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
     feature = "serde",
@@ -50,10 +50,10 @@ impl Match {
     serde(rename_all = "snake_case")
 )]
 pub enum Accents {
-    /// A word is found with added accents, and one of six letters or more also without its own.
+    /// A word is also found with added accents. A word of six letters or more is also found without its own accents.
     #[default]
     Ignored,
-    /// A word is found only with the accents that it is listed with. In Vietnamese, `ngu` then leaves `ngủ` alone.
+    /// A word is found only with the accents that it is listed with. In Vietnamese, `ngu` then does not match `ngủ`.
     Significant,
 }
 
@@ -70,7 +70,7 @@ impl From<Match> for Matching {
     }
 }
 
-/// Compiled lists of banned, reserved and allowed words. The crate ships none. Clones are cheap.
+/// Compiled lists of banned, reserved and allowed words. The crate comes with no lists. Clones are cheap.
 ///
 /// A word is found in any case or width, in look-alike characters, with added accents or repeated
 /// letters, with digits for letters (`b4d`), and with separators or digits between its letters
@@ -108,8 +108,7 @@ impl WordRules {
         WordRulesBuilder::default()
     }
 
-    /// The entries that can match no name, or none that the default policy takes. Log them when you
-    /// load a list.
+    /// The entries that can match no name, or no name that the default policy accepts. Log them when you load a list.
     pub fn warnings(&self) -> &[WordListError] {
         &self.warnings
     }
@@ -136,12 +135,12 @@ impl fmt::Debug for WordRules {
     }
 }
 
-/// Which lists a name is held against.
+/// Which lists a name is checked against.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Screen {
     /// A name that a player chooses.
     New,
-    /// One that an owner has borne. It may be a reserved word that staff gave it.
+    /// A name that an owner has had. Only banned words count, because staff may have given the owner a reserved word.
     Borne,
 }
 
@@ -153,9 +152,9 @@ pub(crate) enum List {
     Allowed,
 }
 
-/// Collects [`WordRules`]. Each method takes the `lines()` of a file as they are: blank entries,
-/// outer white space, a byte order mark, and a spreadsheet's quotes and empty columns are ignored.
-/// Calls add up.
+/// Collects [`WordRules`]. Each method takes the `lines()` of a file as they are: blank entries, outer white space, a
+/// byte order mark, and a spreadsheet's quotes and empty columns are ignored. Each call adds to the words of earlier
+/// calls.
 #[derive(Clone, Debug, Default)]
 #[must_use = "a builder does nothing until `build` is called"]
 pub struct WordRulesBuilder {
@@ -183,8 +182,8 @@ impl WordRulesBuilder {
         self.extend(List::Reserved(place.into()), words)
     }
 
-    /// Cancels any match that lies wholly inside one of these words, and no other. An allowed word
-    /// must be spelt as listed, in any case or width: disguises do not count for it.
+    /// Cancels any match that lies completely inside one of these words. Other matches in the name still count. An
+    /// allowed word must be spelt as listed, in any case or width. A disguise of an allowed word cancels nothing.
     pub fn allow(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.extend(List::Allowed, words)
     }

@@ -6,21 +6,21 @@ use super::unit::{Role, Unit, is_hangul_key};
 use super::{Accents, Match, Matching};
 use crate::name::error::NameError;
 
-/// A word with fewer letters is too short to be told from a part of an innocent one.
+/// A word with fewer letters is too short to be distinguished from a part of an innocent word.
 const DISTINCT_WORD: usize = 4;
 
 pub(super) struct Rule {
     matching: Matching,
     pub(super) refusal: NameError,
     length: usize,
-    /// It is too short to be anything but loose typing: `ㅂㅓ` does not ban the syllable `버`.
+    /// A short word of loose Hangul letters matches only loose letters, so `ㅂㅓ` does not ban the syllable `버`.
     is_loose_only: bool,
 }
 
 impl Rule {
     pub(super) fn new(mut matching: Matching, refusal: NameError, word: &Letters) -> Self {
         let length = word.length();
-        // What is left of `s.m` would be in many a name.
+        // Without its separator, a short word such as `s.m` would be found in many names.
         if matching.place == Match::Substring
             && length < DISTINCT_WORD
             && word.required().count() < word.units.len()
@@ -59,7 +59,7 @@ impl Rule {
                 .iter()
                 .any(|unit| unit.spelling.starts_with(is_hangul_key) && !unit.is_loose())
         };
-        // As `anus` does in `Danuše`, and `tit` in `Letiția`.
+        // A match can start or end in the middle of a syllable, as `anus` does in `Danuše`, and `tit` in `Letiția`.
         let is_vowel = |at: usize| name.units.get(at).is_some_and(|unit| unit.is_latin_vowel());
         let runs_into_syllables = !starts_word
             && (is_vowel(start) || (self.length < DISTINCT_WORD && !ends_word && is_vowel(end)));
@@ -74,12 +74,12 @@ impl Rule {
             && outweighs(Doubts::BARE, self.matching.accents == Accents::Ignored && (is_long || !runs_into_syllables))
             && outweighs(Doubts::DOUBLE, is_long || (is_token && self.length >= DISTINCT_WORD))
             && outweighs(Doubts::JOINED, is_long || is_token)
-            // With a double too, `Poom` would be `porn`.
+            // If a doubled letter were allowed too, `Poom` would match `porn`.
             && outweighs(Doubts::SPLIT, !doubts.has(Doubts::DOUBLE) && (is_whole || (is_token && self.matching.place == Match::Token)))
     }
 }
 
-/// Whether the reading leaves alone the numbers that are just numbers, whatever their digits look like.
+/// Whether the reading avoids treating an ordinary number as part of a word, even if its digits look like letters.
 fn spares_numbers(name: &Letters, trail: Trail, is_token: bool) -> bool {
     let (span, doubts) = (trail.start..trail.end, trail.doubts());
     let is_literal = !doubts.has(Doubts::DISGUISED);
@@ -95,7 +95,7 @@ fn spares_numbers(name: &Letters, trail: Trail, is_token: bool) -> bool {
             is_literal && has_separator && !is_whole
         }
     });
-    // `a55` is a word, but neither `Josh17` nor `Ana201` ends in one.
+    // `a55` is a disguised word, but the digits at the end of `Josh17` and `Ana201` are just numbers.
     let ends_in_a_number = last.is_some_and(|number| name.closes_word(&number))
         && (!is_token || doubts.has(Doubts::BROKEN_NUMBER));
     !cuts_a_number && (is_literal || (name.has_letter(span) && !ends_in_a_number))

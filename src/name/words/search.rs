@@ -52,7 +52,8 @@ impl Search {
         let name = OnceCell::new();
         let (mut units, mut previous) =
             (display.chars().filter_map(Unit::of).enumerate().peekable(), None);
-        // Those that have come to this unit are first, and those that they lead to are added. Each lot is in order of `start`.
+        // The trails that have reached this unit come first, and the trails that they lead to are appended. Each of the
+        // two groups is in order of `start`.
         let mut trails = Vec::with_capacity(16);
 
         while let Some((at, unit)) = units.next() {

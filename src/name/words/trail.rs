@@ -3,13 +3,15 @@
 use super::tree::ROOT;
 use super::unit::{Guise, Reading, Role, Unit};
 
-/// Doubled in ordinary spelling, so that `Annalisa` is no stretched `anal`, nor `Good` a `god`.
+/// These letters are often doubled in ordinary spelling. So `Annalisa` is not a stretched `anal`, and `Good` is not
+/// `god`.
 const OFTEN_DOUBLED: &str = "abcdefgiklmnoprstz";
 
-/// Nobody reads a word with more than this between its letters, and following it would take quadratic time.
+/// Nobody reads a word with more than this many units between its letters, and searching for it would take quadratic
+/// time.
 const MOST_PASSED: u8 = 32;
 
-/// What a reading has to assume. The more it is, the more of the name a match must be.
+/// What a reading has to assume. The more it assumes, the more of the name a match must cover.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Doubts(u8);
 
@@ -20,11 +22,11 @@ impl Doubts {
     pub(super) const BARE: Self = Self(1 << 1);
     /// A letter is doubled, as it is in many names.
     pub(super) const DOUBLE: Self = Self(1 << 2);
-    /// One letter is read as two, as m is as rn.
+    /// One letter is read as two, as when m is read as rn.
     pub(super) const SPLIT: Self = Self(1 << 3);
-    /// An rn after a vowel is read as m, though `burn` and `morning` have one.
+    /// An rn after a vowel is read as m, although ordinary words such as `burn` and `morning` have that pair.
     pub(super) const JOINED: Self = Self(1 << 4);
-    /// A digit has been passed over since the last letter.
+    /// A digit has been skipped since the last letter.
     pub(super) const BROKEN_NUMBER: Self = Self(1 << 5);
 
     pub(super) fn has(self, doubt: Self) -> bool {
@@ -50,7 +52,7 @@ pub(super) struct Trail {
     /// The last letter that was read, and how often it has been repeated since, up to twice.
     last: char,
     repeats: u8,
-    /// How many fillers and repeats it has gone past.
+    /// How many fillers and repeats the trail has skipped.
     passed: u8,
     doubts: Doubts,
 }
@@ -73,7 +75,7 @@ impl Trail {
         if is_ordinary_double { self.doubts.and(Doubts::DOUBLE) } else { self.doubts }
     }
 
-    /// With a unit as the word's next letter, which leads to `node`.
+    /// The trail after reading a unit as the word's next letter, which leads to `node`.
     #[inline]
     pub(super) fn reading(self, unit: &Unit, reading: &Reading, node: u32) -> Option<Self> {
         let doubts = self.doubts().and(match reading.guise {
@@ -95,7 +97,7 @@ impl Trail {
         Some(Self { end: self.end + 1, node, last: reading.last, repeats: 0, doubts, ..self })
     }
 
-    /// With two units as the one letter that they look like together.
+    /// The trail after reading two units as the one letter that they look like together.
     pub(super) fn joining(self, letter: char, doubts: Doubts, node: u32) -> Self {
         let doubts =
             self.doubts().and(doubts).and(Doubts::DISGUISED).without(Doubts::BROKEN_NUMBER);

@@ -1,4 +1,4 @@
-//! Texts that share their beginnings.
+//! A prefix tree, in which texts share their beginnings.
 
 use super::WordListError;
 
@@ -9,7 +9,7 @@ pub(super) struct Tree<T> {
 }
 
 struct Node<T> {
-    /// Has the [`bit`] of each child's character, so that most others are turned away at once.
+    /// Has the [`bit`] of each child's character, so that most other characters are rejected without a search.
     bits: u128,
     /// In order of character.
     children: Vec<(char, u32)>,
@@ -21,7 +21,7 @@ impl<T> Node<T> {
     const EMPTY: Self = Self { bits: 0, children: Vec::new(), ends: Vec::new() };
 }
 
-/// ASCII has a bit for each character. Its controls' bits, which no word uses, do for all the others.
+/// Each ASCII character has its own bit. All other characters share the bits of the ASCII controls, which no word uses.
 fn bit(character: char) -> u128 {
     1 << (u32::from(character) % if character.is_ascii() { 128 } else { 32 })
 }

@@ -48,7 +48,7 @@ pub(super) enum Role {
     Letter(ScriptSet),
     /// A mark that people leave off: an accent, or a vowel point of Arabic or Hebrew.
     Accent,
-    /// A mark that makes another letter of the one before it.
+    /// A mark that turns the letter before it into a different letter.
     Mark,
     Digit,
     Space,
@@ -84,7 +84,7 @@ impl Reading {
 }
 
 impl Unit {
-    /// Each is worked out when it is first met, and kept. `None` for what shows as nothing.
+    /// Each unit is worked out when it is first needed, and then cached. Returns `None` for an invisible character.
     #[inline]
     pub(super) fn of(character: char) -> Option<&'static Self> {
         const BLOCK_LEN: usize = 64;
@@ -177,14 +177,15 @@ impl Unit {
         self.spelling.starts_with(is_hangul_key) && Syllable::of(self.base).is_none()
     }
 
-    /// Whether it is part of one letter or syllable with the unit before it, so that no word lies between them.
+    /// Whether this unit belongs to the same letter or syllable as the unit before it, so that no word can start or end
+    /// between them.
     pub(super) fn continues(&self, previous: &Self) -> bool {
         let is_vowel = |unit: &Self| unit.spelling.starts_with(hangul::is_vowel);
         self.role == Role::Mark || (is_vowel(self) && previous.is_loose() && !is_vowel(previous))
     }
 
-    /// Whether it can be passed over between the letters of a word. In Hangul that includes what only
-    /// draws a sound out.
+    /// Whether this unit can be skipped between the letters of a word. In Hangul, that includes letters that only
+    /// lengthen a sound.
     #[inline]
     pub(super) fn is_filler(&self, previous_key: char) -> bool {
         match self.role {
