@@ -26,7 +26,7 @@ use crate::types::{DriverError, Error, Result, random};
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
-/// An error that can tell whether its transaction lost to a concurrent one.
+/// An error that can tell whether its transaction lost to a concurrent transaction.
 ///
 /// Implement it for the host's error type by asking the [`Error`] or the driver's error inside.
 pub trait MaybeConflict {
@@ -86,30 +86,29 @@ impl Retry {
         self
     }
 
-    /// Runs each attempt at this level. Inside an outer transaction, that must be at this level or
-    /// a stricter one, or the result is [`Error::WeakerIsolation`]. A test transaction keeps its own level.
+    /// Runs each attempt at this level. If there is an outer transaction, it must be at this level or a stricter level,
+    /// or the result is [`Error::WeakerIsolation`]. A test transaction keeps its own level.
     pub fn with_isolation(mut self, isolation: Isolation) -> Self {
         self.isolation = Some(isolation);
         self
     }
 
     both_ways! {
-        /// Runs `work` in a transaction, and again if that loses to a concurrent one. `work` must have
-        /// no effect outside the database. An async `work` is cloned for each attempt, so let it borrow
-        /// what it needs.
+        /// Runs `work` in a transaction, and runs it again if the transaction loses to a concurrent transaction. `work`
+        /// must have no effect outside the database. An async `work` is cloned for each attempt, so let it borrow what
+        /// it needs.
         ///
-        /// Inside an outer transaction it runs once, in a savepoint: only starting the outer one again
-        /// can help.
+        /// Inside an outer transaction, `work` runs only once, in a savepoint. After a conflict, only starting the
+        /// outer transaction again can help.
         ///
-        /// If the future of an async one is dropped, as by a timeout, its transaction is rolled
-        /// back, unless the commit was already sent. On diesel-async, so is any outer one, and the
-        /// connection then answers [`ConnectionLost`](Error::ConnectionLost) until its pool
-        /// replaces it.
+        /// If the future of the async form is dropped, as by a timeout, its transaction is rolled back, unless the
+        /// commit was already sent. On diesel-async, any outer transaction is rolled back too, and the connection then
+        /// answers [`ConnectionLost`](Error::ConnectionLost) until its pool replaces it.
         ///
         /// # Errors
         ///
-        /// The last attempt's error. If `work` passes over a failed statement, the transaction cannot commit,
-        /// and that is an error too.
+        /// The last attempt's error. If `work` ignores a failed statement, the transaction cannot commit, and that is
+        /// an error too.
         blocking: pub fn transaction<C, T, E>(
             self,
             conn: &mut C,
@@ -176,8 +175,9 @@ impl Retry {
     }
 }
 
-/// For work that players queue behind, and that therefore gives way soon when it must wait. Each
-/// attempt gets its number, from 1. The players that queued behind one get through before the next.
+/// Retries work that players queue behind, and that therefore gives up soon when it must wait. Each attempt gets its
+/// number, counting from 1. The pause between attempts lets the players that queued behind one attempt finish before
+/// the next.
 pub(crate) async fn giving_way<C: Driver<D>, D, T>(
     conn: &mut C,
     attempt: impl AsyncFnOnce(&mut C, u32) -> Result<T> + Clone,

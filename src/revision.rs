@@ -15,7 +15,7 @@ macro_rules! revision {
     };
 }
 
-/// Raise it in every release that edits a routine, or databases keep the old one.
+/// Raise this in every release that edits a routine. Otherwise databases keep the old routine.
 pub(crate) const REVISION: i32 = revision!();
 
 /// The oldest revision whose routines are right for today's tables.

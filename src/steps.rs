@@ -6,8 +6,8 @@ use crate::db::{Call, Driver, Op, Routine, Trace, run};
 use crate::retry::giving_way;
 use crate::types::{Error, Isolation, Namespace, Result};
 
-/// How long a step waits for the writers in flight at first. PostgreSQL looks for a deadlock after a
-/// second, and might end it at a player's cost.
+/// How long a step waits for the writes in progress, on its first attempt. PostgreSQL looks for a deadlock after a
+/// second, and might end it by aborting a player's transaction.
 const FIRST_WAIT: Duration = Duration::from_millis(750);
 
 /// An import, a move or a wipe.
@@ -19,8 +19,9 @@ pub(crate) struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// A commit makes a pause visible and the work resumable. A step must see what the writers that it waited
-    /// for did, whatever the connection's own isolation level is. An error of `op` rolls it back.
+    /// Runs one step in its own transaction, whose commit makes a pause visible and lets the work be resumed. The step
+    /// runs at READ COMMITTED, whatever the connection's own level is, because it must see the work of the writers that
+    /// it waited for. An error of `op` rolls the step back.
     pub(crate) async fn step<C: Driver<D>, D, T>(
         self,
         conn: &mut C,
@@ -31,7 +32,7 @@ impl Work<'_> {
             return Err(Error::InTransaction);
         }
         let attempt = async move |conn: &mut C, number| {
-            // Players queue behind a step that waits, and must have time left when it has run.
+            // Players queue behind a step that waits, and must still have time left after the step has run.
             let op = op(routine.clone().within((FIRST_WAIT * number).min(self.wait_limit / 2)));
             conn.transact(async move |conn| {
                 conn.send_script(Isolation::ReadCommitted.statement()).await?;

@@ -1,5 +1,5 @@
-//! Reading and writing rules, in any format of serde's that describes itself.
-//! `docs/configuration.md` lists the fields.
+//! Reading and writing rules, in any self-describing serde format, such as TOML or JSON. `docs/configuration.md` lists
+//! the fields.
 //!
 //! Each type is built through its public builder, so the limits are written only there.
 
@@ -27,7 +27,7 @@ trait Settings: DeserializeOwned {
     fn build(self) -> Result<Self::Value>;
 }
 
-/// A value that is built as soon as it is read, so that its error has its place in the file.
+/// A value that is built as soon as it is read, so that its error can say where in the file the value is.
 struct Built<S: Settings>(S::Value);
 
 impl<'de, S: Settings> Deserialize<'de> for Built<S> {
@@ -36,7 +36,7 @@ impl<'de, S: Settings> Deserialize<'de> for Built<S> {
     }
 }
 
-/// Few formats say which field an error is in, so this does.
+/// Reads a value, and adds the path of the field to any error, because few formats do that themselves.
 fn read<'de, S: Settings, D: Deserializer<'de>>(
     deserializer: D,
 ) -> std::result::Result<S::Value, D::Error> {
@@ -65,7 +65,7 @@ deserialize_from! {
     crate::PgNameRegistry => registry::RegistrySettings,
     #[cfg(feature = "__async")]
     crate::AsyncPgNameRegistry => registry::RegistrySettings,
-    /// Each field is named as its `with_` method is, and what is left out has its default.
+    /// Each field has the name of its `with_` method. A field that is left out has its default.
     ///
     /// ```
     /// let rules: name_registry::Rules = serde_json::from_str(r#"{ "cooldown": "30d" }"#)?;
@@ -76,8 +76,8 @@ deserialize_from! {
     /// A duration such as `"14d"`, or a table with `from` and `to`.
     #[cfg(feature = "__database")]
     crate::HoldLength => time::HoldSettings,
-    /// Each field is named as its method of the builder is, and what is left out comes from `preset`.
+    /// Each field has the name of its method in the builder. A field that is left out comes from `preset`.
     crate::NamePolicy => policy::PolicySettings,
-    /// A list can name a file, which is then read. So deserialise only what you trust.
+    /// A list can name a file, and deserialising reads that file. So deserialise only input that you trust.
     crate::name::WordRules => words::WordSettings,
 }

@@ -36,7 +36,7 @@ enum Preset {
     Korean,
 }
 
-/// Says what to write in place of `true` or `false`.
+/// A wrapper whose error message says what to write in place of `true` or `false`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(untagged, expecting = "expected \"allowed\" or \"refused\"")]
 enum Allowance {
@@ -52,7 +52,7 @@ impl Settings for PolicySettings {
 }
 
 impl PolicySettings {
-    /// A preset leaves the word lists and the key options as `base` has them.
+    /// Applies these settings on top of `base`. A preset does not change the word lists or the key options of `base`.
     pub(super) fn over(&self, base: &NamePolicy) -> Result<NamePolicy> {
         let preset = match self.preset {
             None => base.clone(),
@@ -116,7 +116,7 @@ impl LengthSettings {
                 Some(RangeUnit::CodePoints) => LengthUnit::CodePoints,
                 Some(RangeUnit::Weight) => LengthUnit::Weight,
             },
-            // A minimum that the file gives has no exception that the file does not give.
+            // If the file gives its own minimum, it does not inherit the preset's exception for one syllable.
             one_syllable_is_enough: self
                 .or_one_syllable
                 .unwrap_or(preset.one_syllable_is_enough && self.min.is_none()),

@@ -25,7 +25,7 @@ impl Settings for RegistrySettings {
     fn build(self) -> Result<PgNameRegistry> {
         let mut registry = match self.other_classes {
             Some(Built(rules)) => PgNameRegistry::new(rules)?,
-            // An empty file, as after a failed mount, must not turn every rule off.
+            // An empty file, as after a failed mount, must not silently turn every rule off.
             None if self.classes.is_empty() => {
                 return Err("the rules are empty: add a table for a class under `classes`, or `other_classes`".into());
             }

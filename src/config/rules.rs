@@ -1,4 +1,4 @@
-//! The rules of a class. Those of a scope or of a kind are changes to the rules around them.
+//! The rules of a class. The rules of a scope or of a kind are written as changes to the rules that contain them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -76,7 +76,7 @@ impl Settings for RulesSettings {
     }
 }
 
-/// Adds the kinds that any of these tables names. A later table's changes come on top of an earlier one's.
+/// Adds the rules of each kind that any of these tables names. A later table overrides an earlier table.
 fn with_kinds(base: &Rules, tables: &[&RulesSettings]) -> Result<Rules> {
     let kinds: BTreeSet<_> = tables.iter().flat_map(|table| table.kind_rules.keys()).collect();
     kinds.into_iter().try_fold(base.clone(), |rules, kind| {
@@ -106,7 +106,7 @@ impl RulesSettings {
         }
     }
 
-    /// Checks after each field, to know which one is at fault.
+    /// Applies these settings on top of `rules`. It checks the rules after each field, to know which field is wrong.
     fn over(&self, mut rules: Rules) -> Result<Rules> {
         macro_rules! set {
             ($($field:ident: $pattern:pat => $value:expr;)*) => {$(
@@ -133,7 +133,7 @@ impl RulesSettings {
     }
 }
 
-/// Whether what a table leaves out would be read as its default, or as what the rules around it have.
+/// What a field that is left out means: its default in a class, or the value of the enclosing rules in a variant.
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
     Class,

@@ -45,17 +45,18 @@ impl<'de> Deserialize<'de> for OrNone<Built<HoldSettings>> {
 /// A duration that is usually days or months long.
 pub(super) struct Long(pub(super) Duration);
 
-/// One that is usually seconds or minutes long.
+/// A duration that is usually seconds or minutes long.
 pub(super) struct Short(pub(super) Duration);
 
-/// To humantime `m` is minutes and `M` is months, which few who write a file know. `misread` is the one of
-/// these that could well be meant as the other.
+/// In humantime, `m` means minutes and `M` means months, which few people know. `misread` is the one of these two units
+/// that is refused here, because the writer may well have meant the other.
 fn parse<E: serde::de::Error>(text: &str, misread: &str) -> std::result::Result<Duration, E> {
     let terms =
         text.as_bytes().chunk_by(|a, b| !a.is_ascii_alphabetic() || b.is_ascii_alphabetic());
     let terms: Vec<_> = terms.map(String::from_utf8_lossy).collect();
 
-    // humantime panics on a sum that is just past the longest `Duration`, and never on one term.
+    // humantime panics on a sum that is just past the longest `Duration`, but never on a single term, so check each
+    // term first.
     let mut lengths = terms.iter().flat_map(|term| humantime::parse_duration(term));
     if lengths.any(|length| length.as_secs() > u32::MAX.into()) {
         return Err(E::custom(format!("{text:?} is longer than a hundred years")));
@@ -64,7 +65,7 @@ fn parse<E: serde::de::Error>(text: &str, misread: &str) -> std::result::Result<
         E::custom(format!("{text:?} is not a duration such as \"30d\": {error}"))
     })?;
 
-    // After days or hours, as in `1h 30m`, it can only be minutes.
+    // After days or hours, as in `1h 30m`, an `m` can only mean minutes.
     let units =
         terms.iter().map(|term| term.split_at(term.trim_end_matches(char::is_alphabetic).len()));
     let mut units = units.take_while(|(_, unit)| misread == "M" || !unit.starts_with(['d', 'h']));
@@ -98,7 +99,7 @@ impl<'de> Deserialize<'de> for Short {
     }
 }
 
-/// In the largest unit that is exact. humantime would write 31 days as a month, hours and minutes.
+/// Writes a duration in the largest unit that is exact. humantime would write 31 days as a month, hours and minutes.
 pub(super) fn written(length: Duration) -> String {
     const SECOND: u128 = 1_000_000_000;
     const UNITS: [(u128, &str); 5] = [

@@ -27,7 +27,7 @@ struct ByPlace {
     substring: Lists,
 }
 
-/// A derived one would also take a list, and then complain of its first word.
+/// A derived `Deserialize` would also accept a list, and then give a confusing error about its first word.
 fn only_a_table<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> std::result::Result<ByPlace, D::Error> {
@@ -51,7 +51,7 @@ impl ByPlace {
     }
 }
 
-/// All the lists of one place.
+/// All the lists for one kind of match, such as `token`.
 #[derive(Default)]
 struct Lists(Vec<OneList>);
 

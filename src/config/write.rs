@@ -5,8 +5,8 @@ use serde::{Serialize, Serializer};
 
 use crate::name::{Length, NamePolicy, Tags};
 
-/// Serialises a policy, rules or a registry together with their word lists, which are otherwise left out.
-/// The lists can be long, and whoever has them knows what to type around.
+/// Serialises a policy, rules or a registry together with their word lists, which are otherwise left out. The lists can
+/// be long, and anyone who has them can work out how to avoid them.
 ///
 /// ```
 /// use name_registry::name::{Match, NamePolicy, WithWords, WordRules};
@@ -27,7 +27,7 @@ pub(super) enum Words {
     Included,
 }
 
-/// A value on its way out, with the choice that its policies need.
+/// A value that is being serialised, and whether its policies include their word lists.
 pub(super) struct Written<'a, T>(pub(super) &'a T, pub(super) Words);
 
 macro_rules! serialize_with_or_without_words {
@@ -49,7 +49,8 @@ macro_rules! serialize_with_or_without_words {
 }
 
 serialize_with_or_without_words! {
-    /// It has every option but the host's own checks, which are code. Word lists need [`WithWords`].
+    /// The output has every option except the host's own checks, which are code. To include the word lists, use
+    /// [`WithWords`].
     NamePolicy,
     #[cfg(feature = "__database")]
     crate::Rules,

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{Arg, composite};
 use crate::types::{Actor, HoldLength, Owner, Party, Result, Rules, Subject};
 
-/// As whom the judge sees a subject. Only a forced rename is staff to it, since only that gives a
-/// barred name back.
+/// The role in which the judge sees a subject. Only a forced rename is judged as staff, because only a forced rename
+/// may give a barred name back.
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     Player,
@@ -31,7 +31,7 @@ pub(crate) fn subject_arg(subject: &Subject, role: Role) -> Result<Arg> {
     subject_as(subject, role, subject.actor(), subject.owner())
 }
 
-/// The subject with another actor or owner in the judge's eyes.
+/// The subject, with a different actor or owner for the judge to see.
 pub(crate) fn subject_as(
     subject: &Subject,
     role: Role,
@@ -50,12 +50,13 @@ pub(crate) fn subject_as(
     )))
 }
 
-/// The cooldown that applies to a name of this subject's choice.
+/// The cooldown that applies when this subject chooses a name.
 pub(crate) fn cooldown(rules: &Rules, subject: &Subject) -> Option<Duration> {
     rules.cooldown.filter(|_| !subject.skips_cooldown() && !subject.is_staff())
 }
 
-/// What a transfer means for the owner's name. A right to it excuses only the policy that it was had under.
+/// Whether a transfer changes the owner's policy. A right to a name excuses objections only under the policy that the
+/// owner had the name under.
 #[derive(Clone, Copy)]
 pub(crate) enum Journey {
     WithinPolicy,
@@ -68,7 +69,7 @@ impl Journey {
     }
 }
 
-/// As the place where the names that the owner does not keep were lost.
+/// The argument says where the owner lost its name, in case it cannot keep the name.
 impl From<Journey> for Arg {
     fn from(journey: Journey) -> Self {
         Self::Label(Some(match journey {
@@ -78,7 +79,7 @@ impl From<Journey> for Arg {
     }
 }
 
-/// The hold that one write may leave, with its length drawn.
+/// The hold that one write may place on the old name. A random length has already been drawn.
 pub(crate) struct HoldRule {
     length: Option<Duration>,
     is_secret: bool,

@@ -25,7 +25,7 @@ macro_rules! composite {
 }
 pub(crate) use {call, composite};
 
-/// A routine and its arguments, all but the deadline.
+/// A routine and all its arguments except the deadline.
 #[derive(Clone)]
 pub(crate) struct Routine {
     name: &'static str,
@@ -75,7 +75,7 @@ impl Call {
         self.row(|verdict: Verdict| verdict.into_outcome().map(drop))
     }
 
-    /// For a routine that returns any number of rows. One that has only nulls is passed over.
+    /// For a routine that returns any number of rows. A row that has only nulls is skipped.
     pub(crate) fn rows<R: Decode, T>(
         self,
         finish: impl FnOnce(Vec<R>) -> Result<T> + Send + 'static,
@@ -132,7 +132,7 @@ pub(crate) enum Arg {
     Namespace(String),
     /// A label of an enum, or a null of any type.
     Label(Option<&'static str>),
-    /// An enum and a label of it, which can differ within a list.
+    /// The name of an enum and one of its labels, for a label that can differ between the items of a list.
     VaryingLabel(&'static str, Option<&'static str>),
     Composite(&'static str, Vec<Arg>),
     Array(Vec<Arg>),
@@ -141,9 +141,10 @@ pub(crate) enum Arg {
 /// Where an argument stands.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
-    /// A label, a flag or a null goes into the text, where it costs the database nothing.
+    /// Outside a list. A label, a flag or a null is written into the SQL text, where it costs the database nothing.
     Alone,
-    /// Those are bound too, or every mix of them in a list would be another prepared statement.
+    /// In a list. Such values are bound as parameters, because otherwise every combination would need its own prepared
+    /// statement.
     InList,
 }
 
@@ -154,8 +155,8 @@ impl Arg {
                 Some(literal) => out.push(literal),
                 None => out.bind(value),
             },
-            // Citus keeps a delegated routine to the very constant that it was called with, and
-            // compares collations too. A routine's text takes its collation from its arguments.
+            // Citus limits a delegated routine to exactly the constant that it was called with, and compares collations
+            // too. A routine's text values take their collation from its arguments.
             Self::Namespace(value) => out.bind(Value::Text(Some(value))).push(r#" COLLATE "C""#),
             // Citus cannot send a parameter that is cast to an enum.
             Self::VaryingLabel(name, label) if place == Place::InList => out
@@ -186,7 +187,8 @@ impl Arg {
     }
 }
 
-/// chrono's times begin before PostgreSQL's, and nothing is stored in between.
+/// chrono has earlier times than PostgreSQL does, so this raises such a time to one that PostgreSQL accepts. No stored
+/// time is that early.
 fn storable(time: DateTime<Utc>) -> DateTime<Utc> {
     let earliest = NaiveDate::from_yo_opt(-4700, 1).and_then(|day| day.and_hms_opt(0, 0, 0));
     earliest.map_or(time, |earliest| time.max(earliest.and_utc()))

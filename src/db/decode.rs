@@ -1,4 +1,4 @@
-//! Reading a reply. A type names the columns that it needs, and then reads just those.
+//! Reading a reply. Each type names the columns that it needs, and then reads only those columns.
 //!
 //! So a routine can return nested composites, and a driver still sees only flat columns of five types.
 
@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::Verdict;
 use crate::types::{Cause, Error, Result};
 
-/// A value of a reply, which is not null.
+/// One value of a reply that is not null.
 pub enum Column {
     Text(String),
     Bool(bool),
@@ -48,7 +48,7 @@ pub(crate) trait Decode: Sized + Send + 'static {
     /// Adds the columns that hold a value of this type.
     fn select(list: &mut SelectList);
 
-    /// `None` if they are all null.
+    /// Reads a value from its columns. Returns `None` if they are all null.
     fn read(columns: &mut Columns) -> Result<Option<Self>>;
 
     fn required(value: Option<Self>, what: &str) -> Result<Self> {
@@ -61,13 +61,13 @@ pub(crate) trait Decode: Sized + Send + 'static {
         list.field("value", |value: &Self| value);
     }
 
-    /// Only for the span.
+    /// Used only to record the outcome in the call's span.
     fn is_replay(&self) -> bool {
         false
     }
 }
 
-/// Reads each row that has more than nulls.
+/// Reads the rows, and skips any row that has only nulls.
 pub(super) fn read_rows<R: Decode>(rows: Vec<Columns>) -> Result<Vec<R>> {
     rows.into_iter().filter_map(|mut row| R::read(&mut row).transpose()).collect()
 }
@@ -88,7 +88,7 @@ impl SelectList {
 
     fn column(&mut self, before: &str, after: &str) {
         self.sql.extend([if self.sql.is_empty() { "SELECT " } else { ", " }, before]);
-        // The second field of a path, and each after it, needs brackets around what comes before it.
+        // Each field after the first needs brackets around the path before it, as in `(reply.verdict).outcome`.
         self.sql.extend(self.path.iter().skip(1).map(|_| '('));
         self.sql.push_str("reply");
         for (depth, field) in self.path.iter().enumerate() {
@@ -133,7 +133,7 @@ macro_rules! record {
     };
 }
 
-/// Reads types that are made from one other.
+/// Implements reading for types that are converted from one stored type.
 macro_rules! parsed {
     ($($type:ty: |$value:ident: $stored:ty| $convert:expr;)*) => {$(
         impl $crate::db::Decode for $type {
@@ -149,7 +149,7 @@ macro_rules! parsed {
     )*};
 }
 
-/// Reads an enum from its labels. Any other label is an error, unless it is given a variant.
+/// Reads an enum from its labels. Any other label is an error, unless `_` names a variant for it.
 macro_rules! labels {
     ($type:ty { $($label:literal => $variant:ident),* $(, _ => $other:ident)? $(,)? }) => {
         $crate::db::parsed! {

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::{Columns, Statement};
 use crate::types::DriverError;
 
-/// A connection of the driver `D`. That marker lets one driver's blanket impl stand beside another's.
+/// A connection of the driver `D`. The marker `D` keeps one driver's blanket impl from overlapping with another
+/// driver's impl.
 ///
 /// Everything above a driver is async and is written once. A blocking driver's futures are ready at once,
 /// and `block_on` takes their results.
@@ -13,7 +14,7 @@ pub trait Driver<D>: Send {
     /// The driver's own error.
     type Error: DriverError;
 
-    /// What the driver calls this connection inside a transaction.
+    /// The driver's type for this connection inside a transaction.
     type Transaction<'a>: Driver<D, Error = Self::Error>;
 
     /// The transactions that the driver knows to be open.
@@ -36,7 +37,7 @@ pub trait Driver<D>: Send {
         work: impl AsyncFnOnce(&mut Self::Transaction<'_>) -> Result<T, E>,
     ) -> impl Future<Output = Result<T, E>>;
 
-    /// The server does the waiting, so that the crate needs no runtime's timer.
+    /// The database server does the waiting, so that the crate does not need the timer of any async runtime.
     fn pause_for(&mut self, length: Duration) -> impl Future<Output = ()> + Send {
         async move {
             // A connection that fails here fails in the next attempt too, which reports it.
@@ -45,9 +46,9 @@ pub trait Driver<D>: Send {
     }
 }
 
-/// [`Driver::transact`] for the host's work, which may have passed over a failed statement.
-/// PostgreSQL answers the commit of an aborted transaction with a rollback and no error, so one
-/// more statement finds that out first.
+/// [`Driver::transact`] for the host's work, which may have ignored a failed statement. If an aborted transaction
+/// commits, PostgreSQL rolls it back and gives no error. So this sends one more statement first, which fails in that
+/// case.
 pub(crate) async fn commit_or_fail<C: Driver<D>, D, T, E: From<C::Error>>(
     conn: &mut C,
     work: impl AsyncFnOnce(&mut C::Transaction<'_>) -> Result<T, E>,
@@ -60,18 +61,19 @@ pub(crate) async fn commit_or_fail<C: Driver<D>, D, T, E: From<C::Error>>(
     .await
 }
 
-/// The transactions that a connection has open. PostgreSQL cannot tell a transaction's first statement
-/// from a lone one, so only the driver knows.
+/// The transactions that a connection has open. Only the driver knows, because PostgreSQL cannot tell a transaction's
+/// first statement from a statement outside any transaction.
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(feature = "diesel"), allow(dead_code, reason = "only diesel has test transactions"))]
 pub enum Nesting {
-    /// None.
+    /// No transaction is open.
     Outside,
-    /// One of the host's.
+    /// A transaction of the host's is open.
     Inside,
-    /// Only that of diesel's `begin_test_transaction`, which is never committed and stands for none.
+    /// Only the transaction of diesel's `begin_test_transaction` is open. It is never committed, and counts as no
+    /// transaction.
     Test,
-    /// One of the host's, inside a test's.
+    /// A transaction of the host's is open inside a test transaction.
     InsideTest,
 }
 
@@ -80,7 +82,7 @@ impl Nesting {
         self != Self::Outside
     }
 
-    /// Whether the host's code would be in a transaction outside a test too.
+    /// Whether the host's code would be in a transaction even if this were not a test.
     pub(super) fn is_in_hosts_transaction(self) -> bool {
         matches!(self, Self::Inside | Self::InsideTest)
     }

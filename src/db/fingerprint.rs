@@ -5,7 +5,7 @@ use sha2::{Digest as _, Sha256};
 use super::{Arg, Value, Wanted, composite};
 use crate::types::{Actor, Owner, Party, RequestId, Rules, Subject};
 
-/// Its digest is stored: what goes into one never changes between releases.
+/// The digest is stored in the database, so the parts of a fingerprint must never change between releases.
 #[derive(Clone)]
 pub(crate) struct Fingerprint(Vec<Vec<u8>>);
 

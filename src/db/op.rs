@@ -7,7 +7,7 @@ use super::{Columns, Decode, Statement};
 use crate::types::Result;
 
 pub(crate) enum Op<T> {
-    /// The answer is known, and so is the outcome for the call's span.
+    /// The answer is known. The text is the outcome for the call's span.
     Ready(T, &'static str),
     Ask(Question<T>),
 }
@@ -25,7 +25,7 @@ pub(super) enum Place {
     Anywhere,
     /// Outside the host's transaction.
     Alone,
-    /// In a test transaction it is not asked, and has no rows.
+    /// In a test transaction the question is not sent, and its reply has no rows.
     OutsideTests,
 }
 
@@ -50,7 +50,7 @@ impl<T> Op<T> {
         self.only(Place::Alone)
     }
 
-    /// For a first question that a test transaction makes needless.
+    /// For a first question that is not needed in a test transaction.
     pub(crate) fn outside_tests(self) -> Self {
         self.only(Place::OutsideTests)
     }

@@ -28,7 +28,7 @@ parsed! {
 record! { Peer { namespace, owner } }
 record! { CurrentName { owner, name, needs_name, version } }
 
-// These two are among the details of a verdict itself.
+// The fields of these two types are part of the verdict itself.
 record! {
     Hold { name, ends_at }
 

@@ -9,13 +9,13 @@ use crate::types::{Error, Namespace, Outcome, Refusal, Result, Version, WorldId}
 pub(crate) enum Verdict {
     Applied,
     Replayed,
-    /// Nothing stands in the name's way.
+    /// Nothing keeps the subject from having the name.
     Available,
-    /// The request is new, so the policy's refusal of its name stands.
+    /// The request is not a replay, so the policy's refusal of its name is the answer.
     InvalidName(Option<NameError>),
-    /// The word lists must be asked about this name.
+    /// The server must check this name against the word lists.
     Unscreened(String),
-    /// The server knows the quota.
+    /// The reply has no details, because the server already knows the quota.
     QuotaReached,
     Failed(Error),
 }

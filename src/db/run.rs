@@ -42,8 +42,8 @@ async fn answer<C: Driver<D>, D, T>(conn: &mut C, op: Op<T>) -> Result<(T, &'sta
     }
 }
 
-/// A lone statement runs at the database's default level, which it cannot change. So it is sent again after
-/// a conflict, and then sees the rival that it lost to, as it would have under READ COMMITTED.
+/// A statement outside a transaction runs at the database's default isolation level, which it cannot change. So after a
+/// conflict it is sent again. It then sees the transaction that it lost to, as it would have under READ COMMITTED.
 async fn send<C: Driver<D>, D>(
     conn: &mut C,
     statement: &Statement,

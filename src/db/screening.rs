@@ -1,5 +1,6 @@
-//! Looking at a name that only the database knows: that of a reservation, of a sale, or of an owner that
-//! comes back or moves. And looking at a long text only once the database has found a right to it.
+//! Screening means checking a name against the policy when a routine asks for that. It is needed for a name that only
+//! the database knows: the name of a reservation, of a sale, or of an owner that is restored or transferred. It is also
+//! how a long text is checked only after the database has found a right to it.
 
 use std::sync::Arc;
 
@@ -12,10 +13,10 @@ use crate::types::{Result, Rules, Subject};
 pub(crate) struct Screening {
     policy: NamePolicy,
     kinds_policies: Arc<[NamePolicy]>,
-    /// Staff pass the policy, so the server finds nothing.
+    /// Staff are exempt from the policy, so the server reports no objection.
     is_waived: bool,
     needs_readings: bool,
-    /// That of the name's owner, if it is on one.
+    /// The transfer of the name's owner, if the owner is being transferred.
     journey: Option<Journey>,
     name: Option<String>,
 }
@@ -31,13 +32,13 @@ impl Screening {
         Self { needs_readings: true, journey: Some(journey), ..Self::for_words(rules, subject) }
     }
 
-    /// For a sale, whose buyer is a player whoever sells. The routine asks only if the name is
-    /// spelt otherwise.
+    /// For a sale. The buyer is judged as a player, even if staff sell the name. The routine asks only if the stored
+    /// name is spelt differently from `name`.
     pub(crate) fn for_sale(buyers_rules: &Rules, name: &str) -> Self {
         Self { needs_readings: true, ..Self::under(buyers_rules) }.of(name)
     }
 
-    /// Spares the routine its question.
+    /// Gives the name in advance, so that the routine does not have to ask about it.
     pub(crate) fn of(self, name: &str) -> Self {
         Self { name: Some(name.to_owned()), ..self }
     }

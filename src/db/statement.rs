@@ -28,7 +28,7 @@ pub(crate) enum Value {
 }
 
 impl Value {
-    /// For the values of which there are only a few.
+    /// The SQL literal, for a flag or a null. These have so few values that they can go into the text.
     pub(super) fn as_literal(&self) -> Option<&'static str> {
         match self {
             Self::Bool(flag) => Some(if *flag { "true" } else { "false" }),
@@ -48,7 +48,7 @@ impl Value {
 pub(crate) struct Length(pub(super) Duration);
 
 impl Length {
-    /// An interval is sent in these alone, so that a day is 24 hours in every time zone.
+    /// An interval is sent only as microseconds, so that a day is 24 hours in every time zone.
     pub(crate) fn microseconds(self) -> i64 {
         self.0.as_micros().try_into().unwrap_or(i64::MAX)
     }
@@ -58,12 +58,12 @@ impl Length {
 #[derive(Clone)]
 pub struct Statement {
     text: String,
-    /// Each with the place of its parameter in the text.
+    /// Each value, with the place of its parameter in the text.
     values: Vec<(Range<usize>, Value)>,
 }
 
 impl Statement {
-    /// It closes the bracket of the routine's arguments, or of the query.
+    /// This text closes the bracket of the routine's arguments, or of the query.
     pub(super) const END: &str = ") AS reply";
 
     /// `SELECT … FROM `, with the columns of an `R` in what is to be called `reply`.
@@ -85,7 +85,7 @@ impl Statement {
         self
     }
 
-    /// The same call, with less time. Its last argument is the deadline.
+    /// The same call with an earlier deadline. This relies on the deadline being the last argument.
     pub(super) fn having_spent(&self, spent: Duration) -> Self {
         let mut again = self.clone();
         again.text.truncate(self.text.len() - Self::END.len());
@@ -103,8 +103,7 @@ impl Statement {
         self.values.iter().map(|(_, value)| value)
     }
 
-    /// Each stretch of the text between parameters, with the value that follows it. diesel numbers
-    /// them itself.
+    /// Each piece of the text between parameters, with the value that follows it. diesel numbers the parameters itself.
     #[cfg(feature = "diesel")]
     pub(crate) fn pieces(&self) -> impl Iterator<Item = (&str, Option<&Value>)> {
         let end = self.text.len();

@@ -14,8 +14,8 @@ pub(crate) enum Wanted {
         /// Only for a name that a player chooses, which must not be a disguise.
         readings: Readings,
         tag_to_draw: Option<TagToDraw>,
-        /// The name is sent all the same. A right to it can excuse this, and its request may have succeeded
-        /// before the policy changed.
+        /// The name is sent even if the policy objects. A right to the name can excuse the objection, and the request
+        /// may have succeeded before the policy changed.
         objection: Option<(Objection, NameError)>,
     },
     Placeholder(Stem),
@@ -27,10 +27,10 @@ pub(crate) struct TagToDraw {
     look_of_digits: String,
 }
 
-/// How grave the worst is that the policy has against a name.
+/// How serious the policy's worst objection to a name is.
 #[derive(Clone, Copy)]
 pub(crate) enum Objection {
-    /// It has some, but nobody has looked how grave.
+    /// The policy has an objection, but how serious it is has not been checked yet.
     Unscreened,
     Spelling,
     Reserved,
@@ -38,7 +38,7 @@ pub(crate) enum Objection {
 }
 
 impl Objection {
-    /// All that the policy has against a name, of which `error` is the first.
+    /// The policy's worst objection to a name, together with `error`, which is the first rule that the name breaks.
     fn to(
         policy: &NamePolicy,
         kinds: &[NamePolicy],
@@ -50,14 +50,14 @@ impl Objection {
         (worst, error)
     }
 
-    /// That to a name which an owner has already, so that its tag is no matter.
+    /// The objection to a name that an owner already has. Any tag is accepted.
     pub(super) fn to_borne(policy: &NamePolicy, name: &Name) -> Option<(Self, NameError)> {
         let error = policy.parse_with_any_tag(name.display()).err()?;
         Some(Self::to(policy, &[], name, error))
     }
 
-    /// That of the word lists or the host's checks. A spelling that only other `kinds` of owner may have
-    /// counts as reserved, so that no hold takes a guild's long name to a character.
+    /// The objection of the word lists or of the host's checks. A spelling that only other `kinds` of owner may have
+    /// counts as reserved, so that a hold cannot give a guild's long name to a character.
     pub(super) fn to_meaning(
         policy: &NamePolicy,
         kinds: &[NamePolicy],
@@ -101,7 +101,7 @@ impl Wanted {
             Err(error) => error,
         };
 
-        // A player may have a right to any stored name, but a tag must fit where one is added.
+        // A player may have a right to any stored name. But if a tag is to be added, the name must have room for it.
         let whole = policy.adopt(input).ok().filter(|name| name.tag().is_some());
         let Some(name) = whole.or_else(|| policy.adopt_to_give(input).ok()) else {
             return Err(error.into());
@@ -120,7 +120,7 @@ impl Wanted {
         matches!(self, Self::Name { objection: Some((Objection::Unscreened, _)), .. })
     }
 
-    /// Finds how grave the policy's objection is, and the readings, if that is still to be done.
+    /// Finds how serious the policy's objection is, and finds the readings, if that has not been done yet.
     pub(super) fn screened(self, rules: &Rules) -> Self {
         let Self::Name {
             name, tag_to_draw, objection: Some((Objection::Unscreened, error)), ..
@@ -152,7 +152,7 @@ impl Wanted {
         Self::Name { name, readings: Readings::default(), tag_to_draw: None, objection: None }
     }
 
-    /// Has it judged as a possible disguise too.
+    /// Adds the readings, so that the name is also judged as a possible disguise.
     pub(crate) fn with_readings(mut self, rules: &Rules) -> Self {
         if let Self::Name { name, readings, .. } = &mut self {
             *readings = rules.policy.readings(name);
@@ -172,7 +172,7 @@ impl Wanted {
         self.name().filter(|_| !matches!(self, Self::Name { tag_to_draw: Some(_), .. }))
     }
 
-    /// The first rule of the policy that it breaks.
+    /// The first rule of the policy that the name breaks.
     pub(crate) fn error(&self) -> Option<NameError> {
         match self {
             Self::Name { objection: Some((_, error)), .. } => Some(error.clone()),
@@ -181,7 +181,7 @@ impl Wanted {
     }
 }
 
-/// What the placeholders of each kind of owner begin with. The last is for all other kinds.
+/// The stem of the placeholders for each kind of owner. The last stem is for all other kinds.
 pub(crate) fn stems(rules: &Rules) -> Result<Arg> {
     let kinds = rules.variants.by_kind.iter().map(|(kind, rules)| (Some(kind.as_str()), rules));
     let stems = kinds.chain([(None, rules)]).map(|(kind, rules)| {

@@ -57,7 +57,8 @@ impl<C: LoadConnection<Backend = Pg>> Driver<Blocking> for C {
     }
 }
 
-/// To a pool, a connection with an open transaction is broken, unless the transaction is a test's.
+/// diesel reports a connection with an open transaction as broken, unless the transaction is a test transaction. That
+/// is how the two are told apart here.
 pub(super) fn nesting(
     status: &mut TransactionManagerStatus,
     is_broken: bool,
@@ -72,7 +73,7 @@ pub(super) fn nesting(
     })
 }
 
-/// Unlike `sql_query`, diesel prepares it once for each connection.
+/// A statement that diesel prepares once for each connection, which it does not do for `sql_query`.
 pub(super) struct Query<'a>(pub(super) &'a Statement);
 
 impl diesel::query_builder::Query for Query<'_> {
@@ -81,7 +82,8 @@ impl diesel::query_builder::Query for Query<'_> {
 
 impl diesel::query_dsl::RunQueryDslSupport for Query<'_> {}
 
-/// No static id: diesel then caches by the SQL text, and one id would make it run the wrong one.
+/// With no static id, diesel caches each statement by its SQL text. With one id for all, it would run the wrong
+/// statement.
 impl QueryId for Query<'_> {
     type QueryId = ();
     const HAS_STATIC_QUERY_ID: bool = false;
@@ -163,7 +165,7 @@ impl DriverError for Error {
 
         match self {
             Self::DatabaseError(ClosedConnection, _) | Self::BrokenTransactionManager => true,
-            // Whatever the server says has an SQLSTATE, so without one the driver gave up.
+            // Every error from the server has an SQLSTATE. An error without it means that the driver gave up.
             Self::DatabaseError(UnableToSendCommand | Unknown, info) => info.sqlstate().is_none(),
             Self::RollbackErrorOnCommit { commit_error, .. } => commit_error.has_no_connection(),
             _ => false,

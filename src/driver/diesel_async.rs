@@ -84,14 +84,14 @@ impl<C: AsyncConnection> Drop for RollBackIfDropped<'_, C> {
         if self.is_over {
             return;
         }
-        // A host that believes itself in a transaction must not find its next statements committed
-        // one by one.
+        // If the host is still inside its own transaction, its next statements must not be committed one by one.
         let rollback =
             if self.nesting.is_in_transaction() { "ROLLBACK AND CHAIN" } else { "ROLLBACK" };
-        // One poll hands the statement to the connection's task, which frees the locks.
+        // One poll hands the statement to the connection's task, and the rollback then frees the locks.
         let context = &mut Context::from_waker(Waker::noop());
         drop(std::pin::pin!(self.conn.batch_execute(rollback)).poll(context));
-        // Nothing can wait for the answer here. So the connection commits no more, and its pool discards it.
+        // `drop` cannot wait for the answer. So mark the connection as broken: it commits nothing more, and its pool
+        // discards it.
         C::TransactionManager::transaction_manager_status_mut(self.conn).set_in_error();
     }
 }

@@ -8,10 +8,10 @@
 //! | `tokio-postgres` | `Client` or `Transaction` | `Transaction` |
 //! | `deadpool-postgres` | That crate's `Client` or `Transaction` | That crate's `Transaction` |
 //!
-//! The first has [`PgNameRegistry`](crate::PgNameRegistry), and the others have `AsyncPgNameRegistry`.
+//! Use [`PgNameRegistry`](crate::PgNameRegistry) with `diesel`, and `AsyncPgNameRegistry` with the others.
 //!
-//! The unit structs here are markers, which the compiler infers from your connection. You name one only
-//! in a bound, as in `impl AsyncNameRegistry<sqlx::PgConnection, Sqlx>`.
+//! The unit structs here are markers, which the compiler infers from your connection. You only need to name a marker in
+//! a bound, as in `impl AsyncNameRegistry<sqlx::PgConnection, Sqlx>`.
 
 #[cfg(feature = "diesel")]
 mod diesel;
@@ -28,8 +28,8 @@ use crate::types::{DriverError, Error};
 
 /// A connection of the async driver `D`. Only this crate can implement it.
 ///
-/// Its associated type `Error` is the driver's own error, and `Transaction` is what the driver calls the
-/// connection inside a transaction. The [module](self) lists both kinds of connection.
+/// Its associated type `Error` is the driver's own error, and `Transaction` is the driver's type for the connection
+/// inside a transaction. The [module](self) lists both kinds of connection.
 #[cfg(feature = "__async")]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no connection that name-registry knows",
@@ -38,7 +38,7 @@ use crate::types::{DriverError, Error};
 )]
 pub trait AsyncConnection<D>: crate::db::Driver<D> {}
 
-/// The marker of diesel-async. It is the default, and so also that of a fake.
+/// The marker of diesel-async. It is the default marker, so a fake registry has it too.
 #[cfg(feature = "__async")]
 #[derive(Debug)]
 pub struct DieselAsync;
@@ -53,7 +53,8 @@ pub struct Sqlx;
 #[derive(Debug)]
 pub struct TokioPostgres;
 
-/// Whether this very error, of the registry or of any driver, is a conflict.
+/// Whether this error itself, without looking at its sources, is a conflict. It can be the registry's error or any
+/// driver's.
 pub(crate) fn is_conflict(error: &(dyn std::error::Error + 'static)) -> bool {
     fn is<E: DriverError>(error: &(dyn std::error::Error + 'static)) -> bool {
         error.downcast_ref().is_some_and(E::lost_to_a_rival)

@@ -63,15 +63,17 @@ impl<C: AsMut<PgConnection> + Send> Driver<Sqlx> for C {
         if result.is_ok() {
             transaction.commit().await?;
         } else {
-            // A drop would keep the locks until the connection is next used. The first error says more.
+            // Dropping the transaction would keep its locks until the connection is next used. An error of the rollback
+            // is ignored, because the first error says more.
             transaction.rollback().await.ok();
         }
         result
     }
 }
 
-/// If a savepoint is dropped as it begins, sqlx rolls back the transaction around it too. The host's later
-/// statements would commit one by one, and its own commit would succeed. So an aborted one takes its place.
+/// If a savepoint's future is dropped while it begins, sqlx also rolls back the transaction around it. The host's later
+/// statements would then commit one by one, and its own commit would succeed. So this guard begins an aborted
+/// transaction in place of the lost one.
 struct Outer<'a> {
     conn: &'a mut PgConnection,
     is_at_risk: bool,
@@ -83,7 +85,7 @@ impl Drop for Outer<'_> {
             USING MESSAGE = 'the transaction was rolled back, because a savepoint was dropped as it began'; END $$";
 
         if self.is_at_risk && !self.conn.is_in_transaction() {
-            // One poll queues the statement, and a drop would take it back.
+            // One poll queues the statement. The future is then leaked, because dropping it would undo the statement.
             let mut beginning = Box::pin(self.conn.begin_with(ABORTED));
             drop(beginning.as_mut().poll(&mut Context::from_waker(Waker::noop())));
             std::mem::forget(beginning);

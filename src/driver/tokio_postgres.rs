@@ -39,7 +39,7 @@ macro_rules! connection {
                 &mut self,
                 work: impl AsyncFnOnce(&mut Self::Transaction<'_>) -> Result<T, E>,
             ) -> Result<T, E> {
-                // Dropping it sends the rollback at once.
+                // Dropping the transaction sends the rollback at once.
                 let mut transaction = self.transaction().await?;
                 let value = work(&mut transaction).await?;
                 transaction.commit().await?;

@@ -11,8 +11,8 @@ use crate::types::{Field, Id, InvalidInput, Namespace, Result, Rules};
 
 /// The name registry on PostgreSQL. It holds only rules, so it is cheap to clone and to share.
 ///
-/// Its methods take a diesel connection, pooled or not, and join its transaction if it has one. Unless it
-/// says otherwise, a method is one round trip. For the [other drivers](crate::driver), turn it into an
+/// Its methods take a diesel connection, pooled or not, and join its transaction if it has one. A method takes one
+/// round trip, unless its docs say otherwise. For the [other drivers](crate::driver), convert the registry into an
 /// `AsyncPgNameRegistry`.
 ///
 /// Any method can fail with a database [`Error`](crate::Error), and with
@@ -24,7 +24,7 @@ pub struct PgNameRegistry {
 }
 
 impl PgNameRegistry {
-    /// A registry with these rules for every class. [`Default`] gives one with the default rules.
+    /// A registry with these rules for every class. [`Default`] gives a registry with the default rules.
     ///
     /// # Errors
     ///
@@ -46,7 +46,7 @@ impl PgNameRegistry {
         Ok(self)
     }
 
-    /// Takes only the classes given to [`with_class`](Self::with_class). A misspelt class is then
+    /// Accepts only the classes given to [`with_class`](Self::with_class). A misspelt class is then
     /// [`InvalidInput::UnknownClass`], and not a new namespace with other rules.
     ///
     /// ```
@@ -62,8 +62,9 @@ impl PgNameRegistry {
         self
     }
 
-    /// Takes only these scopes. A misspelt one is then [`InvalidInput::UnknownScope`], and not a new world
-    /// in which every name is free. Calls add up. List a world that was merged too, if you read its history.
+    /// Accepts only these scopes. A misspelt scope is then [`InvalidInput::UnknownScope`], and not a new world in which
+    /// every name is free. Each call adds to the list. If you read the history of a world that was merged, list that
+    /// world too.
     ///
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
@@ -99,8 +100,8 @@ macro_rules! reading_rules {
                 self.rulebook.rules(namespace)
             }
 
-            /// The same registry, but a call that names no owner takes the [rules of this
-            /// kind](Rules::with_kind_rules). Those are `check`, `suggest`, `hold`, `explain` and `rules`.
+            /// The same registry, but a call that names no owner uses the [rules of this kind](Rules::with_kind_rules).
+            /// Those calls are `check`, `suggest`, `hold`, `explain` and `rules`.
             #[must_use]
             pub fn for_kind(&self, kind: &str) -> Self {
                 let kind = Some(kind.to_owned());
@@ -117,8 +118,8 @@ reading_rules!(AsyncPgNameRegistry);
 /// [`PgNameRegistry`] for the [async drivers](crate::driver), with the same methods and guarantees. Its
 /// futures are `Send`.
 ///
-/// A call whose future is dropped takes effect whole or not at all. Send its request id again to
-/// learn which.
+/// A call whose future is dropped takes effect completely or not at all. To find out which, send the request again with
+/// the same id.
 ///
 /// ```
 /// # use name_registry::{AsyncPgNameRegistry, PgNameRegistry, Rules};

@@ -2,7 +2,7 @@
 
 /// Declares public methods on both registries, which gain the connection as their first argument.
 ///
-/// A body is `in namespace => op`, or the op alone when it has no one namespace. The op is an
+/// A body is `in namespace => op`, or the op alone when it is not about a single namespace. The op is an
 /// [`Op`](crate::db::Op) or a `Result` of one: a statement and the decoding of its rows.
 macro_rules! operations {
     ($(
@@ -39,8 +39,9 @@ macro_rules! start {
     }};
 }
 
-/// Puts the same docs on a blocking function and its async twin, and each under its features. Only the
-/// blocking one shows the `example:`, which is written for it. After `methods`, they are the registries'.
+/// Puts the same docs on a blocking function and its async twin, and puts each function under its features. Only the
+/// blocking function shows the `example:`, which is written for it. After the word `methods`, the functions become
+/// methods of the two registries.
 macro_rules! both_ways {
     (methods $($(#[$doc:meta])* $(example: $(#[$example:meta])+)? blocking: $blocking:item async: $twin:item)*) => {
         #[cfg(feature = "diesel")]

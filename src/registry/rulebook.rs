@@ -8,17 +8,17 @@ use crate::types::{InvalidInput, Namespace, Owner, Rules, Subject};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Rulebook {
     pub(crate) named: BTreeMap<String, Arc<Rules>>,
-    /// Also for a call that concerns no one namespace.
+    /// The rules of all other classes. They also apply to a call that is not about a single namespace.
     pub(crate) others: Arc<Rules>,
     pub(crate) refuses_others: bool,
-    /// `None` takes any.
+    /// `None` accepts any scope.
     pub(crate) scopes: Option<Arc<BTreeSet<String>>>,
     /// The kind of owner that a call is about if it names none.
     pub(crate) kind: Option<String>,
 }
 
 impl Rulebook {
-    /// The rules of the namespace as a whole, which have those of each kind in them.
+    /// The rules of the namespace as a whole, which contain the rules of each kind.
     pub(crate) fn of_all_kinds(&self, namespace: &Namespace) -> &Rules {
         self.named.get(namespace.class()).unwrap_or(&self.others).in_scope(namespace.scope())
     }
@@ -36,7 +36,7 @@ impl Rulebook {
         self.of_all_kinds(subject.namespace()).of_kind(subject.owner_kind())
     }
 
-    /// Every namespace that a host names passes here.
+    /// Every namespace that a host names is checked here.
     pub(crate) fn admit<'a>(
         &self,
         namespaces: impl IntoIterator<Item = &'a Namespace>,
@@ -58,7 +58,7 @@ impl Rulebook {
         }
     }
 
-    /// Rules for a misspelt scope would leave the real one without them.
+    /// Rules for a misspelt scope would leave the real scope without its rules.
     pub(super) fn check_named_scopes(&self) -> Result<(), InvalidInput> {
         let classes = self.named.values().chain([&self.others]);
         classes.flat_map(|rules| rules.named_scopes()).try_for_each(|scope| self.admit_scope(scope))

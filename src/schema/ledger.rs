@@ -7,10 +7,10 @@ use crate::types::{Result, SetupError};
 
 pub(super) struct Migration {
     pub(super) version: &'static str,
-    /// Those that it locks against players, with commas between them.
+    /// The tables that the migration locks against players, with commas between them.
     pub(super) tables: &'static str,
-    /// Its steps that can wait for a lock. They run apart, because diesel's error for a migration does
-    /// not show a timeout as such.
+    /// The migration's steps that can wait for a lock. They run separately, because diesel's error for a migration does
+    /// not show that it was a timeout.
     pub(super) before: &'static str,
     pub(super) sql: &'static str,
 }
@@ -43,7 +43,7 @@ record! {
     }
 }
 
-/// A row of the ledger. A build passes over the rows that it does not know.
+/// A row of the ledger. A build ignores the rows that it does not know.
 #[derive(Clone, Copy)]
 pub(super) enum Entry {
     /// The migration of this version has run.
@@ -89,9 +89,10 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    /// Turns this build away if the database no longer serves it.
+    /// Fails if the database no longer serves this build.
     pub(super) async fn read<C: Driver<D>, D>(conn: &mut C) -> Result<Self> {
-        // A query, not `to_regclass`, whose cache an advisory lock does not refresh.
+        // This is a query and not `to_regclass`, because taking an advisory lock does not refresh the cache that
+        // `to_regclass` reads.
         let table =
             "FROM pg_catalog.pg_tables WHERE schemaname = 'name_registry' AND tablename = 'ledger'";
         if !exists(conn, table).await? {
@@ -128,7 +129,8 @@ impl Ledger {
             ];
         }
 
-        // Under traffic, the locks of two migrations would deadlock. The routines come with the last.
+        // Each migration has its own transaction, because under traffic the locks of two migrations would deadlock. The
+        // routines are installed with the last migration.
         let mut transactions: Vec<_> = migrations.map(|migration| vec![migration]).collect();
         if self.revision(Entry::Routines(REVISION)).is_none() {
             let mut last = transactions.pop().unwrap_or_default();

@@ -38,16 +38,16 @@ use crate::types::{Error, Result};
 both_ways! {
     /// Installs or upgrades the registry. Call it at every start, from any number of servers at once.
     ///
-    /// Each migration is one transaction. It waits half a second at most for a lock, so that no player
-    /// queues behind it for long, and tries again for about ten seconds. Each revision has routines of
-    /// its own, so servers of two releases can run side by side unless the changelog says otherwise.
-    /// The role must own the schema or be able to create it.
+    /// Each migration is one transaction. It waits half a second at most for a lock, so that no player queues behind it
+    /// for long. It tries again for about ten seconds. Each revision has routines of its own, so servers of two
+    /// releases can run side by side unless the changelog says otherwise. The role must own the schema or be able to
+    /// create it.
     ///
     /// # Errors
     ///
-    /// [`Error::LockTimeout`] when another transaction stayed in the way; [`Error::Setup`], also for a
-    /// [build that is too old](SetupError::BuildTooOld); [`Error::Migration`] or a database error.
-    /// The migration that failed has changed nothing.
+    /// [`Error::LockTimeout`] when another transaction kept a lock for too long; [`Error::Setup`], also for a [build
+    /// that is too old](SetupError::BuildTooOld); [`Error::Migration`] or a database error. The migration that failed
+    /// has changed nothing.
     blocking: pub fn migrate<C: LoadConnection<Backend = Pg> + MigrationConnection + 'static>(conn: &mut C) -> Result<()> {
         block_on(upgrade::run::<C, crate::driver::Blocking>(conn, Some(embedded::run)))
     }
@@ -81,16 +81,15 @@ both_ways! {
         pending(conn).await
     }
 
-    /// Lets readers of the outbox wake on `LISTEN` instead of polling often. The setting belongs to the
-    /// database, holds for every server and outlasts upgrades. It can change while the game runs.
+    /// Lets readers of the outbox wake on `LISTEN` instead of polling often. The setting belongs to the database,
+    /// applies to every server and stays through upgrades. It can change while the game runs.
     ///
-    /// PostgreSQL commits transactions that notify one at a time, which slows renames. They cannot use
+    /// PostgreSQL commits transactions that notify one at a time, which slows renames. Such transactions cannot use
     /// `PREPARE TRANSACTION`, and Citus refuses the trigger that this adds. The role must own the schema.
     ///
     /// # Errors
     ///
-    /// [`Error::NotMigrated`]; [`Error::LockTimeout`] when another transaction stayed in the way for about
-    /// ten seconds.
+    /// [`Error::NotMigrated`]; [`Error::LockTimeout`] when another transaction kept a lock for about ten seconds.
     blocking: pub fn set_notifications<C: LoadConnection<Backend = Pg>>(conn: &mut C, wanted: Notifications) -> Result<()> {
         block_on(notifications::set(conn, wanted))
     }
@@ -98,16 +97,15 @@ both_ways! {
         notifications::set(conn, wanted).await
     }
 
-    /// Distributes the registry by namespace over a Citus cluster, with its data in place. Call it on
-    /// the coordinator, after [`migrate`]; calling it again changes nothing, and later
-    /// migrations work as before.
+    /// Distributes the registry by namespace over a Citus cluster, with its data in place. Call it on the coordinator,
+    /// after [`migrate`]. Calling it again changes nothing, and later migrations work as before.
     ///
-    /// Writes wait while the rows are copied. Afterwards a namespace lives on one shard, and a call that
-    /// concerns one namespace runs whole on that shard's worker.
+    /// Writes wait while the rows are copied. Afterwards a namespace lives on one shard, and a call that concerns one
+    /// namespace runs entirely on that shard's worker.
     ///
-    /// A table that Citus does not know commits apart from the registry, so a name could stay taken
-    /// after the host's commit failed. This refuses a database that has one, has Citus manage the tables
-    /// that later connections create, and makes [`verify`] check again. The role must own the
+    /// A table that Citus does not manage commits separately from the registry, so a name could stay taken after the
+    /// host's commit failed. So this call refuses a database that has such a table. It also makes Citus manage the
+    /// tables that later connections create, and makes [`verify`] check for such tables. The role must own the
     /// database.
     ///
     /// # Errors

@@ -130,13 +130,13 @@ pub(super) struct File {
 pub(super) enum Kind {
     /// It has no routine.
     Helpers,
-    /// They stay in the namespace `p_namespace`, so on Citus they run on that namespace's worker.
+    /// Its routines stay in the namespace `p_namespace`, so on Citus they run on that namespace's worker.
     OneNamespace,
-    /// They may reach several namespaces, so on Citus they run on the coordinator.
+    /// Its routines may use several namespaces, so on Citus they run on the coordinator.
     Anywhere,
-    /// Like `Anywhere`, but they join whole namespaces, whose size the planner does not know.
+    /// Like `Anywhere`, but the routines join whole namespaces, whose size the planner does not know.
     Bulk,
-    /// Like `Anywhere`, but they read whole tables, in whichever way the planner likes.
+    /// Like `Anywhere`, but the routines read whole tables, in whichever way the planner likes.
     Scan,
 }
 
@@ -185,7 +185,7 @@ mod tests {
         }
     }
 
-    /// The first means something else without `standard_conforming_strings`, and FIPS mode has no MD5.
+    /// A backslash means something else without `standard_conforming_strings`, and FIPS mode has no MD5.
     #[test]
     fn no_file_needs_a_backslash_or_md5() {
         for file in FILES {

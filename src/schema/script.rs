@@ -4,10 +4,11 @@ use super::ledger::Entry;
 use super::routines::{FILES, File, Kind};
 use crate::revision::{OLDEST_SERVED, PREFIX, REVISION};
 
-/// Naming it here is what puts the host's setting back when a routine has changed it.
+/// Because a routine has this `SET` clause, PostgreSQL restores the host's setting when the routine returns, even if
+/// the routine changed it.
 const LOCK_TIMEOUT: &str = "SET lock_timeout = 5000";
 
-/// Plans are cached, and one made while a table was near-empty would scan it for ever after.
+/// Plans are cached, and a plan that was made while a table was nearly empty would scan the whole table from then on.
 const INDEXES_ONLY: &str = "SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off";
 
 const WHOLE_JOINS: &str = "SET enable_nestloop = off SET work_mem = '64MB'";
@@ -37,7 +38,8 @@ pub(super) fn delegate_routines() -> String {
     fill_in(include_str!("sql/delegate_routines.sql"))
 }
 
-/// A name follows at once, which it does not where a comment's sentence ends with one of the words.
+/// Replaces `helper.` and `routine.` only where a letter follows, so that a comment's sentence can end with either
+/// word.
 fn with_prefix(sql: &str) -> String {
     ["helper.", "routine."].into_iter().fold(sql.to_owned(), |sql, word| {
         let mut pieces = sql.split(word);

@@ -16,9 +16,9 @@ const CLEAR_UP: &str = include_str!("../../migrations/2027-01-01-120000_format_3
 /// The eight bytes of `name_reg`, to stay clear of the host's own advisory locks.
 pub(super) const TAKE_LOCK: &str = "SELECT pg_advisory_xact_lock(7953758699073463655);\n";
 
-/// Players queue behind an upgrade that waits for a table, so it gives way soon. That is also sooner
-/// than PostgreSQL looks for a deadlock, which it might end at a player's cost. The first two settings
-/// mean nothing without Citus. They take the limit to its workers, and let it change tables and types in
+/// Players queue behind an upgrade that waits for a table, so the upgrade gives up soon. It also gives up before
+/// PostgreSQL looks for a deadlock, which PostgreSQL might end by aborting a player's transaction. The first two
+/// settings have no effect without Citus. They pass the limit on to its workers, and let it change tables and types in
 /// one transaction.
 const LIMIT_WAITS: &str = "SET LOCAL citus.propagate_set_commands = 'local';
 SET LOCAL citus.multi_shard_modify_mode = 'sequential';
@@ -53,7 +53,7 @@ pub(super) fn end_autovacuum(tables: &str) -> String {
     include_str!("sql/end_autovacuum.sql").replace("{tables}", tables)
 }
 
-/// How a driver runs a migration, if it has a way of its own. The others send its text.
+/// How a driver runs a migration, if it has a way of its own. Other drivers send the migration's SQL as a script.
 pub(super) type Harness<C, D> =
     Option<for<'a> fn(&mut <C as Driver<D>>::Transaction<'a>, &Migration) -> Result<(), Cause>>;
 
@@ -82,11 +82,11 @@ async fn install_next<C: Driver<D>, D>(
 ) -> Result<bool> {
     conn.transact(async move |conn| {
         if !nesting.is_in_transaction() {
-            // A server that waited for the lock must see what the one before it did.
+            // A server that waited for the lock must see what the server before it did.
             conn.send_script(Isolation::ReadCommitted.statement()).await?;
         }
         let short_waits = ShortWaits::begin(conn).await?;
-        // A server that needs nothing starts without waiting for another's upgrade.
+        // A server that needs nothing starts without waiting for another server's upgrade.
         if !Ledger::read(conn).await?.missing().is_empty() {
             conn.send_script(TAKE_LOCK).await?;
         }
@@ -126,7 +126,8 @@ pub(super) fn as_script(ledger: &Ledger) -> String {
     transactions.chain([clearing_up]).collect::<Vec<_>>().join("\n")
 }
 
-/// [`LIMIT_WAITS`] for the rest of a transaction. It ends by hand, because it would outlast a savepoint.
+/// [`LIMIT_WAITS`] for the rest of a transaction. The limit must be reset explicitly, because `SET LOCAL` stays in
+/// force after a savepoint is released.
 pub(super) struct ShortWaits {
     hosts_limit: String,
 }

@@ -2,9 +2,9 @@
 
 use chrono::{DateTime, Utc};
 
-/// Whether a request was carried out now or had been already.
+/// Whether this call carried out a request, or an earlier call had already done so.
 ///
-/// Do the host's part of a change, such as spending a ticket, only for `Applied`.
+/// Do the host's part of a change, such as charging for a rename, only for `Applied`.
 #[must_use = "a replay must not repeat the host's side of the change"]
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -84,8 +84,8 @@ pub struct Change {
     pub version: Version,
     /// What happened.
     pub kind: ChangeKind,
-    /// The name that the owner last bore. For an owner that is restored, imported or arrives from
-    /// elsewhere, it had no right to that name here. `None` after an erasure.
+    /// The name that the owner last had. An owner that is restored, imported or arrives from elsewhere did not have
+    /// that name in this namespace just before the change. `None` after an erasure.
     pub old_name: Option<String>,
     /// The owner's name from this change on. `None` when it has none, and after an erasure.
     pub new_name: Option<String>,
@@ -93,7 +93,7 @@ pub struct Change {
     pub needs_name: bool,
     /// Who asked. `None` for an import or a merge, and after an erasure.
     pub actor: Option<Actor>,
-    /// Why, when staff did it.
+    /// The reason, if staff made the change.
     pub reason: Option<String>,
     /// The same owner on the other side of a transfer or a merge, where its history goes on.
     pub peer: Option<Peer>,
@@ -102,8 +102,8 @@ pub struct Change {
 }
 
 impl Change {
-    /// The owner's name from this change on, as the registry has tidied it. A creation and a rename always
-    /// have one. It is empty where [`new_name`](Self::new_name) is `None`, as after a deletion.
+    /// The owner's name from this change on, as the registry has tidied it. A creation and a rename always have one.
+    /// The text is empty if [`new_name`](Self::new_name) is `None`, as after a deletion.
     pub fn name(&self) -> &str {
         self.new_name.as_deref().unwrap_or_default()
     }
@@ -168,11 +168,11 @@ pub enum ChangeKind {
     /// It came with a merge.
     Merged,
     /// The host took its name away: for a rival in an import or a merge, or with
-    /// [`reclaim`](crate::PgNameRegistry::reclaim). Only the latter has an actor and a reason.
+    /// [`reclaim`](crate::PgNameRegistry::reclaim). Only a reclaim has an actor and a reason.
     Displaced,
     /// Everything about it was erased.
     Erased,
-    /// A kind from a newer version of this crate on another server. The names are still right.
+    /// A kind from a newer version of this crate on another server. The change's names are still correct.
     #[cfg_attr(feature = "serde", serde(other))]
     Unknown,
 }

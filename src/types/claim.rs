@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::{Actor, Namespace, Owner, Refusal, Token, Version};
 use crate::name::Name;
 
-/// Whether a stranger could take a name just now. It is advice: only a reservation keeps a name.
+/// Whether a player with no right to a name could take it now. This is only advice. Only a reservation keeps a name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
@@ -29,7 +29,7 @@ impl Availability {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Reservation {
-    /// Commits or cancels it. The registry cannot give it out again.
+    /// The token that commits or cancels the reservation. The registry cannot give out this token again.
     pub token: Token,
     /// The display name that a commit will give.
     pub name: String,
@@ -44,12 +44,12 @@ impl Reservation {
     }
 }
 
-/// A name that an owner bears now.
+/// A name that an owner has now.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct CurrentName {
-    /// Who bears it.
+    /// The owner that has the name.
     pub owner: Owner,
     /// The display name.
     pub name: String,
@@ -60,7 +60,7 @@ pub struct CurrentName {
 }
 
 impl CurrentName {
-    /// A name that is no placeholder, for a fake [`NameRegistry`](crate::NameRegistry) to return.
+    /// A name that is not a placeholder, for a fake [`NameRegistry`](crate::NameRegistry) to return.
     pub fn new(owner: Owner, name: String, version: Version) -> Self {
         Self { owner, name, needs_name: false, version }
     }
@@ -73,16 +73,16 @@ impl CurrentName {
 pub struct Hold {
     /// The display name.
     pub name: String,
-    /// When it ends; `None` for a block for good.
+    /// When the hold ends. `None` for a permanent block.
     pub ends_at: Option<DateTime<Utc>>,
 }
 
-/// Any right to a name, with who has it. Not for other players' eyes.
+/// Any right to a name, and who has that right. Do not show it to other players.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Claim {
-    /// Where.
+    /// The namespace of the name.
     pub namespace: Namespace,
     /// What sort of right it is.
     pub kind: ClaimKind,
@@ -90,14 +90,14 @@ pub struct Claim {
     pub name: String,
     /// The account that it is kept for.
     pub actor: Option<Actor>,
-    /// The owner that bears, will bear or last bore the name. A hold is kept for it too.
+    /// The owner that has, will have or last had the name. If the claim is a hold, it is kept for this owner too.
     pub owner: Option<Owner>,
     /// When it ends; for a prepared claim, when it becomes overdue.
     pub ends_at: Option<DateTime<Utc>>,
     /// The member of staff who placed a block, a bar or a grant, or the player whose
     /// [quota](crate::Rules::with_release_hold_quota) a hold counts against.
     pub placed_by: Option<Actor>,
-    /// Why they did.
+    /// The reason that staff gave.
     pub reason: Option<String>,
 }
 
@@ -107,7 +107,7 @@ pub struct Claim {
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum ClaimKind {
-    /// An owner bears the name.
+    /// An owner has the name.
     Current,
     /// It is reserved with a token.
     Reserved,
@@ -120,25 +120,26 @@ pub enum ClaimKind {
     Vacated,
     /// It is held for an account, as before a launch.
     Promised,
-    /// Staff closed it to everyone.
+    /// Staff have blocked it for everyone.
     Blocked,
-    /// A released owner's last name, kept for a restore. It stops nobody and appears only in an
+    /// A released owner's last name, kept for a restore. It keeps nobody from taking the name, and appears only in an
     /// export.
     Released,
     /// It was sold, and is held for its buyer.
     Sold = 9,
     /// It was sold, and is held for whoever gets it if the sale lapses.
     Unsold,
-    /// Staff took it from this owner, which cannot take it again. It stops nobody else.
+    /// Staff took it from this owner, which cannot take it again. It does not affect other owners.
     Barred,
-    /// This owner has a placeholder instead of it, though not by a sanction or a sale. It stops nobody.
+    /// This owner had the name before it got a placeholder, and did not lose it by a sanction or a sale. It keeps
+    /// nobody from taking the name.
     Lost,
     /// It is held for an owner until staff [approve](crate::PgNameRegistry::approve) or reject it.
     Proposed,
     /// Staff hold it for an owner or an account, which may take it whatever the policy says.
     Granted,
-    /// The placeholder that an owner was [created with](crate::PgNameRegistry::create_unnamed),
-    /// until it has its first name. It stops nobody.
+    /// The placeholder that an owner was [created with](crate::PgNameRegistry::create_unnamed), until it has its first
+    /// name. It keeps nobody from taking a name.
     Unnamed,
     /// An import or a merge is about to give it to this owner.
     Awaited,
@@ -146,20 +147,20 @@ pub enum ClaimKind {
     Shown,
     /// A kind from a newer version of this crate on another server.
     #[cfg_attr(feature = "serde", serde(other))]
-    // serde needs it last, and hosts may have stored the number that 0.1.0 gave it.
+    // serde needs this variant to be last, and hosts may have stored the number that 0.1.0 gave it.
     Unknown = 8,
 }
 
-/// That a hold, a block or a bar was placed or lifted. Not for other players' eyes.
+/// A record that a hold, a block or a bar was placed or lifted. Do not show it to other players.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct HoldRecord {
-    /// Tells it from every other record.
+    /// The record's unique id.
     pub id: Uuid,
     /// When, by the database's clock.
     pub recorded_at: DateTime<Utc>,
-    /// Where.
+    /// The namespace of the name.
     pub namespace: Namespace,
     /// What was done.
     pub action: HoldAction,
@@ -169,13 +170,13 @@ pub struct HoldRecord {
     pub name: String,
     /// The account that it was kept for.
     pub account: Option<Actor>,
-    /// The owner that it was kept for, or barred to.
+    /// The owner that the hold was kept for, or that the bar applied to.
     pub owner: Option<Owner>,
-    /// When it was to end. `None` for good, or at a secret time.
+    /// When it was due to end. `None` if it was permanent, or if its end was secret.
     pub ends_at: Option<DateTime<Utc>>,
     /// Who did it. `None` after that account's erasure.
     pub actor: Option<Actor>,
-    /// Why they did.
+    /// The reason that they gave.
     pub reason: Option<String>,
 }
 

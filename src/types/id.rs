@@ -106,9 +106,9 @@ use super::{Field, InvalidInput, Result, random};
 checked_text! {
     /// Where a name is unique: a scope, such as a world, and a class, such as characters.
     ///
-    /// [`Rules`](crate::Rules) belong to the class. A scope needs no set-up, unless you
-    /// [list your scopes](crate::PgNameRegistry::with_scopes). Characters and guilds
-    /// that may not share a name use one class.
+    /// [`Rules`](crate::Rules) belong to the class. A scope needs no set-up, unless you [list your
+    /// scopes](crate::PgNameRegistry::with_scopes). If a character and a guild must not have the same name, put them in
+    /// one class.
     ///
     /// ```
     /// # use name_registry::Namespace;
@@ -153,7 +153,7 @@ impl FromStr for Namespace {
 }
 
 checked_text! {
-    /// What bears a name: a kind and an id that never changes.
+    /// The thing that has a name. It has a kind, and an id that never changes.
     ///
     /// ```
     /// # use name_registry::Owner;
@@ -191,7 +191,7 @@ impl Owner {
     ///
     /// # Errors
     ///
-    /// It was made from something else.
+    /// The id was made from another type.
     pub fn id_as<T: FromStr>(&self) -> Result<T, InvalidInput> {
         self.id().parse().map_err(|_| InvalidInput::OtherType(Field::OwnerId))
     }
@@ -208,8 +208,8 @@ impl FromStr for Owner {
 }
 
 single_id! {
-    /// The signed-in account that asks. The host authenticates it and checks that it may act for
-    /// the owner; the registry cannot.
+    /// The signed-in account that asks. The host authenticates it and checks that it may act for the owner. The
+    /// registry cannot check that.
     Actor, Actor
 }
 
@@ -218,19 +218,19 @@ impl Actor {
     ///
     /// # Errors
     ///
-    /// It was made from something else.
+    /// The id was made from another type.
     pub fn id_as<T: FromStr>(&self) -> Result<T, InvalidInput> {
         self.0.parse().map_err(|_| InvalidInput::OtherType(Field::Actor))
     }
 }
 
 single_id! {
-    /// The host's name for a database that owners live in. The registry only stores it and gives it back, so
-    /// that the host knows where to turn.
+    /// The host's name for a database that owners live in. The registry only stores it and gives it back, so that the
+    /// host knows which database to use.
     WorldId, World
 }
 
-/// What an owner that has crossed between databases is known by in each of them, whatever its ids there.
+/// A number that identifies an owner in every database that it has been in, whatever its ids are there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Passport(pub(crate) Uuid);
@@ -250,15 +250,15 @@ impl FromStr for Passport {
 }
 
 single_id! {
-    /// What makes a retry harmless: the client picks one for each thing that it wants done, and
-    /// sends the same one again when it has had no answer.
+    /// An id that makes a retry harmless. The client picks a new id for each thing that it wants done, and sends the
+    /// same id again if it has had no answer.
     ///
-    /// It need be unique only among one actor's requests in a namespace.
+    /// It only has to be unique among one actor's requests in a namespace.
     RequestId, RequestId
 }
 
 impl RequestId {
-    /// A new one, for a protocol that has no request ids. Make it once for each request, before any loop that
+    /// A random id, for a protocol that has no request ids. Make it once for each request, before any loop that
     /// retries. If the client itself asks again, that is a new request, which is refused and not replayed.
     ///
     /// # Errors

@@ -43,7 +43,7 @@ pub enum InvalidInput {
         "the {0} is missing: a namespace is written as world-1:character, and an owner as character:1001"
     )]
     MissingColon(Field),
-    /// An id is not of the type that [`Owner::id_as`](crate::Owner::id_as) or its like asked for.
+    /// An id is not of the type that [`Owner::id_as`](crate::Owner::id_as) or a similar method asked for.
     #[error("the {0} is not of the type that was asked for")]
     OtherType(Field),
     /// A count or the length of a list is out of range.
@@ -81,7 +81,7 @@ pub enum InvalidInput {
     /// One owner appears twice in a namespace in a list, as in a swap with oneself.
     #[error("an owner can have only one name in a namespace, and is listed twice")]
     RepeatedOwner,
-    /// A sale's buyer is its seller, or is also who gets the name if the sale lapses.
+    /// A sale's buyer is its seller, or is also the party that gets the name if the sale lapses.
     #[error(
         "the buyer must be neither the seller nor the one who gets the name if the sale lapses"
     )]
@@ -89,7 +89,7 @@ pub enum InvalidInput {
     /// A transfer or merge has its source as its target.
     #[error("the source and the target are the same namespace")]
     SameNamespace,
-    /// A transfer into another class does not say the name, which that class's policy must check.
+    /// A transfer into another class does not give a name, which that class's policy must check.
     #[error("a transfer into another class needs Transfer::with_name")]
     NameNeeded,
     /// A departure's claim was given to `admit`, which would bring no owner in.
@@ -108,17 +108,18 @@ pub enum InvalidInput {
         "the scope {0:?} is not listed: check its spelling, or add it to the registry's scopes"
     )]
     UnknownScope(String),
-    /// The [rules of a scope](crate::Rules::with_scope_rules) or of a kind differ from their class's in
+    /// The [rules of a scope](crate::Rules::with_scope_rules) or of a kind differ from the rules of their class in
     /// something that they must share.
     #[error("the {0} must be the same as in the rules that these vary")]
     MustNotDiffer(Field),
     /// A class has rules for one scope twice.
     #[error("the scope {0:?} is given rules twice")]
     RepeatedScope(String),
-    /// A class has [rules for this kind](crate::Rules::with_kind_rules), and those of one of its scopes do not.
+    /// A class has [rules for this kind](crate::Rules::with_kind_rules), but the rules of one of its scopes have none
+    /// for that kind.
     #[error("the kind {0:?} has rules of its own, so the rules of each scope need some for it too")]
     KindLeftOut(String),
-    /// The rules of a scope have rules by scope, or those of a kind have any of their own.
+    /// The rules of a scope contain rules by scope, or the rules of a kind contain rules by scope or by kind.
     #[error("only a class can have rules by scope, and only a class or a scope rules by kind")]
     NestedRules,
 }
@@ -231,7 +232,7 @@ impl<Cursor> Page<Cursor> {
         Self { after: None, limit }
     }
 
-    /// The `limit` items that follow `last`, the last one of the page before.
+    /// The `limit` items that follow `last`, which is the last item of the previous page.
     pub fn after(last: Cursor, limit: usize) -> Self {
         Self { after: Some(last), limit }
     }

@@ -1,13 +1,13 @@
 //! The isolation levels of a transaction.
 
-/// A transaction's isolation level. The registry is right at each.
+/// The registry works correctly at every level.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Isolation {
-    /// A rival is a refusal.
+    /// Losing a race for a name gives a refusal.
     ReadCommitted,
-    /// A rival can also be a conflict.
+    /// Losing a race for a name can also give a conflict.
     RepeatableRead,
-    /// Even an unrelated transaction can be a conflict.
+    /// Even an unrelated transaction can cause a conflict.
     Serializable,
 }
 
@@ -21,7 +21,8 @@ impl Isolation {
         }
     }
 
-    /// For a savepoint, whose level cannot change. It fails unless that is at least this one.
+    /// A statement for a savepoint, which cannot change the level. It fails unless the transaction's level is at least
+    /// this level.
     pub(crate) fn check(self) -> Option<String> {
         let enough = match self {
             Self::ReadCommitted => return None,

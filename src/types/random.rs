@@ -14,7 +14,7 @@ pub(crate) fn id() -> Result<uuid::Uuid> {
     Ok(uuid::Builder::from_random_bytes(bytes).into_uuid())
 }
 
-/// From 0 to `max`. The bounds used here are so far below 2^64 that the bias is nothing.
+/// From 0 to `max`. The bounds used here are so far below 2^64 that the bias is negligible.
 pub(crate) fn up_to(max: u64) -> Result<u64> {
     let mut bytes = [0; 8];
     fill(&mut bytes)?;

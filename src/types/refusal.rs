@@ -9,7 +9,7 @@ use crate::name::NameError;
 
 /// Why a request was turned down. The call changed nothing and the transaction is still usable.
 ///
-/// No refusal names or hints at who has a name. For players, see [`messages`](crate::messages); the
+/// A refusal never says or hints who has a name. For text to show to players, see [`messages`](crate::messages). The
 /// `Display` text is plain English for tools and logs.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -17,7 +17,7 @@ pub enum Refusal {
     /// The policy does not allow the name.
     #[error(transparent)]
     Invalid(#[from] NameError),
-    /// The name, or one that looks like it, is in use, reserved or blocked for good.
+    /// The name, or one that looks like it, is in use, reserved or blocked permanently.
     #[error("that name is taken")]
     Taken,
     /// The name, or one that looks like it, is held for a time.
@@ -26,7 +26,7 @@ pub enum Refusal {
         /// When to try again. `None` when the hold ends at a random time, which is a secret.
         until: Option<DateTime<Utc>>,
     },
-    /// The owner has that very name already.
+    /// The owner already has exactly that name.
     #[error("that is the current name")]
     Unchanged,
     /// The owner was renamed too recently.
@@ -35,7 +35,7 @@ pub enum Refusal {
         /// When to try again.
         until: DateTime<Utc>,
     },
-    /// The token is malformed, used, replaced or someone else's. They all get this one answer.
+    /// The token is malformed, used, replaced or someone else's. All these cases get the same answer.
     #[error("that reservation is not valid")]
     InvalidToken,
     /// The reservation's deadline has passed.
@@ -77,13 +77,14 @@ pub enum Refusal {
     /// There is no such hold, block or bar to lift, or no such proposal to approve.
     #[error("that name is not held")]
     NotHeld,
-    /// The seller does not bear the name that it offers.
+    /// The seller does not have the name that it offers.
     #[error("that is not the current name, so it cannot be sold")]
     NotBorne,
     /// Every [tag](crate::name::Tags) of this name is in use.
     #[error("too many players have that name")]
     NoFreeTag,
-    /// The owner needs a placeholder, and all are in use. Only a policy of very short names has so few.
+    /// The owner needs a placeholder, and all placeholders are in use. Only a policy of very short names has so few
+    /// placeholders.
     #[error("no temporary name is free")]
     NoFreePlaceholder,
     /// The actor has asked too often.
@@ -104,9 +105,9 @@ pub enum Refusal {
     /// One of several claims was refused, so none was made.
     #[error("{refusal}")]
     OneOf {
-        /// Its place in the list, from 0.
+        /// The place of the refused claim in the list, counting from 0.
         index: usize,
-        /// Why.
+        /// Why that claim was refused.
         refusal: Box<Refusal>,
     },
 }
@@ -145,8 +146,8 @@ impl Refusal {
     }
 }
 
-/// An object with `code`, `message` and whatever fields the refusal has. For an invalid name that is
-/// `name_error`, an object itself. It is not read back: a client goes by the code.
+/// An object with `code`, `message` and whatever fields the refusal has. An invalid name has the field `name_error`,
+/// which is an object too. A refusal cannot be deserialised, so a client should use the code.
 #[cfg(feature = "serde")]
 impl serde::Serialize for Refusal {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -6,8 +6,8 @@ use super::{Actor, Field, InvalidInput, Namespace, Owner, Result, Version};
 
 /// A namespace, an actor and the owner that the actor acts for.
 ///
-/// It says whether the owner exists or is being created, and the registry refuses the wrong one,
-/// so a mistyped id can never create an owner or rename another.
+/// It says whether the owner exists or is being created, and the registry refuses the call if that is wrong. So a
+/// mistyped id can never turn a rename into a creation, or a creation into the rename of another owner.
 ///
 /// ```
 /// # use name_registry::{Actor, Namespace, Owner, Subject};
@@ -54,7 +54,7 @@ impl Subject {
     ///
     /// # Errors
     ///
-    /// The kind is not one that [`Owner::new`] takes.
+    /// The kind is not one that [`Owner::new`] accepts.
     pub fn creation_of_kind(
         namespace: &Namespace,
         actor: &Actor,
@@ -80,9 +80,8 @@ impl Subject {
         }
     }
 
-    /// Has a write refused as [stale](crate::Refusal::StaleVersion) unless the owner is still at
-    /// this version. A creation has no version, so there it is
-    /// [`InvalidInput::VersionOfCreation`].
+    /// Makes the registry refuse a write as [stale](crate::Refusal::StaleVersion) unless the owner is still at this
+    /// version. A creation has no version, so for a creation this gives [`InvalidInput::VersionOfCreation`].
     #[must_use]
     pub fn expecting(mut self, version: Version) -> Self {
         self.expected_version = Some(version);
@@ -92,25 +91,25 @@ impl Subject {
     /// Names the account that the owner belongs to. A name that the owner leaves is then held for
     /// this account too, so its player can give that name to another character.
     ///
-    /// Without it, the name is held for the owner alone. Acting for an owner gives no right to its
-    /// names, so leave it out for a guild, and name the player's account when staff act.
+    /// Without this, the name is held only for the owner. Acting for an owner gives the actor no right to the owner's
+    /// names. So leave this out for a guild, and name the player's account when staff act.
     #[must_use]
     pub fn with_account(mut self, account: &Actor) -> Self {
         self.account = Some(account.clone());
         self
     }
 
-    /// Lets the owner be renamed during its cooldown, as a premium ticket does. The rename still starts a
-    /// new one. Use the same subject for `reserve` and `commit`, since both check it.
+    /// Lets the owner be renamed during its cooldown, as for a paid rename. The rename still starts a new cooldown. Use
+    /// the same subject for `reserve` and `commit`, since both check the cooldown.
     #[must_use]
     pub fn skipping_cooldown(mut self) -> Self {
         self.skips_cooldown = true;
         self
     }
 
-    /// Says that the actor is a member of staff. Its names then pass the policy, the check for
-    /// disguises, the cooldown and the quotas, but never another's right, a block or a bar. The
-    /// reason, of at most 1,024 bytes, goes into the history or the record of holds.
+    /// Says that the actor is a member of staff. The policy, the check for disguises, the cooldown and the quotas then
+    /// do not apply. Someone else's right to the name, a block and a bar still do. The reason, of at most 1,024 bytes,
+    /// goes into the history or the record of holds.
     #[must_use]
     #[allow(clippy::wrong_self_convention, reason = "it reads as the sentence that it is")]
     pub fn as_staff(mut self, reason: &str) -> Self {
@@ -118,17 +117,17 @@ impl Subject {
         self
     }
 
-    /// Where.
+    /// The namespace.
     pub fn namespace(&self) -> &Namespace {
         &self.namespace
     }
 
-    /// Who asks.
+    /// The account that asks.
     pub fn actor(&self) -> &Actor {
         &self.actor
     }
 
-    /// For whom, unless the owner has no id yet.
+    /// The owner, unless it has no id yet.
     pub fn owner(&self) -> Option<&Owner> {
         match &self.target {
             Target::Existing(owner) | Target::New(owner) => Some(owner),
@@ -191,7 +190,7 @@ impl Subject {
     }
 }
 
-/// An owner or an account, where either will do. A reference to one converts into it.
+/// An owner or an account, where either will do. A reference to either converts into a `Party`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Party<'a> {
     /// A character or a guild, whoever acts for it.

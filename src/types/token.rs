@@ -12,7 +12,7 @@ use super::{Refusal, Result, random};
 
 const TOKEN_BYTES: usize = 32;
 
-/// Proof of a reservation: 256 random bits, good once, and only for the subject it was issued to.
+/// Proof of a reservation: 256 random bits, which work once, and only for the subject that they were issued to.
 ///
 /// It has no `Display`, and its `Debug` hides it, so it stays out of logs. Only its SHA-256 reaches
 /// the database. Under the `serde` feature it serialises as [`expose`](Self::expose) gives it.

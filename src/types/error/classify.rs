@@ -3,7 +3,7 @@
 use super::Error;
 
 const CONNECTION_EXCEPTIONS: &str = "08";
-/// PgBouncer gives all its own errors this code, and PostgreSQL a query that lacks a value.
+/// PgBouncer gives this code to all its own errors. PostgreSQL gives it to a query that lacks a value.
 const PROTOCOL_VIOLATION: &str = "08P01";
 const READ_ONLY: &str = "25006";
 /// PostgreSQL never raises this one by itself.
@@ -40,7 +40,7 @@ pub trait DriverError: std::error::Error + Send + Sync + 'static {
     /// Whether the driver has lost its connection, or could get none.
     fn has_no_connection(&self) -> bool;
 
-    /// Whether it is known to be PostgreSQL's own, and not a pooler's.
+    /// Whether the error is known to come from PostgreSQL itself, and not from a pooler.
     fn is_from_postgres(&self) -> bool {
         false
     }
@@ -57,10 +57,10 @@ pub trait DriverError: std::error::Error + Send + Sync + 'static {
 }
 
 impl Error {
-    /// Classifies the failure of one of the registry's own statements, which says more than the
-    /// same SQLSTATE does from a host's query.
+    /// Classifies the failure of one of the registry's own statements. Here an SQLSTATE says more than it does for a
+    /// host's query.
     pub(crate) fn from_own_query(error: impl DriverError) -> Self {
-        // The last line of defence. Citus appends a shard's id to the name.
+        // The unique index on names is the last line of defence. Citus appends a shard's id to the index's name.
         let is_about_a_name =
             error.constraint().is_some_and(|name| name.starts_with("owners_one_per_name"));
         match error.sqlstate().as_deref() {

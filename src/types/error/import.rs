@@ -26,7 +26,7 @@ pub enum ImportError {
         "the sources do not fit: give a job the same ones each time, and use plan_merge exactly when it has some"
     )]
     OtherSources,
-    /// The job has been applied, in part or whole, and was not planned with this
+    /// The job has been applied, partly or completely, and was not planned with this
     /// [input](crate::import::Import::with_input).
     #[error("a job of that name has already imported other rows: give this one a name of its own")]
     OtherInput,
@@ -37,7 +37,7 @@ pub enum ImportError {
     )]
     #[non_exhaustive]
     OtherMapping {
-        /// The first owner of the source on which the two differ.
+        /// The first owner of the source for which the two mappings differ.
         owner: Owner,
         /// Its id in the plan.
         planned: Owner,
@@ -47,18 +47,19 @@ pub enum ImportError {
     /// Nothing was ever written to this source.
     #[error("there is no namespace {:?} to merge", .0.as_str())]
     UnknownSource(Namespace),
-    /// So many owners would get an id that another has in the target. Plan again with another
-    /// mapping, or give each a [`Decision::Id`](crate::import::Decision::Id).
+    /// This many owners would get an id that another owner has in the target. Plan again with another mapping, or give
+    /// each a [`Decision::Id`](crate::import::Decision::Id).
     #[error("{0} owners would get an id that is in use: map them to other ids")]
     IdClashes(u64),
-    /// So many owners would lose their names with no placeholder left for them. Give them a
-    /// [`Decision::Rename`](crate::import::Decision::Rename), or let the policy take longer names.
+    /// This many owners would lose their names with no placeholder left for them. Give them a
+    /// [`Decision::Rename`](crate::import::Decision::Rename), or let the policy allow longer names.
     #[error(
         "{0} more placeholders are needed than are free: rename some owners, or allow longer names"
     )]
     TooFewPlaceholders(u64),
-    /// The plan has no such row, or the row cannot do that: it is skipped, its name is unusable or
-    /// blocked, its id does not clash, or the decision is for a hold and the row is an owner or the reverse.
+    /// The plan has no such row, or the decision is not possible for the row. The row may be skipped, its name may be
+    /// unusable or blocked, or its id may not clash. Or the decision is for a hold and the row is an owner, or the
+    /// reverse.
     #[error("that decision is not possible for that row")]
     ImpossibleDecision,
 }

@@ -21,16 +21,16 @@ pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why a call did not succeed.
 ///
-/// [`Refused`](Self::Refused) is for the player; the others are for the host. After a refusal the
-/// transaction is still usable. After any other error, let it roll back: whatever PostgreSQL raised
-/// has aborted it, though an error that the driver raised by itself, such as a missing row, has not.
+/// [`Refused`](Self::Refused) is for the player, and the other variants are for the host. After a refusal the
+/// transaction is still usable. After any other error, let the transaction roll back. An error that PostgreSQL raised
+/// has aborted the transaction. An error that the driver raised by itself, such as a missing row, has not.
 ///
 /// The error of each driver converts into this one with `?`, and comes back out as the
 /// [`source`](std::error::Error::source), which you can downcast to the driver's type.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// Tell the player.
+    /// The request was refused. Tell the player why.
     #[error(transparent)]
     Refused(#[from] Refusal),
     /// This creation was carried out before, by the change given here.
@@ -51,7 +51,7 @@ pub enum Error {
     KeyMismatch {
         /// The namespace's key scheme.
         stored: String,
-        /// This server's.
+        /// This server's key scheme.
         configured: String,
     },
     /// The namespace was merged into another. It takes no more writes, and has only its history.
@@ -61,11 +61,11 @@ pub enum Error {
         /// Where its owners are now.
         into: Namespace,
     },
-    /// The namespace has [moved](crate::worlds) to another database, and this one has nothing of it.
+    /// The namespace has [moved](crate::worlds) to another database, and this database no longer has its data.
     #[error("the namespace has moved to the database {:?}, as {:?}: turn there", database.as_str(), namespace.as_str())]
     #[non_exhaustive]
     Moved {
-        /// As the move named it.
+        /// The name that the move gave for the target database.
         database: WorldId,
         /// What the namespace is called there.
         namespace: Namespace,
@@ -91,8 +91,8 @@ pub enum Error {
     /// The database cannot keep the registry's guarantees as it is set up.
     #[error(transparent)]
     Setup(#[from] SetupError),
-    /// The call needs a transaction of its own, and the connection is inside one. That of
-    /// `begin_test_transaction` counts only for imports.
+    /// The call needs a transaction of its own, and the connection is already inside a transaction. The transaction of
+    /// `begin_test_transaction` counts only for imports, moves and wipes.
     #[error("this call must commit by itself: make it outside any transaction")]
     InTransaction,
     /// [`pass_time`](crate::PgNameRegistry::pass_time) was called on a database that may be a live game's.
@@ -120,11 +120,11 @@ pub enum Error {
     OutboxGap {
         /// The earliest position that can be read from.
         oldest: Position,
-        /// The latest.
+        /// The latest position that can be read from.
         newest: Position,
     },
-    /// A world admitted a claim that the authority has no record of, as after a failover that lost
-    /// commits. The name is not protected: claim it again or rename the owner.
+    /// A world admitted a claim that the authority has no record of, as after a failover that lost commits. Someone
+    /// else could take the name, so claim it again or rename the owner.
     #[error("the authority has no record of that prepared claim")]
     UnknownPreparedClaim,
     /// A write went to a standby or a read-only transaction.
@@ -133,9 +133,8 @@ pub enum Error {
     /// A deadlock or a serialization failure. [`retry`](crate::retry) handles these.
     #[error("the transaction lost to a concurrent one: run it again")]
     Conflict(#[source] Cause),
-    /// The call reached its [wait limit](crate::Rules::with_wait_limit) or the connection's
-    /// `statement_timeout`. It was waiting for another transaction, or for a synchronous standby to
-    /// confirm the commit that its answer rests on.
+    /// The call reached its [wait limit](crate::Rules::with_wait_limit) or the connection's `statement_timeout`. It was
+    /// waiting for another transaction, or for a synchronous standby to confirm the commit that its answer depends on.
     #[error("timed out waiting for another transaction or a standby: try again")]
     LockTimeout(#[source] Cause),
     /// A [sweep](crate::PgNameRegistry::sweep) gave up waiting for some namespaces, and swept all the others.
@@ -150,8 +149,8 @@ pub enum Error {
         /// What it deleted in the others.
         swept: Swept,
     },
-    /// The connection broke, so it is unknown whether a commit went through, or none was to be had. Send
-    /// the same request id again on a new connection.
+    /// The connection broke, or no connection was available. If it broke, it is unknown whether a commit went through.
+    /// Send the request again with the same id, on a new connection.
     #[error("the connection to the database was lost: send the request again")]
     ConnectionLost(#[source] Cause),
     /// Any other error from the driver, including those of the host's own queries.
@@ -166,8 +165,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// The refusal, if that is what this is. For one of several claims it is that claim's own, never
-    /// [`Refusal::OneOf`].
+    /// The refusal, if this error is a refusal. If one of several claims was refused, this is that claim's own refusal,
+    /// and never [`Refusal::OneOf`].
     pub fn refusal(&self) -> Option<&Refusal> {
         match self {
             Self::Refused(Refusal::OneOf { refusal, .. }) => Some(refusal),

@@ -9,7 +9,7 @@ pub enum MoveError {
     /// Nothing was ever written to this namespace in the source.
     #[error("the source has no namespace {:?}", .0.as_str())]
     UnknownNamespace(Namespace),
-    /// The target has a namespace of that name with something in it, or one that another move is at.
+    /// The target already has a namespace of that name, which is not empty or is part of another move.
     #[error(
         "the target has a namespace {:?} already: check that it is the right database, or give this namespace another name there",
         .0.as_str()
@@ -31,7 +31,7 @@ pub enum MoveError {
     )]
     #[non_exhaustive]
     OtherMove {
-        /// Where to.
+        /// The database that it is moving to.
         database: WorldId,
         /// What it is to be called there.
         namespace: Namespace,
@@ -42,7 +42,7 @@ pub enum MoveError {
     /// The target has only a part of the namespace, or none.
     #[error("the target has no whole copy yet: begin the move again")]
     Incomplete,
-    /// The source has given the namespace up for a copy that this target does not have.
+    /// The source has handed the namespace over to a copy that this target does not have.
     #[error(
         "the namespace was given to a copy in another database than this target: finish the move with that one"
     )]
@@ -52,7 +52,7 @@ pub enum MoveError {
         "the source has handed the namespace over already: finish the move, and move it back if you must"
     )]
     TooLate,
-    /// The namespace to wipe has this many names, and not as many as expected.
+    /// The namespace to wipe has this many names, which is not the expected number.
     #[error("the namespace has {0} names, which is not what was expected: nothing was wiped")]
     OtherCount(u64),
 }

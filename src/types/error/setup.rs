@@ -10,8 +10,8 @@ pub enum SetupError {
     /// The database has this encoding, which cannot hold every name.
     #[error("the name registry needs a UTF8 database, and this one is {0}")]
     Encoding(String),
-    /// A synchronous standby has no replication slot, and the role may not see how far it has come. An
-    /// answer could then rest on a commit that a failover loses.
+    /// A synchronous standby has no replication slot, and the role may not see how far it has come. An answer could
+    /// then depend on a commit that a failover loses.
     #[error(
         "the role cannot see how far a synchronous standby has come: run GRANT pg_read_all_stats TO \
          the role, or give the standby a replication slot"
@@ -32,8 +32,8 @@ pub enum SetupError {
          distribute each, or call citus_add_local_table_to_metadata on it"
     )]
     UnmanagedTables(Vec<String>),
-    /// [`distribute`](crate::schema::distribute), a move or a wipe was called by an older build than the one
-    /// that last migrated, and would miss its tables.
+    /// [`distribute`](crate::schema::distribute), a move or a wipe was called by an older build than the one that last
+    /// migrated, and would miss the newer build's tables.
     #[error("a newer version of name-registry has migrated this database: do this with that one")]
     NewerSchema,
     /// A later release has upgraded the database, and no longer serves builds as old as this one.

@@ -13,7 +13,7 @@ pub(crate) const DEFAULT_WAIT_LIMIT: Duration = Duration::from_secs(5);
 
 /// The rules of a class. Give every server the same ones.
 ///
-/// By default an old name is free at once, there is no cooldown and history is kept for good.
+/// By default an old name is free at once, there is no cooldown and history is kept permanently.
 ///
 /// ```
 /// # use std::time::Duration;
@@ -77,21 +77,21 @@ impl Rules {
         self
     }
 
-    /// For how long, at least, a repeated request is replayed. Seven days by default.
+    /// The minimum time for which a repeated request is replayed. Seven days by default.
     pub fn with_request_lifetime(mut self, lifetime: Duration) -> Self {
         self.request_lifetime = lifetime;
         self
     }
 
     /// After a player's rename, keeps the former name for that owner, and for the subject's
-    /// [account](crate::Subject::with_account) if it names one. Only the latest is held.
+    /// [account](crate::Subject::with_account) if the subject names one. Only the owner's latest former name is held.
     pub fn with_rename_hold(mut self, length: HoldLength) -> Self {
         self.rename_hold = Some(length);
         self
     }
 
     /// After a release or a transfer, keeps the name for the owner's return, and for the subject's
-    /// [account](crate::Subject::with_account) if it names one.
+    /// [account](crate::Subject::with_account) if the subject names one.
     pub fn with_release_hold(mut self, length: HoldLength) -> Self {
         self.release_hold = Some(length);
         self
@@ -100,17 +100,17 @@ impl Rules {
     /// How many names stay held in a namespace for the owners that one player has deleted or moved
     /// away. The oldest holds end first. Ten by default.
     ///
-    /// The quota is that of the subject's [account](crate::Subject::with_account), or of its actor
-    /// if it names none. A deletion counts if the actor created or renamed that owner, or is the
-    /// account. So deletions by staff or by a job lose no hold.
+    /// The quota belongs to the subject's [account](crate::Subject::with_account), or to its actor if the subject names
+    /// no account. A deletion counts if the actor created or renamed that owner, or if the actor is that account. So
+    /// deletions by staff or by a job do not end any hold.
     pub fn with_release_hold_quota(mut self, quota: usize) -> Self {
         self.release_hold_quota = quota;
         self
     }
 
-    /// The least time between a player's renames of one owner. A creation does not start it, and
-    /// it never stops the replacement of a placeholder. A new name that a player chooses in a transfer
-    /// or a restore counts as a rename.
+    /// The minimum time between a player's renames of one owner. A creation does not start the cooldown, and the
+    /// cooldown never keeps an owner from replacing a placeholder. A new name that a player chooses in a transfer or a
+    /// restore counts as a rename.
     pub fn with_cooldown(mut self, cooldown: Duration) -> Self {
         self.cooldown = Some(cooldown);
         self
@@ -141,8 +141,9 @@ impl Rules {
     /// What placeholders start with. The default gives `Player#k7x2q9fdb`: the prefix, `#` and
     /// nine random characters.
     ///
-    /// A placeholder is never longer than the policy's longest name. It gives up four of the random
-    /// characters first, and then the end of the prefix, so at 12 it is `Player#k7x2q`.
+    /// A placeholder is never longer than the policy's longest name. If it does not fit, up to four of the random
+    /// characters are dropped first, and then the end of the prefix. So with a maximum length of 12, it is
+    /// `Player#k7x2q`.
     pub fn with_placeholder_prefix(mut self, prefix: impl Into<String>) -> Self {
         self.placeholder_prefix = prefix.into();
         self
@@ -157,7 +158,7 @@ impl Rules {
         self.policy.key_scheme().as_str()
     }
 
-    /// As much of the prefix as leaves room for five random characters, and then as many of those as
+    /// Keeps as much of the prefix as leaves room for five random characters. Then it uses as many random characters as
     /// fit, up to nine.
     pub(crate) fn placeholder_stem(&self) -> Result<Stem> {
         let prefix = &self.placeholder_prefix;
@@ -198,8 +199,8 @@ pub(crate) struct Stem {
 pub enum HoldLength {
     /// This long. A refusal says when it ends.
     Exactly(Duration),
-    /// A random time from the first to the second. No refusal says when it ends, so a name sniper
-    /// has no moment to aim at.
+    /// A random length between the two durations. No refusal says when the hold ends, so someone who waits for the name
+    /// cannot know when to ask.
     Between(Duration, Duration),
 }
 

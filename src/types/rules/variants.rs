@@ -11,15 +11,16 @@ use crate::types::{Field, Id, InvalidInput, Result};
 pub(crate) struct Variants {
     pub(crate) by_scope: Vec<(BTreeSet<String>, Rules)>,
     pub(crate) by_kind: BTreeMap<String, Rules>,
-    /// Those of all the kinds that share a namespace, if any has rules of its own.
+    /// The policies of all the kinds that share a namespace, if any kind has rules of its own.
     pub(crate) kinds_policies: Arc<[NamePolicy]>,
 }
 
 impl Rules {
-    /// Gives some scopes rules of their own, which replace these there. They must have the same key options.
+    /// Gives some scopes rules of their own, which replace these rules in those scopes. They must have the same key
+    /// options.
     ///
-    /// An owner that is transferred to a scope with another policy keeps its name only if that policy
-    /// takes it. Otherwise the transfer's [fallback](crate::IfTaken) applies.
+    /// An owner that is transferred to a scope with another policy keeps its name only if that policy accepts the name.
+    /// Otherwise the transfer's [fallback](crate::IfTaken) applies.
     ///
     /// ```
     /// # use name_registry::{NamePolicy, Namespace, PgNameRegistry, Rules};
@@ -41,12 +42,12 @@ impl Rules {
         self
     }
 
-    /// Gives one kind of owner rules of its own, as for guilds that share their names with characters.
-    /// They must have the same key options, retention and request lifetime, which belong to the namespace.
+    /// Gives one kind of owner rules of its own, as for guilds that share a namespace with characters. They must have
+    /// the same key options, retention and request lifetime, which belong to the namespace.
     ///
-    /// A call with a subject or an owner takes the rules of its kind. For any other, see
-    /// [`for_kind`](crate::PgNameRegistry::for_kind). The rules of a [scope](Self::with_scope_rules)
-    /// must say what holds for this kind there.
+    /// A call with a subject or an owner uses the rules of that owner's kind. For any other call, see
+    /// [`for_kind`](crate::PgNameRegistry::for_kind). The rules of a [scope](Self::with_scope_rules) must have their
+    /// own rules for this kind.
     pub fn with_kind_rules(mut self, kind: &str, rules: Self) -> Self {
         self.variants.by_kind.insert(kind.to_owned(), rules);
         self
