@@ -1,4 +1,4 @@
-//! Work that must happen once for each change, though the outbox may deliver it twice.
+//! Work that must happen once for each change, although the outbox may deliver a change twice.
 
 use crate::db::{Driver, KeptPositions, Op, Reply, Trace, call, commit_or_fail, run};
 use crate::outbox::Event;
@@ -6,16 +6,16 @@ use crate::registry::both_ways;
 use crate::types::{DEFAULT_WAIT_LIMIT, Error, Field, Outcome, Result};
 
 both_ways! {
-    /// Runs `work` unless the effect of this name has been done for this event, and returns `None` if
-    /// it has. A concurrent duplicate waits for the first to commit or roll back.
+    /// Runs `work` once for each pair of an effect's name and an event. If that was already done, it returns `None`. A
+    /// concurrent duplicate waits for the first call to commit or roll back.
     ///
-    /// The mark and the work share a transaction, so this covers only work in that database, which
-    /// must have the registry's schema. The mark is kept for as long as the change is.
+    /// The registry stores a mark that the work is done, in the same transaction as the work. So this covers only work
+    /// in that database, which must have the registry's schema. The mark is kept for as long as the change is kept.
     ///
     /// # Errors
     ///
-    /// The error of `work`, which leaves no mark; a name that is no valid id; or
-    /// [`OutboxGap`](Error::OutboxGap) when retention has dropped the event and any mark with it.
+    /// The error of `work`, which leaves no mark; an effect's name that is not a valid id; or
+    /// [`OutboxGap`](Error::OutboxGap) if retention has dropped the event, and so any mark of it.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

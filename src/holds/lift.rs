@@ -7,7 +7,7 @@ use crate::types::{
 };
 
 /// A name to lift a hold, a block or a bar from, with who does it and why, for the
-/// [record](crate::PgNameRegistry::hold_history). A bare name converts into one with no reason.
+/// [record](crate::PgNameRegistry::hold_history). A plain name converts into a `Lift` with no reason.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Lift<'a> {
@@ -23,15 +23,15 @@ impl<'a> Lift<'a> {
         Self { name, reason: Some(reason), by: None, kind: None }
     }
 
-    /// Names who acts, as when staff [lift an account's hold](crate::PgNameRegistry::lift_hold). It takes
-    /// the place of the call's own actor, in the record and as the sender of the request.
+    /// Names who acts, as when staff [lift an account's hold](crate::PgNameRegistry::lift_hold). This actor replaces
+    /// the call's own actor, both in the record and as the sender of the request.
     pub fn by(mut self, staff: &'a Actor) -> Self {
         self.by = Some(staff);
         self
     }
 
-    /// Lifts only this kind. [`lift_owners_hold`](crate::PgNameRegistry::lift_owners_hold) then ends a
-    /// [bar](ClaimKind::Barred), which it otherwise leaves, or rejects a [proposal](ClaimKind::Proposed).
+    /// Lifts only claims of this kind. [`lift_owners_hold`](crate::PgNameRegistry::lift_owners_hold) can then end a
+    /// [bar](ClaimKind::Barred), which it otherwise leaves, or reject a [proposal](ClaimKind::Proposed).
     pub fn of_kind(mut self, kind: ClaimKind) -> Self {
         self.kind = Some(kind);
         self
@@ -61,8 +61,8 @@ operations! {
         in namespace => lift(self.rules(namespace), namespace, name.into(), Lifted::ForAccount(account), request_id)
     }
 
-    /// Ends a hold that is kept for the subject's owner, on a name that it has left, bought,
-    /// proposed or been granted. With [`Lift::of_kind`] it can end the owner's bar instead.
+    /// Ends a hold that is kept for the subject's owner, on a name that the owner has left, bought, proposed or been
+    /// granted. With [`Lift::of_kind`] it can end the owner's bar instead.
     ///
     /// # Errors
     ///

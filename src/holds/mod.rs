@@ -16,9 +16,8 @@ use crate::types::{
 };
 
 operations! {
-    /// Keeps a name for an account that has no character yet, as in a pre-launch event. The
-    /// account redeems it with an ordinary `claim` or `reserve`. Holding the same name again sets
-    /// a new end.
+    /// Keeps a name for an account that has no character yet, as in a pre-launch event. The account takes the name
+    /// later with an ordinary `claim` or `reserve`. Holding the same name again sets a new end.
     ///
     /// # Errors
     ///
@@ -36,9 +35,9 @@ operations! {
         in namespace => hold(self.rules(namespace), &Subject::of_account(namespace, account), name, length, request_id)
     }
 
-    /// Keeps a name for the subject's owner. For a creation it keeps the name for the subject's
-    /// [account](Subject::with_account) instead, or for its actor if it names none. An account
-    /// redeems it as the actor of a `claim`.
+    /// Keeps a name for the subject's owner. If the subject is a creation, it keeps the name for the subject's
+    /// [account](Subject::with_account) instead, or for the actor if the subject names no account. An account redeems
+    /// the name by being the actor of a `claim`.
     ///
     /// | Subject | Kind of hold | It is for |
     /// |---|---|---|
@@ -80,7 +79,7 @@ fn hold(
         None => (Party::Account(account), ClaimKind::Promised, (account, None)),
     };
     let kind = if subject.is_staff() { ClaimKind::Granted } else { kind };
-    // Without the length, which a host may work out from a launch date on each attempt.
+    // The length is left out, because a host may work it out from a launch date on each attempt.
     let mut fingerprint = Fingerprint::of("hold").and_name(&wanted);
     if (party, kind) != (Party::Account(actor), ClaimKind::Promised) {
         fingerprint = fingerprint.and(claim_label(kind)).and_party(Some(party));

@@ -17,16 +17,16 @@ use crate::types::{Error, MAX_LIST_LENGTH, Namespace, Owner, Result, Rules, rand
 pub struct Drift {
     /// How many differences there are.
     pub total: u64,
-    /// The first of them, up to [`MAX_LIST_LENGTH`].
+    /// The first differences, up to [`MAX_LIST_LENGTH`].
     pub differences: Vec<Difference>,
 }
 
-/// One owner that the two do not agree on.
+/// One owner on which the host's table and the registry disagree.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Difference {
-    /// The host's row, if it has one.
+    /// The owner's row in the host's table, if it has a row.
     pub position: Option<RowPosition>,
     /// `None` for a row whose id is not valid.
     pub owner: Option<Owner>,
@@ -47,10 +47,11 @@ record! {
     }
 }
 
-/// Compares all the host's living owners with a namespace's current names, and changes nothing.
+/// Compares all the owners in the host's table that are not deleted with a namespace's current names. It changes
+/// nothing.
 ///
-/// It can run while the game does. Owners that change during it are passed over, but one whose
-/// transaction was under way as it began can show up once.
+/// It can run while the game is running. Owners that change during the comparison are skipped. But if an owner's
+/// transaction was in progress when the comparison began, that owner can show up as a difference once.
 ///
 /// # Errors
 ///

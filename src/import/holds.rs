@@ -18,7 +18,8 @@ record! {
     }
 }
 
-/// The claims after one key and through another, each with its name as the target keys it.
+/// The claims whose keys come after `after`, up to and including `through`. Each name has the keys of the target's
+/// policy.
 struct ClaimPage {
     after: String,
     /// `None` for the empty page that follows the last.
@@ -105,7 +106,7 @@ impl Import<'_> {
             let claims = read_committed(conn, |conn| self.read::<SourceClaim>(conn, read))?;
             next = claims.last().map(|last| last.name_key.clone());
 
-            // A name with no key in the target is one that nobody can take there.
+            // If a name has no key in the target, nobody can take it there, so its claim is left out.
             let keyed =
                 |claim: &SourceClaim| Some((claim.id, self.rules.policy.adopt(&claim.name).ok()?));
             let (ids, names) = claims.iter().filter_map(keyed).unzip();

@@ -23,9 +23,9 @@ pub struct Job {
     pub sources: Vec<Namespace>,
     /// How many owners it brings in.
     pub total: u64,
-    /// How many of those are done with.
+    /// How many of those owners are finished.
     pub done: u64,
-    /// When it first paused a namespace, if it has.
+    /// When the job first paused a namespace, if it has paused any.
     pub paused_at: Option<DateTime<Utc>>,
     /// When it was done. Releases before 0.3 did not record that.
     pub done_at: Option<DateTime<Utc>>,

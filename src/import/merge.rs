@@ -56,7 +56,8 @@ impl Source<'_> {
         })
     }
 
-    /// Owners that came after the plan would otherwise get ids of another sort than the rest.
+    /// Checks that `map_id` still gives the ids in the plan. Otherwise owners that came after the plan would get a
+    /// different sort of id from the rest.
     pub(super) fn check_mapping(
         &self,
         conn: &mut PgConnection,
@@ -86,7 +87,7 @@ impl Source<'_> {
         }
     }
 
-    /// Returns whether any owner is not as the plan has it.
+    /// Stages the owners that have changed since the plan. Returns whether there were any.
     pub(super) fn stage_changes(
         &self,
         conn: &mut PgConnection,

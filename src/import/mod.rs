@@ -1,8 +1,8 @@
 //! Bringing existing names in: a host's table, a world merge, or new key options.
 //!
-//! All three are one job. **Plan** finds the collisions and changes no claim. The host **reviews**
-//! the plan, ranks the rivals and overrides what it likes. **Apply** gives everyone a name, in
-//! batches that can be resumed and repeated.
+//! All three are one kind of job, with three steps. **Plan** finds the collisions and changes no claim. The host
+//! **reviews** the plan, ranks the rivals for each name, and overrides any decision. **Apply** gives every owner a
+//! name, in batches that can be resumed and repeated.
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
@@ -56,7 +56,7 @@ pub use crate::types::{ImportError, Progress, Stage};
 const DEFAULT_BATCH_SIZE: i32 = 5_000;
 const MAX_BATCH_SIZE: usize = 100_000;
 
-/// Statistics from a near-empty table do more harm than none.
+/// Statistics from a nearly empty table are worse than no statistics.
 const ROWS_WORTH_ANALYSING: u64 = 10_000;
 
 record! {
@@ -103,11 +103,11 @@ pub struct Import<'a> {
 }
 
 impl<'a> Import<'a> {
-    /// A job into `target`, whose class's policy makes the keys.
+    /// A job into `target`. The policy of the target's class makes the keys.
     ///
     /// # Errors
     ///
-    /// The job's name is no valid id.
+    /// The job's name is not a valid id.
     pub fn new(
         names: &PgNameRegistry,
         target: &Namespace,
@@ -124,10 +124,10 @@ impl<'a> Import<'a> {
         })
     }
 
-    /// Makes this a merge of `source` into the target, with its deleted owners and its holds. Call
-    /// it once for each source. `map_id` gives an owner's id in the target, the same each time.
+    /// Makes this a merge of `source` into the target, with its deleted owners and its holds. Call it once for each
+    /// source. `map_id` gives an owner's id in the target, and must give the same id each time.
     ///
-    /// To change key options, merge into a new namespace whose class has them.
+    /// To change key options, merge into a new namespace whose class has the new options.
     ///
     /// # Errors
     ///
@@ -144,15 +144,15 @@ impl<'a> Import<'a> {
         Ok(self)
     }
 
-    /// Says where the rows come from, such as by the text of your query. Once the job is being applied,
-    /// planning it with another input is [`ImportError::OtherInput`]. Without this, a name that is used for
-    /// a second import looks like a script that is run again, and imports nothing. Only a digest is stored.
+    /// Says where the rows come from, for example with the text of your query. Once the job is being applied, planning
+    /// it with another input is [`ImportError::OtherInput`]. Without this, a second import that reuses a job's name
+    /// looks like the same script being run again, and imports nothing. Only a digest of the description is stored.
     pub fn with_input(mut self, description: &str) -> Self {
         self.input_digest = Some(Sha256::digest(description).to_vec());
         self
     }
 
-    /// How many rows a batch applies; 5,000 by default. Writers in the target wait while one runs.
+    /// How many rows a batch applies. The default is 5,000. Writers in the target wait while a batch runs.
     ///
     /// # Errors
     ///
@@ -162,18 +162,17 @@ impl<'a> Import<'a> {
         Ok(self)
     }
 
-    /// Plans the import of the host's rows. It streams them, so read them on another connection.
+    /// Plans the import of the host's rows. The rows are streamed, so read them on another connection.
     ///
-    /// Planning again starts afresh and forgets decisions. Once the job is being applied, or is
-    /// done, this reads nothing and returns its summary, so a whole script can be run again.
+    /// Planning again starts from the beginning and forgets the host's decisions. Once the job is being applied, or is
+    /// done, this reads nothing and returns the job's summary, so a whole script can be run again.
     ///
-    /// In a namespace with no owners yet, naming is paused from now until the job is done or
-    /// abandoned.
+    /// If the namespace has no owners yet, it is paused from now until the job is done or abandoned.
     ///
     /// # Errors
     ///
-    /// The stream's first error, after which the job cannot be applied until it is planned again;
-    /// [`ImportError`]. A bad row is reported, and is no error.
+    /// The stream's first error, after which the job cannot be applied until it is planned again; [`ImportError`]. A
+    /// bad row goes into the report, and is not an error.
     pub fn plan_rows<E: From<Error>>(
         &self,
         conn: &mut PgConnection,
@@ -185,12 +184,12 @@ impl<'a> Import<'a> {
         self.plan(conn, |conn, stager| stager.push_rows(conn, rows))
     }
 
-    /// Plans a merge, as [`plan_rows`](Self::plan_rows) does an import. The sources stay live until
-    /// [`apply`](Self::apply), which catches up with what has changed in them.
+    /// Plans a merge, as [`plan_rows`](Self::plan_rows) plans an import. The sources stay live until
+    /// [`apply`](Self::apply), which catches up with what has changed in the sources since the plan.
     ///
-    /// The target's owners keep their names unless [`rank`](Self::rank) or [`decide`](Self::decide)
-    /// says otherwise; among the sources, the one given first does. A sale, a promise or a proposal
-    /// competes as an owner does, and all of them beat a hold that another owner left.
+    /// The target's owners keep their names unless [`rank`](Self::rank) or [`decide`](Self::decide) says otherwise.
+    /// Between sources, the owner from the source that was given first keeps the name. A sale, a promise or a proposal
+    /// competes like an owner. All of these win against a hold on a name that another owner left.
     ///
     /// # Errors
     ///
@@ -237,25 +236,23 @@ impl<'a> Import<'a> {
         Ok(self.summary_of(conn, job)?)
     }
 
-    /// Carries the plan out, and calls `on_progress` after each batch. If it is interrupted, call it
-    /// again; when the job is done, that changes nothing.
+    /// Carries out the plan, and calls `on_progress` after each batch. If it is interrupted, call it again. Calling it
+    /// after the job is done changes nothing.
     ///
-    /// Lookups go on throughout. Naming is refused as [`Paused`](crate::Refusal::Paused) in a
-    /// namespace's first import and in a merge's sources, whose writers in flight are waited for.
-    /// In a live target, writers queue behind one batch at a time, and the names that are still to
-    /// come are refused as taken. An owner that took another name after the plan is never
-    /// overwritten, and is reported as [`Finding::ChangedSincePlan`].
+    /// Lookups work throughout. Writes are refused as [`Paused`](crate::Refusal::Paused) during a namespace's first
+    /// import and in a merge's sources. The job first waits for the writes in progress there. In a live target, writers
+    /// wait for one batch at a time, and the names that are still to be imported are refused as taken. An owner that
+    /// took another name after the plan is never overwritten, and is reported as [`Finding::ChangedSincePlan`].
     ///
-    /// Afterwards a source answers only for its history, and its outbox has a
-    /// [`MovedOut`](crate::ChangeKind::MovedOut) for each owner that had a name there.
+    /// Afterwards only the history of a source can be read. Its outbox has a [`MovedOut`](crate::ChangeKind::MovedOut)
+    /// for each owner that had a name there.
     ///
     /// # Errors
     ///
-    /// [`ImportError::IdClashes`] and [`ImportError::TooFewPlaceholders`], as the summary
-    /// foretells; [`ImportError::OtherMapping`] when `map_id` is not the one that the plan was made
-    /// with; [`Pending`](crate::Refusal::Pending) while a source has a prepared claim;
-    /// [`LockTimeout`](Error::LockTimeout) when a transaction stayed in the way of eight attempts
-    /// at one step.
+    /// [`ImportError::IdClashes`] and [`ImportError::TooFewPlaceholders`], which the summary shows in advance;
+    /// [`ImportError::OtherMapping`] when `map_id` is not the one that the plan was made with;
+    /// [`Pending`](crate::Refusal::Pending) while a source has a prepared claim; [`LockTimeout`](Error::LockTimeout)
+    /// when another transaction blocked eight attempts at one step.
     pub fn apply(
         &self,
         conn: &mut PgConnection,
@@ -304,7 +301,7 @@ impl<'a> Import<'a> {
         self.summary_of(conn, job)
     }
 
-    /// Tells the sources' followers where their owners have gone.
+    /// Tells the readers of the sources' outboxes where the owners have gone.
     fn see_off(&self, conn: &mut PgConnection, job: &str) -> Result<()> {
         self.go_through_sources(conn, |from| {
             call!(import_departures(
@@ -352,12 +349,12 @@ impl<'a> Import<'a> {
         Ok(())
     }
 
-    /// Gives up an unfinished job: lifts its pauses at once, then deletes its plan. If that is
-    /// interrupted, call it again.
+    /// Gives up an unfinished job. It ends the job's pauses at once, and then deletes the plan. If it is interrupted,
+    /// call it again.
     ///
-    /// Rows of the host's that were imported stay. A merge is undone, because its sources are the
-    /// truth again: the owners that it had copied leave the target, unless they have been used there,
-    /// and incumbents get back the names that they lost to them.
+    /// Rows that were already imported from the host's table stay. A merge is undone, because its sources count again.
+    /// The owners that it had copied leave the target, unless they have been used there. Owners of the target get back
+    /// the names that they lost to those copies.
     ///
     /// # Errors
     ///
@@ -376,14 +373,14 @@ impl<'a> Import<'a> {
         self.step(conn, &call!(import_forget(namespace = &self.target, job = job)))
     }
 
-    /// Deletes a finished job and its report, which are otherwise kept for good.
+    /// Deletes a finished job and its report, which are otherwise kept permanently.
     ///
     /// # Errors
     ///
     /// [`ImportError`] when the job is unknown or unfinished.
     pub fn delete_report(&self, conn: &mut PgConnection) -> Result<()> {
         let job = &*self.job(conn)?;
-        // `apply` may have been interrupted at the very end, and cannot be called after this.
+        // `apply` may have been interrupted in its last step, and cannot be called again once the job is deleted.
         self.see_off(conn, job)?;
         self.step(conn, &call!(import_delete(namespace = &self.target, job = job)))
     }
@@ -394,7 +391,7 @@ impl<'a> Import<'a> {
         self.read(conn, find)?.pop().ok_or(ImportError::UnknownJob.into())
     }
 
-    /// For a step that takes its rows one by one, which is some ten times as slow.
+    /// The batch size for a step that handles its rows one by one, which is about ten times as slow.
     fn slow_batch_size(&self) -> i32 {
         self.batch_size / 10 + 1
     }

@@ -20,55 +20,58 @@ pub struct Summary {
     pub stage: Stage,
     /// The owners that it brings in.
     pub total: u64,
-    /// How many of those are done with.
+    /// How many of those owners are finished.
     pub done: u64,
-    /// Owners that get a placeholder or a name from the host, incumbents included.
+    /// Owners that lose their names, and get a placeholder or a name from the host. This includes owners that are
+    /// already in the target.
     pub losers: u64,
     /// Rows that are left out.
     pub skipped: u64,
     /// Rows whose name has a look-alike.
     pub look_alikes: u64,
-    /// Rows whose name the policy would refuse today. They keep it.
+    /// Rows whose name the current policy would refuse. They keep the name.
     pub policy_breaches: u64,
-    /// Owners whose id is in use in the target. A job with any cannot be applied.
+    /// Owners whose id is in use in the target. The job cannot be applied while there are any.
     pub id_clashes: u64,
     /// Rows that changed after the plan.
     pub changed_since_plan: u64,
-    /// Holds that it ends, sales and promises among them.
+    /// Holds that the job ends, including sales and promises.
     pub ended_holds: u64,
-    /// Losers for which no placeholder is left. A job with any cannot be applied.
+    /// Losers for which no placeholder is free. The job cannot be applied while there are any.
     pub lacking_placeholders: u64,
 }
 
-/// A row's place in the stream that was planned, from 1. Incumbents and holds come after the last row.
+/// A row's place in the planned stream, counting from 1. The target's own owners and the holds come after the last row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct RowPosition(i64);
 storable_number!(RowPosition);
 
-/// An owner or a hold that there is something to say about.
+/// An owner or a hold that the report has something to say about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
-    /// Which row.
+    /// The row's position.
     pub position: RowPosition,
-    /// Its owner in the target; `None` when its id is not valid, or it is a hold for no owner there.
+    /// The owner in the target. `None` if the row's id is not valid, or if the entry is a hold that has no owner in the
+    /// target.
     pub owner: Option<Owner>,
     /// Where it comes from.
     pub origin: Origin,
-    /// Its old name. It can hold any character, so escape it for a terminal or a spreadsheet.
+    /// The old name. It can contain any character, so escape it for a terminal or a spreadsheet.
     pub name: String,
-    /// Its rivals have the same one. `None` when the name is unusable.
+    /// The name key, which the entry's rivals have too. `None` when the name is unusable.
     pub name_key: Option<String>,
-    /// Its look-alikes have the same one.
+    /// The look key, which the name's look-alikes have too.
     pub look_key: Option<String>,
     /// What was found.
     pub findings: Vec<Finding>,
     /// What happens to it.
     pub fate: Fate,
-    /// For a loser: the host's choice while planned, and the name that it got once applied.
+    /// The new name of a loser. While the job is planned, this is the host's choice. Once it is applied, this is the
+    /// name that the owner got.
     pub new_name: Option<String>,
-    /// The hold as it is in its own namespace, if the entry is about one and not about an owner.
+    /// If the entry is about a hold and not an owner: the hold as it is in its own namespace.
     pub hold: Option<Claim>,
 }
 
@@ -80,7 +83,7 @@ pub enum Origin {
     Row,
     /// A merge's source, under this id.
     Source(Peer),
-    /// It is in the target already, and another row wants its name.
+    /// The owner or the hold is already in the target, and another row wants its name.
     Incumbent,
     /// It is a [`hold`](Entry::hold) of a merge's source.
     SourceHold,
@@ -90,13 +93,13 @@ pub enum Origin {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finding {
-    /// Another owner has the same name or, for a hold, another owner or hold has. Its fate says
-    /// whether it wins.
+    /// Another owner has the same name. For a hold, the rival can also be another hold. The entry's fate says whether
+    /// it wins.
     Collision,
     /// The name is held, blocked or prepared. For a hold, a look-alike's sale or block counts too.
     Held,
-    /// Another name looks the same. Owners both keep theirs. Of two holds that are kept, the first
-    /// to be redeemed wins.
+    /// Another name looks the same. Two owners both keep their names. If two holds are kept, the first to be redeemed
+    /// wins.
     LookAlike,
     /// The policy would refuse the name today. The owner keeps it.
     #[non_exhaustive]
@@ -106,7 +109,7 @@ pub enum Finding {
         /// Its message.
         message: String,
     },
-    /// The name is blank, too long or has NUL. The owner gets another.
+    /// The name is blank, too long or contains NUL. The owner gets another name.
     #[non_exhaustive]
     UnusableName {
         /// The [`NameError::code`](crate::NameError::code).
@@ -122,11 +125,11 @@ pub enum Finding {
     },
     /// An earlier row has the same owner, so this one is left out.
     RepeatedOwner,
-    /// The target has this owner already, with another name or none, and that stands.
+    /// The target already has this owner, with another name or with no name. The owner stays as it is.
     AlreadyRegistered,
     /// Another owner has this id in the target.
     IdClash,
-    /// The owner, or a claim on its name, changed between the plan and its turn.
+    /// The owner, or a claim on its name, changed after the plan was made and before the row was applied.
     ChangedSincePlan,
 }
 
@@ -151,9 +154,9 @@ impl fmt::Display for Finding {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fate {
-    /// The owner has its old name, or the hold stays. Of two holds that stay, the first to be redeemed wins.
+    /// The owner keeps its old name, or the hold stays. If two holds stay, the first to be redeemed wins.
     Keep,
-    /// The owner loses its name, and gets a placeholder or the host's choice. Give it a ticket.
+    /// The owner loses its name, and gets a placeholder or the host's choice. Offer its player a free rename.
     Replace,
     /// The row changes nothing.
     Skip,
@@ -161,7 +164,7 @@ pub enum Fate {
     End,
 }
 
-/// The host's word on a row.
+/// The host's decision about a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Decision<'a> {
@@ -169,11 +172,11 @@ pub enum Decision<'a> {
     Keep,
     /// It gets a placeholder.
     Placeholder,
-    /// It gets this name, which the policy does not check, or a placeholder if that is not free.
+    /// It gets this name, which the policy does not check. If the name is not free, it gets a placeholder.
     Rename(&'a str),
     /// It gets this id in place of one that clashes.
     Id(&'a Owner),
-    /// It is a hold, and ends.
+    /// The row is a hold, and the hold ends.
     End,
 }
 
@@ -194,8 +197,8 @@ impl Import<'_> {
         self.read(conn, summary)?.pop().ok_or(ImportError::UnknownJob.into())
     }
 
-    /// The rows that there is something to say about, by position: the plan before `apply`, and
-    /// what happened after it.
+    /// The rows that the report has something to say about, in order of position. Before `apply` this shows the plan,
+    /// and afterwards it shows what happened.
     ///
     /// # Errors
     ///
@@ -213,9 +216,9 @@ impl Import<'_> {
         )
     }
 
-    /// Asks the host for the rank of every rival for a name: owners, incumbents too, and each
-    /// [`hold`](Entry::hold) but those that owners left. The highest keeps the name. Like planning,
-    /// it does nothing once the job is being applied.
+    /// Asks the host for the rank of every rival for a name. The rivals are owners, including the target's own, and
+    /// each [`hold`](Entry::hold) except holds on names that owners left. The rival with the highest rank keeps the
+    /// name. Like planning, this does nothing once the job is being applied.
     ///
     /// # Errors
     ///
@@ -250,12 +253,12 @@ impl Import<'_> {
         Ok(self.summary(conn)?)
     }
 
-    /// Overrides the plan for one row, reported or not.
+    /// Overrides the plan for one row, whether or not the row is in the report.
     ///
     /// # Errors
     ///
-    /// [`ImportError`] when the job is not planned or the row cannot do that;
-    /// [`OwnerExists`](crate::Refusal::OwnerExists) for an id that is in use too.
+    /// [`ImportError`] when the job is not planned or the decision is not possible for the row;
+    /// [`OwnerExists`](crate::Refusal::OwnerExists) when the new id is also in use.
     pub fn decide(
         &self,
         conn: &mut PgConnection,

@@ -1,4 +1,4 @@
-//! Keying rows in Rust and copying them into the database.
+//! Making the keys of rows in Rust, and copying the rows into the database.
 
 use chrono::{DateTime, Utc};
 use diesel::prelude::*;
@@ -8,7 +8,7 @@ use crate::name::MAX_NAME_BYTES;
 use crate::name::NameError;
 use crate::types::{Error, Id, InvalidInput, Namespace, Owner, Result, Rules};
 
-/// Enough to make each `COPY` cheap, and little enough to keep the client small.
+/// Large enough to make each `COPY` cheap, and small enough to keep the client's memory use low.
 const ROWS_PER_COPY: usize = 10_000;
 
 /// The fault of a row whose owner is not valid. Any other fault is the code of a `NameError`.
@@ -24,13 +24,13 @@ pub struct Row {
 }
 
 impl Row {
-    /// Takes anything: what is wrong with a row goes into the report, with its position.
+    /// Accepts any input. Whatever is wrong with a row goes into the report, with the row's position.
     pub fn new(kind: &str, id: impl Into<Id>, name: impl Into<String>) -> Self {
         Self { owner: Owner::new(kind, id), name: name.into(), rank: 0 }
     }
 
-    /// Among rows with the same name the highest rank keeps it, and among equals the first. Use
-    /// the time of the last login, say. The default is 0.
+    /// Among rows with the same name, the row with the highest rank keeps the name. If ranks are equal, the first row
+    /// does. A good rank is the time of the last login. The default is 0.
     pub fn with_rank(mut self, rank: i64) -> Self {
         self.rank = rank;
         self

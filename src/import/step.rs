@@ -1,4 +1,4 @@
-//! Running one step of a job, and why it can do nothing.
+//! Running one step of a job, and the reasons why a step can stop.
 
 use diesel::PgConnection;
 
@@ -115,7 +115,7 @@ impl Import<'_> {
     }
 }
 
-/// A step that stops may have cleared up, and that must commit.
+/// A step that stops may have deleted stale rows, so its transaction must commit although the result is an error.
 fn committing<T>(result: Result<T>) -> Result<Result<T>> {
     match result {
         Err(stop @ Error::Import(_)) => Ok(Err(stop)),

@@ -10,10 +10,10 @@ use crate::db::{
 use crate::registry::operations;
 use crate::types::{Change, Outcome, RequestId, Result, Rules, Subject};
 
-/// What to do when an owner that is restored or transferred cannot have its name: it is taken,
-/// held, blocked or banned. After a transfer it may also be a disguise, or break a policy that is new to it.
+/// What to do when an owner that is restored or transferred cannot have its name, because the name is taken, held,
+/// blocked or banned. After a transfer the name may also be a disguise, or break the target's different policy.
 ///
-/// The fallback is free of the cooldown, unless the actor has given the name to another owner itself.
+/// The cooldown does not apply to the fallback, unless the actor itself has given the old name to another owner.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IfTaken<'a> {
@@ -22,7 +22,7 @@ pub enum IfTaken<'a> {
     Refuse,
     /// Take this name instead. The policy checks it even if it turns out not to be needed.
     Rename(&'a str),
-    /// Take a placeholder, and flag the owner as needing a name. The old one is its
+    /// Take a placeholder, and flag the owner as needing a name. The old name becomes the owner's
     /// [`lost_name`](crate::Status::lost_name).
     Placeholder,
 }
@@ -38,7 +38,7 @@ impl IfTaken<'_> {
 }
 
 operations! {
-    /// Deletes an owner softly. Its name is free at once, or held under
+    /// Deletes an owner in a way that can be undone. Its name is free at once, or held under
     /// [`Rules::with_release_hold`]. Its history stays, and its id cannot be created again.
     ///
     /// # Errors
@@ -48,8 +48,8 @@ operations! {
         in subject.namespace() => release(self.rulebook.of_subject(subject), subject, request_id)
     }
 
-    /// Undoes a release, under the old name if that is still free and has no banned word. With word
-    /// lists in force, it takes a second round trip.
+    /// Undoes a release. The owner gets its old name if that name is still free and has no banned word. If there are
+    /// word lists, this takes a second round trip.
     ///
     /// # Errors
     ///

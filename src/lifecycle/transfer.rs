@@ -11,7 +11,8 @@ use crate::types::{
     Change, InvalidInput, Namespace, Outcome, Owner, RequestId, Result, Rules, Subject,
 };
 
-/// Where an owner moves to. By default it keeps its id and its name, or is refused.
+/// Where an owner moves to. By default the owner keeps its id and its name, and the transfer is refused if that is not
+/// possible.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Transfer<'a> {
@@ -22,7 +23,7 @@ pub struct Transfer<'a> {
 }
 
 impl<'a> Transfer<'a> {
-    /// A move to this namespace.
+    /// A transfer to this namespace.
     pub fn to(target: &'a Namespace) -> Self {
         Self { target, owner: None, name: None, if_taken: IfTaken::Refuse }
     }
@@ -33,8 +34,8 @@ impl<'a> Transfer<'a> {
         self
     }
 
-    /// The name to ask for in the target. A move into another class must give one. If it is
-    /// not the owner's name, it counts as a rename, so it obeys the cooldown and starts it.
+    /// The name to ask for in the target. A transfer into another class must give a name. If the name is not the
+    /// owner's current name, it counts as a rename, so it obeys the cooldown and starts a new cooldown.
     pub fn with_name(mut self, name: &'a str) -> Self {
         self.name = Some(name);
         self
@@ -52,9 +53,9 @@ impl<'a> Transfer<'a> {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Transferred {
-    /// In the source.
+    /// The change in the source.
     pub departure: Change,
-    /// In the target, with the name that the owner has there.
+    /// The change in the target, with the name that the owner has there.
     pub arrival: Change,
 }
 
@@ -62,10 +63,9 @@ record! { Transferred { departure, arrival } }
 
 operations! {
     /// Moves an owner to another namespace of this database. For another database, see [`depart`](Self::depart). The
-    /// owner is never in both or in neither. Its
-    /// cooldown and bars go with it, and the name that it leaves is held as after a release. What
-    /// is held for it in the target stays so under its new id. Unless it is given a name, it takes
-    /// a second round trip.
+    /// owner is always in exactly one of the two namespaces. Its cooldown and bars go with it, and the name that it
+    /// leaves is held as after a release. Names that are held for it in the target stay held under its new id. Unless
+    /// the transfer gives a name, this call takes a second round trip.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! Names that change hands: sales, and taking names back from owners that are no longer played.
+//! Names that pass to someone else: sales, and taking names back from owners that are no longer played.
 //!
 //! The calls are [`sell`](crate::PgNameRegistry::sell) and [`reclaim`](crate::PgNameRegistry::reclaim).
 //! Two owners swap names with [`claim_all`](crate::PgNameRegistry::claim_all).

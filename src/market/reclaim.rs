@@ -10,20 +10,20 @@ use crate::types::{
 };
 
 operations! {
-    /// Takes the names of a batch of inactive owners. Each owner stays, with a placeholder, and its name is
-    /// held for it for a time. With [`HoldLength::Between`], the names open at secret times in that window.
+    /// Takes the names of a batch of inactive owners. Each owner stays, with a placeholder, and its old name is held
+    /// for it for a time. With [`HoldLength::Between`], each name becomes free at a secret time in that window.
     ///
-    /// There is an answer for each owner, in the same order. An owner is skipped, with a refusal, if it is
-    /// no longer at the version given, has a placeholder or a reservation, or is deleted. Sending an owner
-    /// and version again is a replay, so a run can be resumed anywhere and needs no request id.
+    /// There is an answer for each owner, in the same order. An owner is skipped, with a refusal, if it is no longer at
+    /// the version given, has a placeholder or a reservation, or is deleted. Sending an owner and version again is a
+    /// replay, so a run can be resumed at any point, and needs no request id.
     ///
-    /// The registry does not see logins. Lock your own rows of the batch first, and check there that they
-    /// are still inactive. A hundred owners to a transaction keeps those locks brief.
+    /// The registry does not see logins. So first lock your own rows for these owners, and check there that the owners
+    /// are still inactive. With about a hundred owners in a transaction, those locks are brief.
     ///
     /// # Errors
     ///
     /// [`Paused`](Refusal::Paused), for the whole batch. [`InvalidInput`] for more than
-    /// [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) owners, one listed twice, or a window that ends before
+    /// [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) owners, an owner that is listed twice, or a window that ends before
     /// it starts.
     example:
     /// ```

@@ -23,14 +23,14 @@ pub struct Sale<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IfLapsed<'a> {
-    /// To anyone.
+    /// The name becomes free for anyone.
     Free,
-    /// To the seller, or to whoever else is named here, for this much longer. It is never free in between.
+    /// The name is held for this party, such as the seller, for this much longer. It is never free in between.
     HeldFor(Party<'a>, Duration),
 }
 
 impl<'a> Sale<'a> {
-    /// The sale of the seller's current name, which must be this one, to an owner or an account.
+    /// The sale of the seller's current name to an owner or an account. `name` must be that current name.
     pub fn new(
         name: &'a str,
         buyer: impl Into<Party<'a>>,
@@ -48,20 +48,20 @@ impl<'a> Sale<'a> {
 }
 
 operations! {
-    /// Renames the subject's owner, and holds its old name for a buyer. Nobody else can take it, not even
-    /// the seller. The buyer redeems it with an ordinary `claim` or `reserve`, even if today's policy
-    /// refuses its characters or length. Lifting the buyer's hold calls the sale off.
+    /// Renames the subject's owner, and holds its old name for a buyer. Nobody else can take the name, not even the
+    /// seller. The buyer takes it with an ordinary `claim` or `reserve`, even if today's policy refuses its characters
+    /// or length. Lifting the buyer's hold calls the sale off.
     ///
-    /// It is a rename for both, so each obeys its cooldown and starts a new one. If the buyer's
-    /// cooldown would take up more than half of its time to redeem, that time starts when the
-    /// cooldown ends. So does that of whoever is next.
+    /// A sale is a rename for both the seller and the buyer, so each obeys its cooldown and starts a new cooldown. If
+    /// the buyer's cooldown would take up more than half of its time to redeem the name, that time starts when the
+    /// cooldown ends. The same applies to the party that gets the name if the sale lapses.
     ///
     /// # Errors
     ///
     /// The refusals of a [`claim`](Self::claim) of the new name. For the sold name:
-    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if a listed word or the
-    /// host's own check refuses it, [`Taken`](crate::Refusal::Taken) if the buyer could never take it, and
-    /// [`Held`](crate::Refusal::Held) while it is blocked or sold to another.
+    /// [`NotBorne`](crate::Refusal::NotBorne), [`Invalid`](crate::Refusal::Invalid) if a listed word or the host's own
+    /// check refuses it, [`Taken`](crate::Refusal::Taken) if the buyer could never take it, and
+    /// [`Held`](crate::Refusal::Held) while it is blocked or sold to someone else.
     /// [`UnknownOwner`](crate::Refusal::UnknownOwner) also when another party is not a current owner.
     example:
     /// ```
@@ -109,7 +109,7 @@ fn sell(
         Some(name) => Wanted::of(rules, subject, name)?,
         None => Wanted::Placeholder(rules.placeholder_stem()?),
     };
-    // Without the times, which a host may work out from a date on each attempt.
+    // The times are left out, because a host may work them out from a date on each attempt.
     let request = Fingerprint::of("sell")
         .and(seller.as_str())
         .and(sold.display())

@@ -21,7 +21,8 @@ pub const KOREAN: &str = include_str!("../../locales/ko.ftl");
 /// The message for a code that a file lacks, such as that of a host's own rule.
 pub const FALLBACK: &str = "refused";
 
-/// A value that a message can show or choose by. It displays as a plain default for any language.
+/// A value that a message can show, or use to choose a wording. Its `Display` is a plain default that suits any
+/// language.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Argument {
@@ -62,7 +63,7 @@ impl Refusal {
     /// | `invalid_tag` | `limit`, the number of digits |
     /// | One that blames a character | `character`, as `U+200B` if it cannot be shown; and `position`, from 1 |
     ///
-    /// One of several claims has `index` too, from 0.
+    /// The refusal of one of several claims also has `index`, which counts from 0.
     pub fn arguments(&self) -> Vec<(&'static str, Argument)> {
         match self {
             Self::Invalid(error) => name_arguments(error),

@@ -26,7 +26,7 @@ pub struct Consumer {
 }
 
 impl Consumer {
-    /// A consumer that takes 100 changes at a time and has 30 seconds for them.
+    /// A consumer that takes 100 changes at a time, and has 30 seconds to handle them.
     pub fn new(namespace: &Namespace, id: &ConsumerId) -> Self {
         Self {
             namespace: namespace.clone(),
@@ -42,8 +42,8 @@ impl Consumer {
         self
     }
 
-    /// How long a worker has for a batch before another may get it. It is also how long a crashed
-    /// worker holds the consumer up.
+    /// How long a worker has for a batch before another worker may get it. This is also how long a crashed worker
+    /// delays the consumer.
     pub fn with_lease(mut self, lease: Duration) -> Self {
         self.lease = lease;
         self
@@ -55,11 +55,11 @@ impl Consumer {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct ConsumerLag {
-    /// Which.
+    /// The consumer's name.
     pub consumer: ConsumerId,
     /// The committed changes that it has not acknowledged.
     pub unread: u64,
-    /// The age of the next of them, or zero if there is none.
+    /// The age of the oldest of those changes, or zero if there is none.
     pub oldest_unread: Duration,
 }
 
@@ -87,7 +87,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// At least one, in order.
+    /// The events in order. There is at least one.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
@@ -139,8 +139,8 @@ operations! {
         in &consumer.namespace => poll(self.rules(&consumer.namespace), consumer)
     }
 
-    /// Moves the consumer past a batch. Inside the transaction that does the batch's work, it makes
-    /// that work happen exactly once.
+    /// Moves the consumer past a batch. If you call it inside the transaction that does the batch's work, that work
+    /// happens exactly once.
     ///
     /// # Errors
     ///

@@ -1,11 +1,11 @@
 //! Every change, delivered to the systems that must follow it.
 //!
-//! A change is written in the host's transaction, so it is delivered if and only if that commits.
-//! Within a namespace, changes arrive in an order that can be replayed: one owner's in turn, and
-//! "frees Arin" before "takes Arin". There are two ways to read:
+//! A change is written in the host's transaction, so it is delivered if and only if that transaction commits. Within a
+//! namespace, changes arrive in an order that can be replayed: each owner's changes are in order, and "frees Arin"
+//! comes before "takes Arin". There are two ways to read:
 //!
-//! - A **consumer** has a name and a position in the database. Each change reaches it at least once,
-//!   however many workers run it. Use [`effect::once`](crate::effect::once) for what must not repeat.
+//! - A **consumer** has a name and a position in the database. Each change reaches it at least once, however many
+//!   workers run it. Use [`effect::once`](crate::effect::once) for work that must not be repeated.
 //! - A **cache** on each server keeps its own position and calls
 //!   [`read_events`](crate::PgNameRegistry::read_events).
 //!
@@ -26,9 +26,9 @@
 //! # Ok(()) }) }
 //! ```
 //!
-//! Reading gives committed changes their positions, so it needs a transaction of its own. Follow
-//! the outbox on the primary: a standby can give no position, and returns
-//! [`ReadOnly`](crate::Error::ReadOnly) when a reader needs one.
+//! Reading gives committed changes their positions, so it needs a transaction of its own. Read the outbox on the
+//! primary. A standby cannot give positions, and returns [`ReadOnly`](crate::Error::ReadOnly) when a reader needs a new
+//! position.
 
 mod consumer;
 
@@ -42,7 +42,7 @@ use crate::types::{Change, Namespace, Result, Rules, check_limit};
 /// the namespace that has changed.
 pub const CHANNEL: &str = "name_registry";
 
-/// How many changes get their positions in one round trip, when all must.
+/// How many changes get their positions in one round trip, when a whole backlog must be numbered.
 const NUMBERED_AT_ONCE: i32 = 10_000;
 
 /// A change and its place in the outbox.
@@ -50,14 +50,14 @@ const NUMBERED_AT_ONCE: i32 = 10_000;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Event {
-    /// Where it stands.
+    /// The change's position in the outbox.
     pub position: Position,
     /// What happened.
     pub change: Change,
 }
 
 operations! {
-    /// Up to `limit` changes after a position, for a reader that keeps its own.
+    /// Up to `limit` changes after a position, for a reader that keeps its own position.
     ///
     /// # Errors
     ///
@@ -67,11 +67,11 @@ operations! {
         in namespace => read_events(self.rules(namespace), namespace, after, limit)
     }
 
-    /// The position of the latest committed change. To fill a cache, take this, load the names, and
-    /// then apply every change that follows it, in order.
+    /// The position of the latest committed change. To fill a cache, get this position, load the names, and then apply
+    /// every change after the position, in order.
     ///
-    /// It takes another round trip for each 10,000 changes that nobody has read yet. On a standby it
-    /// is the last position that the primary has given, from which no change is missed either.
+    /// It takes another round trip for each 10,000 changes that nobody has read yet. On a standby it is the last
+    /// position that the primary has given. A reader that starts there does not miss any change either.
     ///
     /// # Errors
     ///

@@ -12,7 +12,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// None is a refusal: those are [`Availability::Unavailable`].
+    /// A refusal is not an error here. It is returned as [`Availability::Unavailable`].
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

@@ -15,17 +15,16 @@ use crate::types::{
 const MAX_CLAIMS_AT_ONCE: usize = 8;
 
 operations! {
-    /// Up to eight [`claim`](Self::claim)s, all or none, such as a guild's name and
-    /// its tag. It locks in a fixed order, so two such calls cannot deadlock. The changes come in
-    /// the order of the claims.
+    /// Up to eight [`claim`](Self::claim)s, which all succeed or all fail, such as for a guild's name and its tag. It
+    /// locks in a fixed order, so two such calls cannot deadlock. The changes come in the order of the claims.
     ///
-    /// A claim of the name that its owner has already makes no change. Only a request that changes
-    /// nothing is refused as [`Unchanged`](Refusal::Unchanged).
+    /// A claim of the name that its owner already has makes no change. The request is refused as
+    /// [`Unchanged`](Refusal::Unchanged) only if it changes nothing at all.
     ///
-    /// The owners can take each other's names, so two claims make a swap in which neither name is
-    /// ever free. An owner whose name an earlier claim takes first steps aside to a placeholder, or
-    /// to no name if none is free, so that the outbox never shows one name twice. That step is in
-    /// its history, and not in the answer.
+    /// The owners can take each other's names, so two claims make a swap in which neither name is ever free. If an
+    /// earlier claim takes an owner's name, that owner first gets a placeholder for a moment, or no name if no
+    /// placeholder is free. So the outbox never shows one name on two owners. That extra change is in the owner's
+    /// history, but not in the answer.
     ///
     /// # Errors
     ///
@@ -134,7 +133,7 @@ record! {
     }
 }
 
-/// The routine checks each bid against the database; this checks them against each other.
+/// Checks the bids against each other. The routine checks each bid against the database.
 fn compatible_bids<'a>(
     rulebook: &Rulebook,
     claims: &[(&'a Subject, &str)],

@@ -6,9 +6,8 @@ use crate::registry::operations;
 use crate::types::{Change, InvalidInput, Outcome, RequestId, Result, Rules, Subject};
 
 operations! {
-    /// Creates an owner with a placeholder, such as a guest that is named after the tutorial. Give
-    /// it its first name with [`Subject::existing`]. Like the name of a creation, that starts no
-    /// cooldown.
+    /// Creates an owner with a placeholder, such as a guest that is named after the tutorial. Give it its first name
+    /// with [`Subject::existing`]. That first name starts no cooldown, just as a creation does not.
     ///
     /// # Errors
     ///

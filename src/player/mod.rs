@@ -19,11 +19,11 @@ use crate::types::{
 };
 
 players_path! {
-    /// Whether a stranger could take the name just now. It works on a standby.
+    /// Whether a player with no right to the name could take it now. It works on a standby.
     ///
     /// # Errors
     ///
-    /// None is a refusal: an invalid or taken name is [`Availability::Unavailable`].
+    /// A refusal is not an error here. An invalid or taken name is [`Availability::Unavailable`].
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
@@ -38,9 +38,9 @@ players_path! {
 
     /// Keeps a name for the subject until a deadline, five minutes by default.
     ///
-    /// An actor has one reservation in a namespace, and a new one replaces it only if the new one
-    /// succeeds. Reserving the same name again gives another token, and the latest four all work
-    /// until one is used. That keeps the deadline, and so does another spelling or a look-alike.
+    /// In a namespace, an actor can have one reservation at a time. A new reservation replaces the old one only if it
+    /// succeeds. Reserving the same name again gives another token, and the latest four tokens all work until one of
+    /// them is used. Reserving the same name, another spelling of it or a look-alike does not extend the deadline.
     ///
     /// # Errors
     ///
@@ -49,15 +49,15 @@ players_path! {
         in subject.namespace() => reserve(self.rulebook.of_subject(subject), subject, name)
     }
 
-    /// Gives the owner the name that the token reserved. Call it inside the transaction that
-    /// updates the host's own rows, after locking them.
+    /// Gives the owner the name that the token reserved. Call it inside the transaction that updates the host's own
+    /// rows, after locking those rows.
     ///
     /// # Errors
     ///
-    /// [`InvalidToken`](crate::Refusal::InvalidToken), [`Expired`](crate::Refusal::Expired), and
-    /// the refusals of [`claim`](Self::claim), since blocks, the cooldown and word lists that have
-    /// changed are checked again. Changed lists cost a second round trip. The
-    /// replay of a creation is [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
+    /// [`InvalidToken`](crate::Refusal::InvalidToken), [`Expired`](crate::Refusal::Expired), and the refusals of
+    /// [`claim`](Self::claim), because the commit checks blocks and the cooldown again, and the word lists if they have
+    /// changed. Changed lists cost a second round trip. The replay of a creation is
+    /// [`Error::AlreadyCreated`](crate::Error::AlreadyCreated).
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
@@ -75,12 +75,13 @@ players_path! {
             commit(self.rulebook.of_subject(subject), subject, token, request_id)
     }
 
-    /// Gives up a reservation. A token that opens none of the subject's changes nothing and is not
-    /// refused, so cancelling twice is harmless.
+    /// Gives up a reservation. If the token matches no reservation of the subject, the call changes nothing and is not
+    /// refused. So cancelling twice is harmless.
     ///
     /// # Errors
     ///
-    /// None is a refusal.
+    /// A wrong token is not refused, and neither is a cancel during an import or a merge. It is refused during a move
+    /// or a wipe, and if the owner is not at the version that the subject expects.
     fn cancel(&self, subject: &Subject, token: &Token) -> () {
         in subject.namespace() => cancel(self.rulebook.of_subject(subject), subject, token)
     }
@@ -110,12 +111,12 @@ players_path! {
         in subject.namespace() => claim(self.rulebook.of_subject(subject), subject, name, request_id)
     }
 
-    /// Who bears the name, in any case or width. It never returns a reservation, a hold or a mere
-    /// look-alike. It does not validate, so it finds imported names that today's policy refuses.
-    /// It works on a standby.
+    /// The owner that has the name, in any case or width. This never returns a reservation, a hold or a name that only
+    /// looks alike. It does not validate the name, so it finds imported names that the current policy refuses. It works
+    /// on a standby.
     ///
-    /// It also finds a name as another keyboard types it, such as `O’Hara` for `O'Hara`. An exact match
-    /// wins, and of two other spellings it picks neither.
+    /// It also finds a name as another keyboard types it, such as `O’Hara` for `O'Hara`. An exact match wins. If there
+    /// is no exact match and two other spellings both exist, it returns neither.
     ///
     /// # Errors
     ///
@@ -126,7 +127,7 @@ players_path! {
 }
 
 fn reserve(rules: &Rules, subject: &Subject, name: &str) -> Result<Op<Reservation>> {
-    // Before the name is parsed, so that a swap of the lists in between has it screened again.
+    // Read the lists before the name is parsed. If they are swapped in between, the commit then checks the name again.
     let words = rules.policy.words();
     let wanted = Wanted::typed(rules, subject, name)?;
     let token = Token::generate()?;

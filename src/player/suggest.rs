@@ -11,9 +11,9 @@ const MAX_SUGGESTIONS: usize = 20;
 const TRIES_PER_LENGTH: usize = 2;
 
 operations! {
-    /// Up to `count` names like this one, at most 20, that pass the policy and are free just now:
-    /// the name with a random number after it, shortened where it must be, shortest number first.
-    /// For a name with a tag, they are the name with other tags.
+    /// Up to `count` names like this one that pass the policy and are free now. `count` can be at most 20. Each
+    /// suggestion is the name with a random number after it, and the name is shortened if it has to be. The shortest
+    /// numbers come first. For a name with a tag, the suggestions are the same name with other tags.
     ///
     /// # Errors
     ///

@@ -10,7 +10,7 @@ const MAX_ATTEMPTS: usize = 1_000_000;
 
 /// How often one actor may do something in a namespace.
 ///
-/// An actor may use all its attempts at once. They come back one by one, evenly over the window.
+/// An actor may use all its attempts at once. Used attempts become available again one by one, evenly over the window.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RateLimit {
     action: String,
@@ -19,12 +19,11 @@ pub struct RateLimit {
 }
 
 impl RateLimit {
-    /// Allows `attempts` in each `window`. Limits with different `action`s are counted apart.
+    /// Allows `attempts` in each `window`. Limits with different `action`s are counted separately.
     ///
     /// # Errors
     ///
-    /// The action is no valid id, the attempts are not from 1 to a million, or the window is out of
-    /// range.
+    /// The action is not a valid id, the attempts are not from 1 to a million, or the window is out of range.
     pub fn new(action: &str, attempts: usize, window: Duration) -> Result<Self, InvalidInput> {
         let attempts = Field::Attempts.count(attempts, MAX_ATTEMPTS)?;
         Ok(Self {
@@ -36,8 +35,8 @@ impl RateLimit {
 }
 
 operations! {
-    /// Counts one attempt by the actor. Call it before the host's transaction, whose rollback would
-    /// otherwise refund the attempt.
+    /// Counts one attempt by the actor. Call it before the host's transaction, because a rollback would otherwise undo
+    /// the count.
     ///
     /// # Errors
     ///

@@ -11,11 +11,11 @@ macro_rules! players_path {
             fn $name(&$this, $($arg: $type),*) -> $output { $($body)* }
         )*}
 
-        /// What a player does with names, over a connection `C`. Import it only to be generic over it, as
-        /// a handler is whose unit tests pass a fake. It is usable as `dyn`.
+        /// What a player does with names, over a connection `C`. You only need to import this trait to be generic over
+        /// it, for example in a handler whose unit tests pass a fake. It can be used as `dyn`.
         ///
-        /// [`PgNameRegistry`](crate::PgNameRegistry) implements it for every diesel PostgreSQL connection,
-        /// pooled or not. Any method can fail with a database [`Error`]; each lists only its refusals.
+        /// [`PgNameRegistry`](crate::PgNameRegistry) implements it for every diesel PostgreSQL connection, pooled or
+        /// not. Any method can fail with a database [`Error`], so the docs of each method list only its refusals.
         pub trait NameRegistry<C: ?Sized> {$(
             $(#[$doc])*
             fn $name(&self, conn: &mut C, $($arg: $type),*) -> Result<$output>;

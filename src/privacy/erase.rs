@@ -16,8 +16,8 @@ pub struct Erasure {
     pub changes: Vec<Change>,
     /// The listed owners that the registry has never had.
     pub unknown: Vec<Peer>,
-    /// Those of the owners that have been in other databases too. Ask each of these for
-    /// [`ids_with`](crate::PgNameRegistry::ids_with) them, and erase those ids there.
+    /// The passports of the owners that have also been in other databases. In each of those databases, call
+    /// [`ids_with`](crate::PgNameRegistry::ids_with) for each passport, and erase the ids that it returns.
     pub passports: Vec<Passport>,
 }
 
@@ -48,13 +48,13 @@ impl<'a> IntoIterator for &'a Erasure {
 }
 
 operations! {
-    /// Erases an owner's names for good, under every id that it has had in this database, and frees them. Returns a
-    /// change of kind [`Erased`](crate::ChangeKind::Erased) for each of those ids, which the outbox
+    /// Erases an owner's names permanently, under every id that the owner has had in this database, and frees the
+    /// names. Returns a change of kind [`Erased`](crate::ChangeKind::Erased) for each of those ids, which the outbox
     /// delivers too.
     ///
-    /// Its changes keep their positions and lose their names, actors and reasons. Its requests
-    /// replay as [`Erased`](crate::Refusal::Erased). Its id stays, and cannot be created again. A staff
-    /// block on a name that it once had stays too, without its reason.
+    /// The owner's changes keep their positions and lose their names, actors and reasons. Its requests replay as
+    /// [`Erased`](crate::Refusal::Erased). Its id stays, and cannot be created again. A staff block on a name that it
+    /// once had stays too, without its reason.
     ///
     /// If the owner has been in other databases too, its [export](crate::privacy::Export::passports) says so.
     ///
@@ -68,14 +68,14 @@ operations! {
         in namespace => erase(self.rules(namespace), None, &[(namespace, owner)], |erasure| erasure.changes)
     }
 
-    /// Erases the listed owners as [`erase_owner`](Self::erase_owner) does, and takes the account
-    /// out of every namespace: its reservations, promises and rate limits go, and other owners' changes
-    /// no longer name it. Only the keys of its requests stay, until they are swept.
+    /// Erases the listed owners as [`erase_owner`](Self::erase_owner) does, and takes the account out of every
+    /// namespace. The account's reservations, promises and rate limits are deleted, and other owners' changes no longer
+    /// name it. Only the keys of its requests stay, until they are swept.
     ///
     /// # Errors
     ///
-    /// [`Pending`](crate::Refusal::Pending) or [`Paused`](crate::Refusal::Paused). Nothing is erased
-    /// then. An unknown owner is no error: the answer lists it.
+    /// [`Pending`](crate::Refusal::Pending) or [`Paused`](crate::Refusal::Paused). Nothing is erased then. An unknown
+    /// owner is not an error, and is listed in the answer.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

@@ -11,8 +11,8 @@ use crate::types::{
     Actor, Change, Claim, HoldRecord, Namespace, Owner, Passport, Peer, Refusal, RequestId, Result,
 };
 
-/// Everything kept about some owners, and about an account. It is for a player, so it names no other
-/// account and gives no reason of the staff's.
+/// Everything kept about some owners, and about an account. It is meant for a player, so it names no other account and
+/// leaves out the reasons that staff gave.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -30,8 +30,8 @@ pub struct Export {
     pub rates: Vec<KeptRate>,
     /// The listed owners that the registry has never had.
     pub unknown: Vec<Peer>,
-    /// Those of the owners that have been in other databases too. Ask each of these for
-    /// [`ids_with`](crate::PgNameRegistry::ids_with) them, to export or erase the rest.
+    /// The passports of the owners that have also been in other databases. In each of those databases, call
+    /// [`ids_with`](crate::PgNameRegistry::ids_with) for each passport, to export or erase the rest.
     pub passports: Vec<Passport>,
 }
 
@@ -62,8 +62,8 @@ pub struct KeptRate {
 }
 
 operations! {
-    /// Everything kept about an owner, under every id that transfers and merges have given it. It
-    /// names no actor, since the owner may have belonged to others before.
+    /// Everything kept about an owner, under every id that transfers and merges have given it. It names no actor, since
+    /// the owner may have belonged to other accounts before.
     ///
     /// # Errors
     ///
@@ -76,7 +76,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// Only those of the database. An unknown owner is no error: the export lists it.
+    /// Only those of the database. An unknown owner is not an error, and is listed in the export.
     fn export_account(&self, account: &Actor, owners: &[(&Namespace, &Owner)]) -> Export {
         export(&self.rulebook, Some(account), owners)
     }

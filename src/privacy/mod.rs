@@ -5,8 +5,8 @@
 //! [`erase_owner`](crate::PgNameRegistry::erase_owner) and
 //! [`erase_account`](crate::PgNameRegistry::erase_account).
 //!
-//! The registry knows which account acted for an owner, not whose the owner is: an officer who
-//! renamed a guild does not own it. So the host lists an account's own characters.
+//! The registry knows which account acted for an owner, but not which account the owner belongs to. For example, an
+//! officer who renamed a guild does not own it. So the host must list an account's own characters.
 
 mod erase;
 mod export;

@@ -1,4 +1,4 @@
-//! Who bears a name, and which name an owner bears.
+//! Who has a name, and which name an owner has.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Owner, Result, Rules, check_list};
 
 operations! {
-    /// An owner's name, or `None` when it is unknown or has none.
+    /// An owner's name, or `None` if the owner is unknown or has no name.
     ///
     /// # Errors
     ///
@@ -30,7 +30,7 @@ operations! {
     ///
     /// # Errors
     ///
-    /// More than [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) names, or one that `lookup` refuses.
+    /// More than [`MAX_LIST_LENGTH`](crate::MAX_LIST_LENGTH) names, or a name that `lookup` refuses.
     fn lookup_many(&self, namespace: &Namespace, names: &[&str]) -> Vec<Option<CurrentName>> {
         in namespace => lookup_many(self.rules(namespace), namespace, names, Ok)
     }
@@ -55,7 +55,8 @@ pub(crate) fn lookup(
     Ok(call.within(rules.wait_limit).row(|reply: Reply<CurrentName>| reply.into_item().transpose()))
 }
 
-/// The name as it was typed or, failing that, the one name that another keyboard would have typed.
+/// The exact name or, if nobody has it, the name as another keyboard types it. That needs exactly one such spelling to
+/// exist.
 fn pick(found: &HashMap<String, CurrentName>, key: &str, others: &[String]) -> Option<CurrentName> {
     let mut near = others.iter().filter_map(|other| found.get(other));
     found.get(key).or_else(|| near.next().filter(|_| near.next().is_none())).cloned()
@@ -100,7 +101,7 @@ fn lookup_many<T>(
     }))
 }
 
-/// Text with nothing visible in it is nobody's name. Text past the limits is refused.
+/// Text with nothing visible in it is nobody's name, so it has no key. Text beyond the limits is refused.
 fn lookup_key(rules: &Rules, name: &str) -> Result<Option<String>> {
     match rules.policy.adopt(name) {
         Ok(name) => Ok(Some(name.name_key().to_owned())),

@@ -5,8 +5,8 @@ use crate::registry::operations;
 use crate::types::{Change, Namespace, Owner, Page, Result, Rules, Version, check_limit};
 
 operations! {
-    /// An owner's changes in this namespace, newest first. After a transfer or a merge,
-    /// [`Change::peer`] says where the rest are.
+    /// An owner's changes in this namespace, newest first. After a transfer or a merge, [`Change::peer`] says where the
+    /// owner's other changes are.
     ///
     /// # Errors
     ///

@@ -6,15 +6,14 @@ use crate::registry::operations;
 use crate::types::{CurrentName, Namespace, Page, Result, Rules, check_limit};
 
 operations! {
-    /// The current names that a player may be typing, for a friend list or a whisper. Those that start
-    /// exactly as typed come first, in any case or width, and then the others. Each group is in the order
-    /// of its keys.
+    /// The current names that a player may be typing, for a friend list or a whisper. The names that start exactly as
+    /// typed come first, in any case or width, and then the others. Each group is in the order of its keys.
     ///
-    /// Spaces and punctuation inside a name are optional, so `dreamw` finds `Dream Walker`. A plain letter
-    /// also stands for its accented forms, and a kana for the other kana. A Hangul consonant stands for the
-    /// syllables that start with it, so `ㄱㅊㅅ` finds `김철수`. The end of the text stands for what a keyboard
-    /// could still make of it, so `받` finds `바다`. A later word of a name is not searched: `walker` does not
-    /// find `Dream Walker`. [The guide](crate::guide::search) has the whole list.
+    /// Spaces and punctuation inside a name are optional, so `dreamw` finds `Dream Walker`. A plain letter also stands
+    /// for its accented forms, and hiragana and katakana stand for each other. A Hangul consonant stands for the
+    /// syllables that start with it, so `ㄱㅊㅅ` finds `김철수`. The end of the text stands for whatever more key presses
+    /// could turn it into, so `받` finds `바다`. A later word of a name is not searched: `walker` does not find
+    /// `Dream Walker`. [The guide](crate::guide::search) has the whole list.
     ///
     /// Placeholders are not offered. An empty prefix lists every name, placeholders too.
     ///

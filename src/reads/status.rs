@@ -6,20 +6,20 @@ use crate::db::{Op, Verdict, call, record};
 use crate::registry::operations;
 use crate::types::{Claim, ClaimKind, CurrentName, Namespace, Party, Rules};
 
-/// How an owner or an account stands in a namespace. It is for that player, so it names no other
-/// account and gives no secret end. An account has only `claims`.
+/// The state of an owner or an account in a namespace. It is meant for that player, so it names no other account and
+/// does not show when a secret hold ends. For an account, only `claims` is filled in.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Status {
-    /// The owner's name. `None` when it is unknown or deleted.
+    /// The owner's name. `None` if the owner is unknown or deleted.
     pub current: Option<CurrentName>,
-    /// When its cooldown ends, if it is in one.
+    /// When the owner's cooldown ends, if it is in a cooldown.
     pub cooldown_until: Option<DateTime<Utc>>,
     /// The name that the owner had before its placeholder, unless it sold that name or lost it by a sanction.
     /// Offer it back if [`check_for`](crate::PgNameRegistry::check_for) says that it is available.
     pub lost_name: Option<String>,
-    /// The names that are reserved or held for it.
+    /// The names that are reserved or held for the owner or the account.
     pub claims: Vec<Claim>,
 }
 

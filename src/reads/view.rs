@@ -4,7 +4,7 @@ use diesel::prelude::*;
 use diesel::sql_types::Text;
 
 diesel::table! {
-    /// A read-only view of the names that owners bear now.
+    /// A read-only view of the names that owners have now.
     ///
     /// Filter on `namespace` and on `owner` or `name_key`, which are indexed.
     ///

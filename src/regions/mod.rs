@@ -4,20 +4,20 @@
 //! database has the registry's schema. A timeout alone would be unsafe, because a crash after a
 //! world's commit would free a name that is in use. So a name is given in three steps:
 //!
-//! 1. [`prepare`](crate::PgNameRegistry::prepare), at the authority, turns it or its reservation into a claim that no clock
-//!    ends.
+//! 1. [`prepare`](crate::PgNameRegistry::prepare), at the authority, turns the name or its reservation into a claim
+//!    that never lapses.
 //! 2. [`admit`](crate::PgNameRegistry::admit), in the world's own transaction, records the claim beside
 //!    the character.
-//! 3. [`confirm`](crate::PgNameRegistry::confirm), at the authority once that has committed, makes it the
-//!    current name.
+//! 3. [`confirm`](crate::PgNameRegistry::confirm), at the authority after the world's transaction has committed, makes
+//!    the claim the current name.
 //!
 //! After a crash, [`reconcile`](crate::PgNameRegistry::reconcile) asks the world to
-//! [`revoke`](crate::PgNameRegistry::revoke) each overdue claim. Admit and revoke compete for one row, so
-//! exactly one wins: the claim is then confirmed or freed. While a world is down its claims wait.
+//! [`revoke`](crate::PgNameRegistry::revoke) each overdue claim. Admit and revoke compete for one row, so exactly one
+//! of them wins. The claim is then confirmed or freed. While a world is down, its claims wait.
 //!
 //! A change that the authority makes by itself, such as a staff rename or a sale, goes the other way.
-//! [`notify_worlds`](crate::PgNameRegistry::notify_worlds) hands its [`Notice`] to the owner's world, and
-//! the old name stays closed until the world has heeded it.
+//! [`notify_worlds`](crate::PgNameRegistry::notify_worlds) hands its [`Notice`] to the owner's world, and nobody can
+//! take the old name until the world has heeded the notice.
 //!
 //! ```
 //! # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));
@@ -76,8 +76,8 @@ impl World {
         Self { id: id.clone(), grace: Duration::from_secs(60) }
     }
 
-    /// How long the reconciler leaves a claim alone. Too short a time calls off slow requests; it
-    /// never gives a name two owners.
+    /// How long the reconciler waits before it asks about a claim. If the time is too short, slow requests are called
+    /// off, but a name never gets two owners.
     pub fn with_grace(mut self, grace: Duration) -> Self {
         self.grace = grace;
         self
@@ -119,15 +119,16 @@ impl<'a> From<&'a Token> for Choice<'a> {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Prepared {
-    /// Where.
+    /// The namespace of the claim.
     pub namespace: Namespace,
-    /// For whom. When a creation is replayed, this is the first attempt's id: use it.
+    /// The owner that is to get the name. When a creation is replayed, this is the id from the first attempt, and you
+    /// must use that id.
     pub owner: Owner,
     /// The display name.
     pub name: String,
     /// The world that must admit or revoke it.
     pub world: WorldId,
-    /// When the reconciler may ask.
+    /// When the reconciler may ask the world for its verdict.
     pub due_at: DateTime<Utc>,
     /// For a [departure](crate::PgNameRegistry::depart), the namespace that the owner is going to.
     #[cfg_attr(feature = "serde", serde(default))]
@@ -137,7 +138,7 @@ pub struct Prepared {
 
 record! { Prepared { namespace, owner, name, world, due_at, destination, generation } }
 
-/// Proof that a world admitted a claim. It holds once the world's transaction has committed.
+/// Proof that a world admitted a claim. It is valid only once the world's transaction has committed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use = "confirm it at the authority"]
@@ -149,7 +150,7 @@ pub struct Admission(pub(crate) Prepared);
 #[must_use = "withdraw the claim at the authority"]
 pub struct Revocation(Prepared);
 
-/// A world's final word on a claim.
+/// A world's final answer about a claim.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
@@ -157,16 +158,16 @@ pub struct Revocation(Prepared);
 pub enum Verdict {
     /// The world has the character.
     Admitted(Admission),
-    /// It never will.
+    /// The world will never admit the claim.
     Revoked(Revocation),
 }
 
 operations! {
-    /// At the authority: turns a name or a reservation's token into a prepared claim. Until that is
-    /// settled, the owner's other writes are refused as pending.
+    /// At the authority: turns a name or a reservation's token into a prepared claim. Until the claim is settled, the
+    /// owner's other writes are refused as pending.
     ///
-    /// Where the client sends just one request, pass the name. Reserving it again for a request that is
-    /// sent again would be refused, while this is a replay.
+    /// If the client sends just one request, pass the name and do not reserve it first. When the request is sent again,
+    /// a second `reserve` would be refused, but a second `prepare` is a replay.
     ///
     /// The owner needs its id by now, and ids must be unique across the worlds.
     ///
@@ -185,8 +186,8 @@ operations! {
             prepare(self.rulebook.of_subject(subject), subject, choice.into(), world, request_id)
     }
 
-    /// In the claim's world, inside the transaction that creates or renames the character. Do that
-    /// only for `Applied`.
+    /// Call this in the claim's world, inside the transaction that creates or renames the character. Create or rename
+    /// the character only if the outcome is `Applied`.
     ///
     /// # Errors
     ///
@@ -196,8 +197,9 @@ operations! {
         in &prepared.namespace => admit(self.rules(&prepared.namespace), prepared)
     }
 
-    /// At the authority, after the world has committed: makes the claim the owner's name. For a
-    /// departure, call it in the source, which the owner then leaves. Nothing refuses it, and repeating it is a replay.
+    /// At the authority, after the world has committed: makes the claim the owner's name. For a departure, call it in
+    /// the source, which the owner then leaves. No pause, block or cooldown can refuse this call, and repeating it is a
+    /// replay.
     ///
     /// # Errors
     ///
@@ -206,13 +208,14 @@ operations! {
         in &admission.0.namespace => confirm(&self.rulebook, admission)
     }
 
-    /// In the claim's world: makes sure that the claim is never admitted, unless it has been. Call
-    /// it yourself when the world's transaction fails, to free the name sooner. For a departure, that world is the target.
+    /// In the claim's world: makes sure that the claim is never admitted, unless it has been admitted already. Call it
+    /// yourself when the world's transaction fails, to free the name sooner. For a departure, that world is the target.
     ///
     /// # Errors
     ///
-    /// [`InTransaction`](crate::Error::InTransaction): a revocation must be durable before it is used. For a
-    /// departure, [`Paused`](Refusal::Paused) while its target moves, and then [`Moved`](crate::Error::Moved): ask there.
+    /// [`InTransaction`](crate::Error::InTransaction): a revocation must be durable before it is used. For a departure,
+    /// [`Paused`](Refusal::Paused) while its target moves, and then [`Moved`](crate::Error::Moved), which says where to
+    /// ask instead.
     fn revoke(&self, prepared: &Prepared) -> Verdict {
         in &prepared.namespace => revoke(self.rules(&prepared.namespace), prepared)
     }
@@ -275,7 +278,7 @@ enum Ballot<'a> {
     Arrival(&'a Namespace),
 }
 
-/// Its reply says whether the claim is admitted.
+/// The reply says whether the claim is admitted.
 fn give_verdict(rules: &Rules, ballot: Ballot<'_>, generation: Uuid, admit: bool) -> Call {
     let (Ballot::Global(namespace) | Ballot::Arrival(namespace)) = ballot;
     let is_arrival = matches!(ballot, Ballot::Arrival(_));

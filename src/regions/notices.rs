@@ -11,22 +11,22 @@ use crate::types::{Change, MAX_LIST_LENGTH, Namespace, Outcome, Result, Rules};
 
 /// A change of name that the owner's world has yet to follow.
 ///
-/// In a namespace that has had a [`prepare`](crate::PgNameRegistry::prepare), every change of name that no
-/// world has admitted makes one: a staff rename, a sale, a swap, an approval, or a name that is reclaimed or
-/// lost in an import. Until the world has heeded it, the old name and the owner's writes are
+/// In a namespace that has had a [`prepare`](crate::PgNameRegistry::prepare), every change of name that no world has
+/// admitted makes a notice. That is a staff rename, a sale, a swap, an approval, or a name that is reclaimed or lost in
+/// an import. Until the world has heeded the notice, the old name and the owner's writes are
 /// [`Pending`](crate::Refusal::Pending).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Notice {
-    /// Its owner must now show its [`name`](Change::name).
+    /// The change's owner must now show the new [`name`](Change::name).
     pub change: Change,
     generation: Uuid,
 }
 
 record! { Notice { change, generation } }
 
-/// Proof that a world has heeded a notice. It holds once the world's transaction has committed.
+/// Proof that a world has heeded a notice. It is valid only once the world's transaction has committed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use = "return it to `notify_worlds`"]
@@ -36,15 +36,15 @@ pub struct Receipt(Uuid);
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Notified<E> {
-    /// Notices that their worlds have heeded, whose old names are now free of them.
+    /// How many notices their worlds have heeded. Those notices no longer keep the old names unavailable.
     pub heeded: usize,
     /// Notices whose world gave no receipt, with the error.
     pub waiting: Vec<(Notice, E)>,
 }
 
 operations! {
-    /// In the owner's world, inside the transaction that stores the notice's name. Store it only for
-    /// `Applied`, or a slow worker could bring back a name that is another's by now.
+    /// Call this in the owner's world, inside the transaction that stores the notice's name. Store the name only if the
+    /// outcome is `Applied`. Otherwise a slow worker could bring back a name that now belongs to another owner.
     ///
     /// # Errors
     ///
@@ -63,11 +63,11 @@ fn heed(rules: &Rules, notice: &Notice) -> Op<Outcome<Receipt>> {
 
 both_ways! {
     methods
-    /// At the authority: hands out every [`Notice`] of a namespace, in an order in which no two worlds ever
-    /// show one name. Run it after a call that makes one, and beside [`reconcile`](Self::reconcile).
+    /// At the authority: hands out every [`Notice`] of a namespace, in an order in which no two worlds ever show the
+    /// same name. Run it after a call that makes a notice, and whenever you run [`reconcile`](Self::reconcile).
     ///
-    /// `tell_world` must call [`heed`](Self::heed) in the database that the owner lives in, and commit. A
-    /// world that fails holds up only its own notices, and those that wait for its names.
+    /// `tell_world` must call [`heed`](Self::heed) in the database that the owner lives in, and commit. A world that
+    /// fails delays only its own notices, and the notices that wait for names which it still shows.
     ///
     /// # Errors
     ///
@@ -111,7 +111,7 @@ async fn notify_worlds<C: Driver<D>, D, E, Telling: Future<Output = Result<Recei
         after = match notices.last() {
             Some(last) => last.generation,
             None if told.len() == told_before => return Ok(report),
-            // Those that were heeded may have made others due.
+            // The notices that were heeded may have made other notices due, so start again.
             None => {
                 told_before = told.len();
                 Uuid::nil()

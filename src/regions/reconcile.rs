@@ -15,12 +15,12 @@ pub struct Reconciled<E> {
     pub confirmed: usize,
     /// Claims that were freed.
     pub withdrawn: usize,
-    /// Claims whose world gave no verdict, with the error. They stay closed until it does.
+    /// Claims whose world gave no verdict, with the error. Their names stay unavailable until the world answers.
     pub waiting: Vec<(Prepared, E)>,
 }
 
 operations! {
-    /// At the authority: the prepared claims that are past their grace.
+    /// At the authority: the prepared claims that are past their grace period.
     ///
     /// # Errors
     ///
@@ -46,8 +46,9 @@ both_ways! {
     /// At the authority: settles every overdue claim of a namespace. Run it every minute or so, on
     /// any number of servers.
     ///
-    /// `ask_world` must call [`revoke`](Self::revoke) on the database that [`Prepared::world`]
-    /// names, or where that says the world has [moved](Error::Moved), and on no other. A world that fails holds up only its own claims.
+    /// `ask_world` must call [`revoke`](Self::revoke) on the database that [`Prepared::world`] names, or on the
+    /// database to which the world has [moved](Error::Moved), and on no other database. A world that fails delays only
+    /// its own claims.
     ///
     /// It settles [departures](Self::depart) too. The outbox then tells you which owners have left.
     ///
@@ -94,7 +95,7 @@ async fn reconcile<C: Driver<D>, D, E, Asking: Future<Output = Result<Verdict, E
                 Ok(Verdict::Admitted(admission)) => {
                     match run(conn, trace("confirm"), confirm(rulebook, &admission)).await {
                         Ok(outcome) => report.confirmed += usize::from(outcome.is_applied()),
-                        // Confirmed by its own request meanwhile, and erased since.
+                        // The claim's own request confirmed it in the meantime, and the owner has been erased since.
                         Err(Error::Refused(Refusal::Erased)) => {}
                         Err(error) => return Err(error),
                     }

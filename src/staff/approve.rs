@@ -5,15 +5,15 @@ use crate::registry::operations;
 use crate::types::{Change, InvalidInput, Outcome, RequestId, Result, Rules, Subject};
 
 operations! {
-    /// Gives an owner the name that was [proposed](Self::hold_for) for it. The subject is the moderator's,
-    /// [as staff](Subject::as_staff). It is the player's rename, so it starts the cooldown and leaves a hold.
+    /// Gives an owner the name that was [proposed](Self::hold_for) for it. The subject's actor is the moderator, [as
+    /// staff](Subject::as_staff). It counts as the player's rename, so it starts the cooldown, and the old name is held
+    /// as after any rename.
     ///
     /// # Errors
     ///
-    /// [`NotHeld`](crate::Refusal::NotHeld) unless the owner's proposal is this very spelling, with
-    /// its tag: it has lapsed, or was replaced, approved or rejected. Also refused when the name,
-    /// or one that it is a disguise of, has been blocked or barred since, or when the owner is
-    /// deleted, stale or pending.
+    /// [`NotHeld`](crate::Refusal::NotHeld) unless the owner's proposal has exactly this spelling, with its tag. The
+    /// proposal may have lapsed, or been replaced, approved or rejected. Also refused when the name, or a name that it
+    /// is a disguise of, has been blocked or barred since, or when the owner is deleted, stale or pending.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

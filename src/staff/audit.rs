@@ -10,9 +10,9 @@ use crate::types::{Error, Namespace, Owner, Rules};
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Audit {
-    /// How many owners bear a name.
+    /// How many owners have a name.
     pub names: u64,
-    /// How many prepared claims wait for the reconciler, or notices for their worlds.
+    /// How many prepared claims are waiting for the reconciler, plus how many notices are waiting for their worlds.
     pub overdue: u64,
     /// How far behind each consumer is.
     pub consumers: Vec<ConsumerLag>,
@@ -31,7 +31,7 @@ pub enum Violation {
     /// This owner's name has a look-alike that came from no import. Not checked once retention has
     /// dropped history.
     SharedLook(Owner),
-    /// The name that is prepared for this owner belongs to another.
+    /// The name that is prepared for this owner belongs to another owner.
     PreparedNameTaken(Owner),
     /// This owner's name is not what its latest change says.
     HistoryDiffers(Owner),
@@ -39,7 +39,7 @@ pub enum Violation {
     OutboxHole,
     /// This owner's row has a name that its state does not allow, or lacks one that it needs.
     MisshapenOwner(Owner),
-    /// A claim on this name lacks a column that its kind needs, or has one that it must not.
+    /// A claim on this name lacks a column that its kind needs, or has a column that it must not have.
     MisshapenClaim(String),
 }
 

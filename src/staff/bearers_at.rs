@@ -1,4 +1,4 @@
-//! Who bore a name at some time in the past.
+//! Who had a name at some time in the past.
 
 use chrono::{DateTime, Utc};
 
@@ -6,7 +6,7 @@ use crate::db::{Op, call, record};
 use crate::registry::operations;
 use crate::types::{Namespace, Peer, Result, Rules};
 
-/// A time during which an owner bore a name.
+/// A time during which an owner had a name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -18,16 +18,16 @@ pub struct Tenure {
     pub now: Peer,
     /// The name as the owner spelt it.
     pub name: String,
-    /// When it got the name there. `None` if retention has dropped that change.
+    /// When the owner got the name in that namespace. `None` if retention has dropped that change.
     pub since: Option<DateTime<Utc>>,
-    /// When it left the name or that namespace. `None` if it has not.
+    /// When the owner left the name or that namespace. `None` if it has left neither.
     pub until: Option<DateTime<Utc>>,
 }
 
 operations! {
-    /// Who bore a name at a time. Each namespace that has since been merged into this one can have had a
-    /// bearer of its own, so there can be several. Erased owners are not found, nor is a tenure that ended
-    /// before the history that [retention](Rules::with_retention) has kept.
+    /// Who had a name at a given time. There can be several owners, because each namespace that has since been merged
+    /// into this one can have had its own owner of the name. Erased owners are not found. Neither is a tenure that
+    /// ended before the oldest history that [retention](Rules::with_retention) has kept.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! Closing a name to everyone.
+//! Keeping everyone from taking a name.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use crate::holds::{Lift, Lifted, lift};
 use crate::registry::operations;
 use crate::types::{Actor, Field, Hold, Namespace, Outcome, RequestId, Result, Rules};
 
-/// A name to close to everyone, for good unless it is given a length.
+/// A name that nobody may take. The block is permanent unless it is given a length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Block<'a> {
@@ -30,14 +30,14 @@ impl<'a> Block<'a> {
 }
 
 operations! {
-    /// Closes a name and its look-alikes to everyone, also to whoever has reserved it or has it
-    /// held. Blocking it again, in any spelling, never reopens or shortens what an earlier block closed.
-    /// The answer has the later end. In a class with tags, a name without one is closed under every tag.
+    /// Keeps everyone from taking a name or its look-alikes, even someone who has reserved the name or has it held.
+    /// Blocking the name again, in any spelling, never lifts or shortens an earlier block, and the answer has the later
+    /// of the two ends. In a class with tags, blocking a name without a tag blocks it with every tag.
     ///
     /// # Errors
     ///
-    /// [`Taken`](crate::Refusal::Taken) when an owner bears it: use
-    /// [`force_rename`](Self::force_rename). [`Pending`](crate::Refusal::Pending) when it is prepared.
+    /// [`Taken`](crate::Refusal::Taken) when an owner has the name: use [`force_rename`](Self::force_rename).
+    /// [`Pending`](crate::Refusal::Pending) when the name is prepared.
     fn block(
         &self,
         namespace: &Namespace,
@@ -48,8 +48,8 @@ operations! {
         in namespace => self::block(self.rules(namespace), namespace, staff, block, request_id)
     }
 
-    /// Lifts every block on a name, in any spelling, and no [bar](Lift::of_kind). Pass a [`Lift`] to put a
-    /// reason on record.
+    /// Lifts every block on a name, in any spelling, but no [bar](Lift::of_kind). Pass a [`Lift`] to put a reason on
+    /// record.
     ///
     /// # Errors
     ///

@@ -9,22 +9,22 @@ use crate::types::{Claim, Error, Namespace, Refusal, Rules};
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Explanation {
-    /// What has nothing to do with a holder: the policy, a pause, or that every tag is in use.
+    /// The reasons that have nothing to do with a right to the name: the policy, a pause, or that every tag is in use.
     pub refusals: Vec<Refusal>,
-    /// The live claims on either key, and on the names that it is a disguise of.
+    /// The live claims on either key of the name, and on the names that it is a disguise of.
     pub obstacles: Vec<Obstacle>,
 }
 
-/// A claim that stands in a name's way.
+/// A claim that makes a name unavailable.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Obstacle {
-    /// Who has it and until when. A secret end is shown too.
+    /// Who has the claim, and until when. A secret end is shown too.
     pub claim: Claim,
-    /// How it matches.
+    /// How the claim matches the name.
     pub key: MatchedKey,
-    /// If the name is a disguise of this claim's, the key of the plain name that it reads as: `admin` for
+    /// If the name is a disguise of this claim's name, this is the key of the plain name that it reads as: `admin` for
     /// `ADM1N`. `key` is then [`Look`](MatchedKey::Look).
     pub reading: Option<String>,
 }

@@ -4,9 +4,9 @@ use crate::db::{Fingerprint, Op, Reply, Role, Wanted, call, subject_arg};
 use crate::registry::operations;
 use crate::types::{Change, Field, Outcome, RequestId, Result, Rules, Subject};
 
-/// A rename by staff. By default it is a sanction: the owner cannot take its old name again, in any
-/// case or look-alike, until staff give it back or [lift the bar](crate::staff::Lift::of_kind). For
-/// others the name is free at once, unless it is blocked.
+/// A rename by staff. By default it is a sanction. The owner then cannot take its old name again, in any case or as a
+/// look-alike, until staff give it back or [lift the bar](crate::staff::Lift::of_kind). For others the name is free at
+/// once, unless it is blocked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct ForcedRename<'a> {
@@ -18,12 +18,12 @@ pub struct ForcedRename<'a> {
 }
 
 impl<'a> ForcedRename<'a> {
-    /// To this name, which the policy does not check. The reason is at most 1,024 bytes.
+    /// A rename to this name, which the policy does not check. The reason is at most 1,024 bytes.
     pub fn to(name: &'a str, reason: &'a str) -> Self {
         Self { name: Some(name), ..Self::to_placeholder(reason) }
     }
 
-    /// To a placeholder. The owner is flagged as needing a name, and may pick one at once.
+    /// A rename to a placeholder. The owner is flagged as needing a name, and may pick a name at once.
     pub fn to_placeholder(reason: &'a str) -> Self {
         Self {
             name: None,
@@ -34,20 +34,20 @@ impl<'a> ForcedRename<'a> {
         }
     }
 
-    /// Also closes the old name to everyone, its owner included, until it is unblocked. With tags, that
-    /// closes its name part to new bearers. Owners that have another tag or a look-alike lose nothing.
+    /// Also blocks the old name for everyone, including its owner, until it is unblocked. With tags, no new owner can
+    /// take the name part. Owners that already have the name part with another tag, or have a look-alike, lose nothing.
     pub fn blocking_old_name(mut self) -> Self {
         self.blocks_old_name = true;
         self
     }
 
-    /// Leaves no bar, as for a refund or a typo.
+    /// Does not bar the owner from its old name, as for a refund or a typo.
     pub fn without_sanction(mut self) -> Self {
         self.is_sanction = false;
         self
     }
 
-    /// Also ends the owner's cooldown. To do only that, rename it to the name that it has.
+    /// Also ends the owner's cooldown. To do only that, rename the owner to the name that it already has.
     pub fn clearing_cooldown(mut self) -> Self {
         self.clears_cooldown = true;
         self
@@ -55,16 +55,16 @@ impl<'a> ForcedRename<'a> {
 }
 
 operations! {
-    /// Renames an owner as staff, the subject's actor. It passes over the policy and the cooldown,
-    /// never uniqueness, and voids the owner's reservation.
+    /// Renames an owner as staff. The subject's actor is the member of staff. The policy and the cooldown do not apply,
+    /// but the name must still be unique. The owner's reservation ends.
     ///
     /// A released owner stays released, and comes back under the new name. Its change has no
-    /// [`new_name`](Change::new_name), since it bears none yet.
+    /// [`new_name`](Change::new_name), since the owner has no name until it is restored.
     ///
     /// # Errors
     ///
-    /// Refused when the name is taken, blocked or held after another owner, or when the owner is
-    /// unknown, stale or pending.
+    /// Refused when the name is taken, blocked or held after another owner left it, or when the owner is unknown, stale
+    /// or pending.
     example:
     /// ```
     /// # include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/doctest.rs"));

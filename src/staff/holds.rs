@@ -64,9 +64,9 @@ operations! {
         in namespace => holds(self.rules(namespace), namespace, filter, page)
     }
 
-    /// Who placed and lifted holds, blocks and bars, and why, newest first. It includes the namespaces that
-    /// were merged into this one. A hold that a rule left is in its owner's [`history`](Self::history), so
-    /// only its lifting is here.
+    /// Who placed and lifted holds, blocks and bars, and why, newest first. It includes the namespaces that were merged
+    /// into this one. A hold that the rules placed on an old name belongs to a change in its owner's
+    /// [`history`](Self::history), so only its lifting is here.
     ///
     /// # Errors
     ///

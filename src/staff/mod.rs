@@ -1,4 +1,4 @@
-//! Tools for game masters and operators. Their answers name holders: keep them from players.
+//! Tools for game masters and operators. Their answers say who has each name, so do not show them to players.
 //!
 //! | To | Call |
 //! |---|---|

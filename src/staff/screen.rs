@@ -1,4 +1,4 @@
-//! Holding the names that are in use against word rules.
+//! Checking the names that are in use against word rules.
 
 use crate::db::{Op, call};
 use crate::name::{NameError, Screen, WordRules};
@@ -14,7 +14,7 @@ pub struct Screened {
     pub flagged: Vec<Flagged>,
     /// How many names the page had.
     pub looked_at: usize,
-    /// The owner to go on after. `None` on the last page.
+    /// The owner after which the next page starts. `None` on the last page.
     pub next: Option<Owner>,
 }
 
@@ -30,8 +30,8 @@ pub struct Flagged {
 }
 
 operations! {
-    /// Looks for banned and reserved words in a page of the current names, whatever else is wrong with them.
-    /// The words need not be in force. It takes no lock, and works on a standby.
+    /// Looks for banned and reserved words in a page of the current names, whatever else is wrong with them. The word
+    /// lists need not be the ones that the policy uses. It takes no lock, and works on a standby.
     ///
     /// # Errors
     ///

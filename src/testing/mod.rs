@@ -17,8 +17,8 @@ operations! {
         mark_test_database(&self.rulebook.others)
     }
 
-    /// For tests: makes it as if this much time had passed in a namespace, by moving all its stored
-    /// times back. Cooldowns, holds, reservations, rate limits and leases end that much sooner.
+    /// For tests: simulates this much time passing in a namespace, by moving all its stored times back. Cooldowns,
+    /// holds, reservations, rate limits and leases end that much sooner.
     ///
     /// So that it cannot change a live game, it works only in a database that is
     /// [marked for tests](Self::mark_test_database), or after diesel's `begin_test_transaction`.

@@ -16,8 +16,8 @@ use crate::types::{Error, Namespace, Rules, WorldId};
 pub struct Health {
     /// Whether it takes writes.
     pub state: NamespaceState,
-    /// Each consumer of the outbox, in the order of their names. Of the changes that no reader has seen
-    /// yet, it counts 10,000 at most.
+    /// Each consumer of the outbox, in the order of their names. The lag counts at most 10,000 of the changes that no
+    /// reader has seen yet.
     pub consumers: Vec<ConsumerLag>,
     /// The age of the oldest [prepared claim or notice](crate::regions), or zero if there is none.
     pub oldest_prepared: Duration,
@@ -62,13 +62,13 @@ pub enum NamespaceState {
     Moving {
         /// When that began.
         since: DateTime<Utc>,
-        /// Which of these it is.
+        /// Whether the namespace is leaving, arriving or being cleared.
         phase: MovePhase,
     },
     /// It has moved to another database.
     #[non_exhaustive]
     Moved {
-        /// As the move named it.
+        /// The name that the move gave for the target database.
         database: WorldId,
         /// What the namespace is called there.
         namespace: Namespace,
@@ -88,7 +88,7 @@ pub enum MovePhase {
     /// This database is the source of a move, which can still be abandoned.
     #[non_exhaustive]
     Leaving {
-        /// As the move named its target.
+        /// The name that the move gave for the target database.
         database: WorldId,
         /// What the namespace is to be called there.
         namespace: Namespace,

@@ -15,7 +15,7 @@ const SAMPLE_SIZE: i32 = 10;
 pub struct ExpiredHistory {
     /// For how long history is kept. That is never less than a request's lifetime.
     pub retention: Duration,
-    /// How many changes it would delete at most. A few stay while a merge, a notice or an imported
+    /// How many changes it would delete at most. A few changes stay for as long as a merge, a notice or an imported
     /// look-alike needs them.
     pub changes: u64,
     /// How many records of holds it would delete.
@@ -25,9 +25,9 @@ pub struct ExpiredHistory {
 }
 
 operations! {
-    /// What [retention](Rules::with_retention) would have a sweep delete now, or `None` if the rules keep
-    /// history for good. It changes nothing, so call it to try new rules before you sweep by them.
-    /// Like the sweep, it takes any namespace, even one whose scope or class the registry does not list.
+    /// What [retention](Rules::with_retention) would make a sweep delete now, or `None` if the rules keep history
+    /// permanently. It changes nothing, so call it to try new rules before you sweep with them. Like the sweep, it
+    /// accepts any namespace, even one whose scope or class the registry does not list.
     ///
     /// # Errors
     ///
@@ -37,7 +37,7 @@ operations! {
     }
 }
 
-/// A replay reads its change, so a change outlives its request.
+/// A replay reads its change, so a change is kept at least as long as its request.
 pub(super) fn retention(rules: &Rules) -> Option<Duration> {
     rules.retention.map(|age| age.max(rules.request_lifetime))
 }

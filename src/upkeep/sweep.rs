@@ -1,4 +1,4 @@
-//! Deleting what has lapsed. No guarantee waits for it: it only keeps the tables small.
+//! Deleting what has lapsed. No guarantee depends on the sweep. It only keeps the tables small.
 
 use std::time::Duration;
 
@@ -106,14 +106,14 @@ impl Sweeper {
 
 both_ways! {
     methods
-    /// Sweeps every namespace clean, in batches that each commit by themselves. Call it every minute
-    /// or so. Each batch goes on where the last one ended, which a loop over
-    /// [`sweep_batch`](Self::sweep_batch) cannot do.
+    /// Deletes everything that has lapsed in every namespace, in batches that each commit by themselves. Call it every
+    /// minute or so. Each batch goes on where the last one ended, which a loop over [`sweep_batch`](Self::sweep_batch)
+    /// cannot do.
     ///
     /// # Errors
     ///
-    /// [`Unswept`](Error::Unswept) when another transaction had some namespaces locked. All the others are
-    /// swept then. After any other error of `sweep_batch`, the batches before it stay done.
+    /// [`Unswept`](Error::Unswept) when another transaction had some namespaces locked. All the other namespaces are
+    /// still swept. After any other error of `sweep_batch`, the batches before it stay done.
     blocking: pub fn sweep<C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>>(&self, conn: &mut C) -> Result<Swept> {
         crate::db::block_on(sweep(&self.rulebook, conn))
     }

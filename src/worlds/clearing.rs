@@ -7,28 +7,28 @@ use crate::revision::REVISION;
 use crate::steps::Work;
 use crate::types::{Namespace, Progress, Result};
 
-/// Each of these takes several statements.
+/// Each owner takes several statements.
 const OWNERS_UNTIED_AT_ONCE: i32 = 500;
 
 /// How many current names the namespace to [`wipe`](crate::PgNameRegistry::wipe) has, as its
 /// [`audit`](crate::PgNameRegistry::audit) shows.
 ///
-/// Have a person look at the number and give it. It is what stops a wipe that is aimed at the wrong world or
-/// the wrong database, or is run again after the launch.
+/// Let a person look at the number and enter it. The number stops a wipe that is aimed at the wrong world or the wrong
+/// database, or that is run again after the launch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ExpectedNames(pub u64);
 
 both_ways! {
     methods
-    /// Deletes all that the registry has of a namespace, and of those that were merged into it, so that its
-    /// scope and its ids can be used again. This cannot be undone.
+    /// Deletes everything that the registry has for a namespace, and for the namespaces that were merged into it, so
+    /// that its scope and its ids can be used again. This cannot be undone.
     ///
     /// It works in batches that each commit by themselves, and the namespace is paused meanwhile. If it is
     /// interrupted, call it again. Afterwards its consumers must subscribe anew, and a reader that keeps its own
     /// position gets [`OutboxGap`](crate::Error::OutboxGap).
     ///
-    /// It also deletes what a move has left behind in either database, when the other can no longer end that move.
-    /// Never wipe the target's copy once you have called [`finish_move`](Self::finish_move) for it.
+    /// It also deletes what a move has left behind in either database, when the other database can no longer end that
+    /// move. Never wipe the target's copy once you have called [`finish_move`](Self::finish_move) for it.
     ///
     /// # Errors
     ///
@@ -89,7 +89,8 @@ async fn wipe<C: Driver<D>, D>(
     clear(work, conn, namespace, on_progress).await
 }
 
-/// Lets the owners that have been in and out of this namespace be followed without it.
+/// Gives passports to the owners that have also been in other namespaces, so that their ids stay linked without this
+/// namespace.
 pub(super) async fn untie<C: Driver<D>, D>(
     work: Work<'_>,
     conn: &mut C,
@@ -107,7 +108,7 @@ pub(super) async fn untie<C: Driver<D>, D>(
     Ok(())
 }
 
-/// Deletes the rows of a namespace that an earlier step has marked for it, and of no other.
+/// Deletes the rows of a namespace, but only if an earlier step has marked the namespace for clearing.
 pub(super) async fn clear<C: Driver<D>, D>(
     work: Work<'_>,
     conn: &mut C,

@@ -10,7 +10,7 @@ use crate::revision::REVISION;
 use crate::steps::Work;
 use crate::types::{InvalidInput, MoveError, Namespace, Progress, Result, WorldId};
 
-/// Which namespace moves, and where to. Give every step of a move the same one.
+/// Which namespace moves, and where to. Give every step of a move the same value.
 ///
 /// The namespaces that were merged into it go along, because they have its owners' earlier history.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,8 @@ pub struct Move<'a> {
 }
 
 impl<'a> Move<'a> {
-    /// A move to the database that you call so. The source repeats that name in [`Moved`](crate::Error::Moved).
+    /// A move to the database that you know by this name. The source returns that name in
+    /// [`Moved`](crate::Error::Moved).
     pub fn new(namespace: &'a Namespace, database: &'a WorldId) -> Self {
         Self { namespace, database, new_namespace: namespace }
     }
@@ -35,25 +36,25 @@ impl<'a> Move<'a> {
     }
 }
 
-/// How far [`begin_move`](crate::PgNameRegistry::begin_move) has found a move to be.
+/// How far a move has come, as [`begin_move`](crate::PgNameRegistry::begin_move) found it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use = "copy your own tables only if it is `Copied`"]
 pub enum Begun {
     /// The source is paused, and the target has its copy. Copy your own tables now.
     Copied,
-    /// An earlier [`finish_move`](crate::PgNameRegistry::finish_move) has had the source hand the namespace over. The target
-    /// may be live, so do not copy over its rows. Call `finish_move` again.
+    /// An earlier [`finish_move`](crate::PgNameRegistry::finish_move) has made the source hand the namespace over. The
+    /// target may be live, so do not copy over its rows. Call `finish_move` again.
     HandedOver,
 }
 
 both_ways! {
     methods
-    /// Pauses a namespace in the source, and copies it whole to the target, a page at a time. Its history,
-    /// holds, reservations, requests, reports and consumers' positions are all in the copy.
+    /// Pauses a namespace in the source, and copies all of it to the target, a page at a time. Its history, holds,
+    /// reservations, requests, reports and consumers' positions are all in the copy.
     ///
-    /// The source still answers reads, and the target takes no call for the namespace yet. So copy your own
-    /// tables now, and then call [`finish_move`](Self::finish_move). If this is interrupted, call it again: it goes
-    /// on where it was.
+    /// The source still answers reads, and the target takes no call for the namespace yet. So copy your own tables now,
+    /// and then call [`finish_move`](Self::finish_move). If this is interrupted, call it again, and it continues where
+    /// it stopped.
     ///
     /// # Errors
     ///
@@ -99,10 +100,10 @@ both_ways! {
         Mover::new(&self.rulebook, order)?.begin(source, target, on_progress).await
     }
 
-    /// Has the source hand the namespace over, opens the copy in the target, and then deletes the source's rows.
-    /// From the first of these on, the source answers [`Moved`](crate::Error::Moved).
+    /// Makes the source hand the namespace over, opens the copy in the target, and then deletes the source's rows. From
+    /// the handover on, the source answers [`Moved`](crate::Error::Moved).
     ///
-    /// If it is interrupted, call it again. When the move is done, that changes nothing.
+    /// If it is interrupted, call it again. Calling it after the move is done changes nothing.
     ///
     /// # Errors
     ///
@@ -129,12 +130,12 @@ both_ways! {
 
     /// Opens the source again, and then deletes the copy. Calling it again changes nothing.
     ///
-    /// If the target is down, pass `None`. Its copy can never open, and a later call with the target, or
-    /// the next move, deletes it.
+    /// If the target is down, pass `None`. The target's copy can never be opened. A later call with the target, or the
+    /// next move, deletes that copy.
     ///
     /// # Errors
     ///
-    /// [`MoveError::TooLate`] once [`finish_move`](Self::finish_move) has had the source hand the namespace over.
+    /// [`MoveError::TooLate`] once [`finish_move`](Self::finish_move) has made the source hand the namespace over.
     blocking: pub fn abandon_move<C: diesel::connection::LoadConnection<Backend = diesel::pg::Pg>>(
         &self,
         source: &mut C,
@@ -319,7 +320,7 @@ impl<'a> Mover<'a> {
             self.work.get(source, call!(move_size(namespace = self.order.namespace))).await?;
         let mut done = 0;
         for member in members {
-            // The target knows which page is due, so the first call has none.
+            // The target knows which page is due, so the first call sends no page and only asks.
             let (mut page, done_before) = (Arg::Label(None), done);
             loop {
                 let write = call!(move_write(

@@ -1,10 +1,10 @@
-//! Running one step of a move or a wipe, and why it can do nothing.
+//! Running one step of a move or a wipe, and the reasons why a step can stop.
 
 use crate::db::{Decode, Driver, Label, Routine, Verdict, record};
 use crate::steps::Work;
 use crate::types::{Error, MoveError, Namespace, Result, SetupError, WorldId};
 
-/// Few enough that the client stays small even if every row is as long as a row can be.
+/// Few enough that the client's memory use stays low even if every row is as long as a row can be.
 pub(super) const ROWS_PER_PAGE: i32 = 2_500;
 
 record! {

@@ -17,14 +17,15 @@ use crate::types::{
 
 /// An owner on its way to another database, with all that the registry there needs to know of it.
 ///
-/// Under the `serde` feature it can go from one of your servers to another. Never let a client see it or
-/// make it: it has the staff's reasons for the owner's bars, and the target believes it.
+/// Under the `serde` feature it can go from one of your servers to another. Never let a client see it or make it. It
+/// contains the staff's reasons for the owner's bars, and the target trusts it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[must_use = "the owner is pending until it arrives, or the departure is revoked"]
 pub struct Departure {
-    /// Its claim in the source. To call the transfer off, [`revoke`](crate::PgNameRegistry::revoke) it in the target.
+    /// The departure's prepared claim in the source. To call the transfer off,
+    /// [`revoke`](crate::PgNameRegistry::revoke) it in the target.
     pub prepared: Prepared,
     /// The owner's namespace and id in the target.
     pub to: Peer,
@@ -34,7 +35,7 @@ pub struct Departure {
     rights: Vec<CarriedRight>,
 }
 
-/// What the subject and the transfer have said.
+/// The options that the subject and the transfer gave.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Wishes {
@@ -100,7 +101,7 @@ labels! { Policy { "other_policy" => Other, _ => OfTheSource } }
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Arrival {
-    /// In the target, with the name that the owner has there.
+    /// The change in the target, with the name that the owner has there.
     pub change: Change,
     /// [`confirm`](crate::PgNameRegistry::confirm) it in the source, once the target's transaction has committed.
     pub admission: Admission,
@@ -139,21 +140,22 @@ operations! {
         in subject.namespace() => depart(&self.rulebook, subject, transfer, world, request_id)
     }
 
-    /// In the target, inside the transaction that inserts the character. Do that only for `Applied`. The owner's
-    /// cooldown, bars and lost name come along, and what is held for it here stays so under its new id.
+    /// Call this in the target, inside the transaction that inserts the character. Insert the character only if the
+    /// outcome is `Applied`. The owner's cooldown, bars and lost name come along. Names that are held for the owner
+    /// here stay held under its new id.
     ///
     /// # Errors
     ///
-    /// The refusals of a [`transfer`](Self::transfer) that concern its target. After one,
-    /// [`revoke`](Self::revoke) the departure here and settle it in the source, so that the owner need not
-    /// wait for the reconciler. [`Revoked`](crate::Refusal::Revoked) when the reconciler came first, or the
-    /// target has moved under another name.
+    /// The refusals of a [`transfer`](Self::transfer) that concern its target. After a refusal,
+    /// [`revoke`](Self::revoke) the departure here and settle it in the source, so that the owner need not wait for the
+    /// reconciler. [`Revoked`](crate::Refusal::Revoked) when the reconciler came first, or the target has moved under
+    /// another name.
     fn arrive(&self, departure: &Departure) -> Outcome<Arrival> {
         in &departure.to.namespace => arrive(&self.rulebook, departure)
     }
 
-    /// The ids under which this database knows the owner of a passport. Export or erase any one of them, and
-    /// that covers the others.
+    /// The ids under which this database knows the owner of a passport. Exporting or erasing any one of these ids
+    /// covers the others too.
     ///
     /// # Errors
     ///
@@ -248,7 +250,7 @@ impl Departure {
         })
     }
 
-    /// A name with no key in the target is one that nobody can take there.
+    /// If a name has no key in the target, nobody can take it there, so its right is left out.
     fn luggage_arg(&self, policy: &NamePolicy) -> Arg {
         let keyed =
             self.rights.iter().filter_map(|right| Some((right, policy.adopt(&right.name).ok()?)));
