@@ -15,8 +15,8 @@ use crate::types::{
 const MAX_CLAIMS_AT_ONCE: usize = 8;
 
 operations! {
-    /// Up to eight [`claim`](Self::claim)s, which all succeed or all fail, such as for a guild's name and its tag. It
-    /// locks in a fixed order, so two such calls cannot deadlock. The changes come in the order of the claims.
+    /// Up to eight [`claim`](Self::claim)s, such as for a guild's name and its tag. Either all succeed or none does.
+    /// The call locks in a fixed order, so two such calls cannot deadlock. The changes come in the order of the claims.
     ///
     /// A claim of the name that its owner already has makes no change. The request is refused as
     /// [`Unchanged`](Refusal::Unchanged) only if it changes nothing at all.

@@ -80,8 +80,8 @@ players_path! {
     ///
     /// # Errors
     ///
-    /// A wrong token is not refused, and neither is a cancel during an import or a merge. It is refused during a move
-    /// or a wipe, and if the owner is not at the version that the subject expects.
+    /// A cancel is refused during a move or a wipe, or if the owner is not at the version that the subject expects. It
+    /// is not refused for a wrong token, or while an import or a merge has paused the namespace.
     fn cancel(&self, subject: &Subject, token: &Token) -> () {
         in subject.namespace() => cancel(self.rulebook.of_subject(subject), subject, token)
     }

@@ -15,7 +15,7 @@ macro_rules! players_path {
         /// it, for example in a handler whose unit tests pass a fake. It can be used as `dyn`.
         ///
         /// [`PgNameRegistry`](crate::PgNameRegistry) implements it for every diesel PostgreSQL connection, pooled or
-        /// not. Any method can fail with a database [`Error`], so the docs of each method list only its refusals.
+        /// not. Any method can fail with a database [`Error`]. The docs of each method list only its refusals.
         pub trait NameRegistry<C: ?Sized> {$(
             $(#[$doc])*
             fn $name(&self, conn: &mut C, $($arg: $type),*) -> Result<$output>;

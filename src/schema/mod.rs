@@ -104,8 +104,8 @@ both_ways! {
     /// namespace runs entirely on that shard's worker.
     ///
     /// A table that Citus does not manage commits separately from the registry, so a name could stay taken after the
-    /// host's commit failed. So this call refuses a database that has such a table. It also makes Citus manage the
-    /// tables that later connections create, and makes [`verify`] check for such tables. The role must own the
+    /// host's commit failed. This call therefore refuses a database that has such a table. It also makes Citus manage
+    /// the tables that later connections create, and makes [`verify`] check for such tables. The role must own the
     /// database.
     ///
     /// # Errors
