@@ -17,7 +17,7 @@
 //!     conn.transaction(|conn| {
 //!         // Lock your own character row here.
 //!         if let Outcome::Applied(change) = names.commit(conn, subject, token, request_id)? {
-//!             // Spend the ticket and store `change.name()` here. A retry is `Replayed` instead.
+//!             // Take the payment and store `change.name()` here. A retry is `Replayed` instead.
 //!         }
 //!         Ok(())
 //!     })

@@ -317,14 +317,18 @@ impl<'a> Player<'a> {
         let answer = self
             .authority
             .call(|conn| conn.transaction(|conn| with_receipt(self.log, conn, write, id)));
-        let history = self
-            .authority
-            .call(|conn| names.history(conn, home, &id_at_home(owner, *side)?, Page::first(1)))?;
+        let source = &game::side(*side)?;
+        let last =
+            self.authority.call(|conn| names.history(conn, source, owner, Page::first(1)))?.pop();
+        let went_to = last.as_ref().and_then(|change| change.peer.as_ref());
+        let was_transferred = went_to.is_some_and(|peer| Some(&peer.owner) != subject.owner());
         match answer.map(|outcome| outcome.is_applied()).map_err(|error| error.code()) {
-            // It had come home by a transfer, and so has another id.
-            Err("request_mismatch") if history.is_empty() => {}
+            // A transfer has given the owner another id.
+            Err("request_mismatch") if was_transferred => {}
             Ok(false) | Err("erased") => self.log.count("replayed_after_merge"),
-            other => self.log.write(&Entry::Unexpected(format!("{id} after a merge: {other:?}"))),
+            other => self.log.write(&Entry::Unexpected(format!(
+                "{id} after a merge: {other:?}, and before it {last:?}"
+            ))),
         }
         Ok(())
     }

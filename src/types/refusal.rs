@@ -93,7 +93,7 @@ pub enum Refusal {
         /// How long to wait.
         retry_after: Duration,
     },
-    /// An import, a merge or a move between databases is under way. Try again later.
+    /// An import, a merge, a move between databases or a wipe is under way. Try again later.
     #[error("names cannot be changed just now; try again later")]
     Paused,
     /// A prepared claim or a departure is not settled yet, or a world has yet to heed a notice. Try again shortly.

@@ -164,3 +164,29 @@ fn erasure_finds_the_merged_hold_of_an_owner_that_had_moved_away() {
     game.names.erase_owner(conn, &world(3), &character(1)).unwrap();
     assert!(!game.dump().contains("Secret"));
 }
+
+#[test]
+fn a_request_follows_an_owner_that_was_transferred_between_two_attempts_at_a_merge() -> Result<()> {
+    let game = Game::new();
+    let (names, conn, id) = (&game.names, &mut game.connect(), request());
+    game.create_in(&world(2), 1, "Arin");
+    let in_source = Subject::existing(&world(2), &account(1), &character(1));
+    let _ = names.claim(conn, &in_source, "Mira", &id)?;
+
+    let merge = import::Import::new(names, &world(1), "first")?
+        .merging(&world(2), |_| Ok(character(101)))?;
+    merge.plan_merge(conn)?;
+    merge.apply(conn, |_| drop(merge.abandon(&mut game.connect()))).unwrap_err();
+    let _ = names.transfer(
+        conn,
+        &in_source,
+        Transfer::to(&world(1)).with_owner(&character(7)),
+        &request(),
+    )?;
+    game.merge(&world(2), &world(1), 100);
+
+    assert_eq!(game.history(101).len(), 2, "the first attempt has left its trace");
+    assert_eq!(code(names.claim(conn, &game.acting(1, 101), "Mira", &id)), "request_mismatch");
+    assert!(!names.claim(conn, &game.acting(1, 7), "Mira", &id)?.is_applied());
+    Ok(())
+}

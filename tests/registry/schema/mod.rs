@@ -6,4 +6,5 @@ mod first_release;
 mod install;
 mod live_upgrades;
 mod second_release;
+mod third_release;
 mod unfinished_merge;

@@ -2,7 +2,7 @@
 
 pub mod catalogue;
 pub mod game;
-mod journeys;
+pub mod journeys;
 mod moves;
 pub mod pgbouncer;
 pub mod releases;

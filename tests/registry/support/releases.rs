@@ -1,4 +1,4 @@
-//! Databases and servers of 0.1.0 and 0.2.0, made from the frozen files in `tests/fixtures`.
+//! Databases and servers of each release, made from the frozen files in `tests/fixtures`.
 
 use serde_json::Value;
 
@@ -8,6 +8,7 @@ use crate::game::*;
 /// What each release installs.
 pub const FIRST: &str = include_str!("../../fixtures/install-1.sql");
 pub const SECOND: &str = include_str!("../../fixtures/install-2.sql");
+pub const THIRD: &str = include_str!("../../fixtures/install-3.sql");
 
 const DUMP: &str = include_str!("../../fixtures/format-1.sql");
 /// 0.2.0 takes these too.
