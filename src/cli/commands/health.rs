@@ -134,15 +134,16 @@ impl Health {
             }
             (NamespaceState::Open, _) => {
                 // An import into a live world pauses nothing, but keeps the names that it has yet to give.
-                for job in jobs.iter().filter(|job| {
-                    job.sources.is_empty()
-                        && matches!(job.stage, Stage::Applying | Stage::Abandoning)
-                }) {
+                let is_half_done = |job: &&import::Job| match job.stage {
+                    Stage::Applying => job.sources.is_empty(),
+                    stage => stage == Stage::Abandoning,
+                };
+                for job in jobs.iter().filter(is_half_done) {
                     let (name, doing) = (&job.name, label(job.stage));
                     raise(
                         Alert::UnfinishedJob,
                         format!(
-                            "The job {name} is {doing}. If no command is at it, run that again."
+                            "The job {name} is {doing}. If its command has stopped, run it again."
                         ),
                     );
                 }

@@ -15,6 +15,9 @@ use crate::failure::Result;
 use crate::options::Options;
 use crate::output::{Answer, joined, or_dash, say};
 
+const IF_TAKEN: &str =
+    "`name-registry explain` says what is in the way. To undo a sanction, add --appeal.";
+
 #[derive(Args)]
 #[command(group = ArgGroup::new("new_name").required(true).args(["to", "placeholder"]))]
 #[allow(clippy::struct_excessive_bools, reason = "these are flags")]
@@ -109,15 +112,21 @@ impl Rename {
         let outcome = match self.to.as_deref() {
             Some(name) if self.appeal => {
                 let filter = HoldFilter::default().of_kind(ClaimKind::Barred).kept_for(owner);
-let bars = all_pages(|last| names.holds(conn, namespace, filter, page_after(last)))?;
-                let listed = or_dash(bars.first().map(|_| joined(bars.iter().map(|bar| &bar.name))));
-                let hint = format!("An appeal gives back a name that {owner} is barred from. Those are: {listed}");
-                let outcome = self.request.send(|id| self.appeal(names, conn, (&subject, name, id), &bars));
+                let bars =
+                    all_pages(|last| names.holds(conn, namespace, filter, page_after(last)))?;
+                let listed =
+                    or_dash(bars.first().map(|_| joined(bars.iter().map(|bar| &bar.name))));
+                let hint =
+                    format!("An appeal needs a name that it is barred from. Those are: {listed}");
+                let outcome =
+                    self.request.send(|id| self.appeal(names, conn, (&subject, name, id), &bars));
                 outcome.map_err(|failure| failure.with_hint_for("not_held", &hint))?
             }
-            _ => self.request.send(|id| names.force_rename(conn, &subject, self.order(), id)).map_err(|failure| {
-                failure.with_hint_for("taken", "`name-registry explain` says what is in the way. To undo a sanction, add --appeal.")
-            })?,
+            _ => {
+                let outcome =
+                    self.request.send(|id| names.force_rename(conn, &subject, self.order(), id));
+                outcome.map_err(|failure| failure.with_hint_for("taken", IF_TAKEN))?
+            }
         };
         let breach = self.to.as_deref().and_then(|name| {
             names.for_kind(owner.kind()).rules(namespace).policy().parse(name).err()

@@ -128,10 +128,10 @@ impl Upkeep {
         let (names, mut conn) = (&options.rules()?, options.connect()?);
         let span = if self.every.is_some() { Span::FromNowOn } else { Span::Once };
         let mut consent = ask_to_delete_history(options, names, &mut conn, span)?;
+        let signal = signals(if span == Span::Once { Exit::Failure } else { Exit::Success })?;
         let Some(interval) = self.every else { return self.round(names, &mut conn) };
         drop(conn);
 
-        let signal = signals()?;
         loop {
             let round = options.connect().and_then(|mut conn| {
                 // A new world can have a retention where none of the others has.
@@ -171,13 +171,13 @@ impl Upkeep {
     }
 }
 
-/// Gets a message at SIGINT, SIGTERM or SIGHUP.
-fn signals() -> Result<mpsc::Receiver<()>> {
+/// Gets a message at SIGINT, SIGTERM or SIGHUP. If the round does not end soon after, the process exits with this code.
+fn signals(cut_short: Exit) -> Result<mpsc::Receiver<()>> {
     let (sender, receiver) = mpsc::channel();
     let handled = ctrlc::set_handler(move || {
         sender.send(()).ok();
         std::thread::sleep(TIME_TO_STOP);
-        std::process::exit(Exit::Success as i32);
+        std::process::exit(cut_short as i32);
     });
     handled.map_err(|error| Failure::new(Exit::Failure, "no_signals", error))?;
     Ok(receiver)
