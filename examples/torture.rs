@@ -101,12 +101,12 @@ fn main() -> Result<ExitCode> {
     let log = Log::create(&game.folders[0], 0)?;
     game.install()?;
     Traveller::new(&game, &log, seed).create_owners()?;
-    Mover::new(&game, &log, seed).make_first_move()?;
+    Mover::new(&game, &log, seed).make_whole_move()?;
 
     let (faults, mut caches) = torment(&clusters, &game, &log, seed, end_from_now())?;
     // Whatever job the last kill interrupted must still be able to end.
     Operator::new(&game, &log, seed).round()?;
-    match Mover::new(&game, &log, seed).round() {
+    match Mover::new(&game, &log, seed).make_whole_move() {
         // No move is under way, and a departure keeps the next from beginning.
         Err(Error::Refused(Refusal::Pending)) => {}
         other => other?,

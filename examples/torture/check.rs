@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::time::SystemTime;
 
+use diesel::dsl::sql;
 use diesel::prelude::*;
+use diesel::sql_types::{Array, Text};
 use name_registry::outbox::{Event, Position};
 use name_registry::{Change, ChangeKind, NamePolicy, Namespace, Owner};
 
@@ -72,6 +74,7 @@ pub fn everything(
         arrivals: arrivals.map(|change| (&change.namespace, &change.owner)).collect(),
         violations: [
             check_worlds::each_traveller_is_in_one_database(game)?,
+            game.load_everywhere(requests_that_escaped_erasure)?,
             check_worlds::one_database_took_writes_at_a_time(log),
             check_worlds::no_name_was_shown_twice(&showings),
             check_worlds::worlds_showed_every_change_in_order(&showings, &outboxes[&game.global]),
@@ -442,4 +445,15 @@ impl<'a> Inquest<'a> {
         }
         answers
     }
+}
+
+/// A request that a merge has carried has a copy of its change, with the names in it.
+fn requests_that_escaped_erasure(conn: &mut PgConnection) -> QueryResult<Vec<String>> {
+    let escaped = "ARRAY(
+        SELECT format('the request %s in %s outlived the erasure of %s', r.request_id, r.namespace, o.owner)
+        FROM name_registry.requests AS r, LATERAL (VALUES (r.namespace, r.owner), ((r.carried).namespace, (r.carried).owner)) AS ids
+        JOIN name_registry.owners AS o ON (o.namespace, o.owner) = (ids.column1, ids.column2)
+        WHERE o.state = 'erased' AND r.fingerprint IS NOT NULL
+    )";
+    diesel::select(sql::<Array<Text>>(escaped)).get_result(conn)
 }

@@ -40,10 +40,12 @@ impl<'a> Mover<'a> {
         Ok(())
     }
 
-    /// Until a first move has ended, West knows nothing of the world and cannot turn a player away.
-    pub fn make_first_move(&mut self) -> Result<()> {
-        let _ = self.begin(Database::East)?;
-        self.finish(Database::East)
+    /// Moves the world, so that the other database says where it is. That one knows nothing of the world before
+    /// a first move, and answers `paused` while it has the copy of a move that was abandoned.
+    pub fn make_whole_move(&mut self) -> Result<()> {
+        let (source, _) = self.sources.to(Database::Authority).call(read_plan)?;
+        let _ = self.begin(source)?;
+        self.finish(source)
     }
 
     fn begin(&mut self, source: Database) -> Result<Begun> {

@@ -314,14 +314,15 @@ impl<'a> Player<'a> {
         let subject = &Subject::existing(home, actor, &id_at_home(owner, *side)?);
         let write: Write<'_> = &|conn, id| one(names.claim(conn, subject, name, id));
 
-        let answer = self
-            .authority
-            .call(|conn| conn.transaction(|conn| with_receipt(self.log, conn, write, id)));
+        // Read first, because an erasure after the answer would hide the transfer.
         let source = &game::side(*side)?;
         let last =
             self.authority.call(|conn| names.history(conn, source, owner, Page::first(1)))?.pop();
         let went_to = last.as_ref().and_then(|change| change.peer.as_ref());
         let was_transferred = went_to.is_some_and(|peer| Some(&peer.owner) != subject.owner());
+        let answer = self
+            .authority
+            .call(|conn| conn.transaction(|conn| with_receipt(self.log, conn, write, id)));
         match answer.map(|outcome| outcome.is_applied()).map_err(|error| error.code()) {
             // A transfer has given the owner another id.
             Err("request_mismatch") if was_transferred => {}

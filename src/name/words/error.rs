@@ -22,15 +22,6 @@ pub enum WordListError {
     /// spreadsheet.
     #[error("{list} word {entry} holds several lines or columns; give one word per entry")]
     SeveralFields { list: WordList, entry: usize },
-    /// The entry has a comment or a wildcard, or many entries have this symbol, which suggests JSON, YAML or a pattern.
-    #[error(
-        "{list} word {entry} has {}, as in a comment, a pattern, a numbered list, JSON or YAML; give plain words, one per entry",
-        Quoted(*symbol)
-    )]
-    OtherFormat { list: WordList, entry: usize, symbol: char },
-    /// A list of banned or reserved words has no words, as when its file was cut short.
-    #[error("a list of {list} words is empty; leave the list out if that is meant")]
-    Empty { list: WordList },
     /// The entry is all symbols, and was left out.
     #[error("{list} word {entry} has no letter or digit, so it would never match")]
     NoLetterOrDigit { list: WordList, entry: usize },
@@ -40,6 +31,15 @@ pub enum WordListError {
     /// The entry has a symbol that the default policy refuses, so it matches only a name that has that symbol.
     #[error("{list} word {entry} matches only a name that has {}", Quoted(*symbol))]
     NeedsSymbol { list: WordList, entry: usize, symbol: char },
+    /// The entry has a comment or a wildcard, or many entries have this symbol, which suggests JSON, YAML or a pattern.
+    #[error(
+        "{list} word {entry} has {}, as in a comment, a pattern, a numbered list, JSON or YAML; give plain words, one per entry",
+        Quoted(*symbol)
+    )]
+    OtherFormat { list: WordList, entry: usize, symbol: char },
+    /// A list of banned or reserved words has no words, as when its file was cut short.
+    #[error("a list of {list} words is empty; leave the list out if that is meant")]
+    Empty { list: WordList },
 }
 
 /// The list that a [`WordListError`] is about.
