@@ -136,7 +136,7 @@ impl Health {
                 // An import into a live world pauses nothing, but keeps the names that it has yet to give.
                 let is_half_done = |job: &&import::Job| match job.stage {
                     Stage::Applying => job.sources.is_empty(),
-                    stage => stage == Stage::Abandoning,
+                    other => other == Stage::Abandoning,
                 };
                 for job in jobs.iter().filter(is_half_done) {
                     let (name, doing) = (&job.name, label(job.stage));
