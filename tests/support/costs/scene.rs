@@ -9,6 +9,7 @@ use diesel::prelude::*;
 use diesel::sql_types::{Array, BigInt, Text};
 use name_registry::name::{Match, Name, Tags, WordRules};
 use name_registry::outbox::{Consumer, ConsumerId, Start};
+use name_registry::schema::current_names;
 use name_registry::{
     Actor, HoldLength, NamePolicy, Namespace, Owner, PgNameRegistry, RequestId, Rules,
 };
@@ -121,7 +122,7 @@ impl Scene {
             self.names.unsubscribe(conn, consumer).unwrap();
         }
 
-        let names = self.distinct_names(count);
+        let names = self.distinct_names(conn, count);
         conn.batch_execute(
             "CREATE TEMPORARY TABLE residents (n bigint, name text, name_key text, look_key text)",
         )
@@ -159,9 +160,11 @@ impl Scene {
         self.residents = names.iter().map(|name| name.display().to_owned()).collect();
     }
 
-    fn distinct_names(&self, count: usize) -> Vec<Name> {
+    /// Unlike each other, and unlike the names that earlier calls have taken.
+    fn distinct_names(&self, conn: &mut PgConnection, count: usize) -> Vec<Name> {
         let policy = self.names.rules(&self.world).policy();
-        let (mut keys, mut looks) = (HashSet::new(), HashSet::new());
+        let taken = current_names::table.select(current_names::name_key).load(conn).unwrap();
+        let (mut keys, mut looks) = (HashSet::<String>::from_iter(taken), HashSet::new());
         std::iter::repeat_with(|| self.any_spelling())
             .filter_map(|spelling| policy.parse(&spelling).ok())
             .filter(|name| {
