@@ -14,7 +14,7 @@ use crate::database::{TestDatabase, connect, scratch_name, with_parameter};
 use crate::game::*;
 use crate::releases;
 
-const DELEGATED_ROUTINES: i64 = 49;
+const DELEGATED_ROUTINES: i64 = 52;
 
 /// Adding a node alters the role on it, which all databases share.
 static TURN: Mutex<()> = Mutex::new(());
