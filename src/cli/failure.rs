@@ -43,6 +43,10 @@ impl Failure {
         Self::new(Exit::Usage, code, message)
     }
 
+    pub fn not_confirmed(message: &str, preview: &Answer) -> Self {
+        Self::new(Exit::Finding, "not_confirmed", message).showing(preview)
+    }
+
     pub fn in_file(file: &Path, error: impl Display) -> Self {
         Self::usage("bad_file", format!("{}: {error}", file.display()))
     }

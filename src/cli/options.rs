@@ -8,7 +8,7 @@ use diesel::PgConnection;
 use name_registry::{Namespace, PgNameRegistry};
 
 use crate::database;
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Failure, Result};
 use crate::output::{Answer, Format, to_stderr};
 
 #[derive(Args)]
@@ -95,8 +95,7 @@ impl Options {
         if reply.trim().eq_ignore_ascii_case("yes") {
             return Ok(());
         }
-        let failure =
-            Failure::new(Exit::Finding, "not_confirmed", "nothing was changed").showing(preview);
+        let failure = Failure::not_confirmed("nothing was changed", preview);
         Err(if is_attended {
             failure
         } else {

@@ -71,4 +71,11 @@ fn an_owner_is_erased_in_another_database_by_its_passport() {
     seoul.run(&format!("export --passport {passport}"), 0).says("Arin");
     seoul.run(&format!("erase --passport {passport} --yes {BY_STAFF}"), 0);
     seoul.run("history seoul:character character:1", 0).never_says("Arin");
+
+    seoul.create("other", &["Mira"]);
+    let mistyped = passport.replace(|c: char| c.is_ascii_hexdigit(), "1");
+    seoul
+        .run(&format!("export other:character character:1 --passport {mistyped}"), 0)
+        .says("Mira")
+        .says(&format!("no owner with the passport {mistyped}"));
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use diesel::{Connection as _, PgConnection};
 use name_registry::privacy::Export;
 use name_registry::worlds::Passport;
-use name_registry::{Actor, Error, InvalidInput, Namespace, Owner, Peer};
+use name_registry::{Actor, Error, InvalidInput, Namespace, Owner, Peer, Refusal};
 use serde_json::json;
 
 use super::lists::{claims_table, records_table};
@@ -53,9 +53,42 @@ fn other_databases(answer: Answer, command: &str, passports: &[Passport]) -> Ans
     ))
 }
 
+/// What a database has of the subjects.
+struct Found {
+    /// Those that were listed, and those that have one of the passports.
+    owners: Vec<Peer>,
+    export: Export,
+    /// What could be a typo, but need not be.
+    doubts: Vec<String>,
+}
+
+/// It is an error, since a typo must not pass for an answer to a legal request.
+fn unknown_owner(Peer { namespace, owner }: &Peer) -> Failure {
+    let message = format!("{namespace} has never had {owner}, so nothing was done");
+    Failure::new(Exit::Finding, "unknown_owner", message)
+}
+
+fn export_owners(conn: &mut PgConnection, owners: &[Peer]) -> Result<Option<Export>> {
+    let mut all = None::<Export>;
+    for it in owners {
+        let one = match any_rules().export_owner(conn, &it.namespace, &it.owner) {
+            Err(Error::Refused(Refusal::UnknownOwner)) => return Err(unknown_owner(it)),
+            other => other?,
+        };
+        if let Some(all) = &mut all {
+            all.claims.extend(one.claims);
+            all.changes.extend(one.changes);
+            all.hold_records.extend(one.hold_records);
+            all.passports.extend(one.passports);
+        } else {
+            all = Some(one);
+        }
+    }
+    Ok(all)
+}
+
 impl Subjects {
-    /// Connects, and finds the owners that were listed or that have one of the passports.
-    fn open(&self, options: &Options) -> Result<(PgConnection, Vec<Peer>)> {
+    fn find(&self, options: &Options) -> Result<(PgConnection, Found)> {
         let (listed, []) = self.owners.as_chunks() else {
             return Err(Failure::usage(
                 "usage",
@@ -70,59 +103,34 @@ impl Subjects {
 
         let mut conn = options.connect()?;
         owners.iter().try_for_each(|it| require_known(&mut conn, &it.namespace))?;
+        let mut doubts = Vec::new();
         for passport in &self.passport {
-            owners.extend(any_rules().ids_with(&mut conn, *passport)?.into_iter().next());
-        }
-        Ok((conn, owners))
-    }
-
-    /// An owner that is unknown is an error, since a typo must not pass for an answer to a legal request.
-    fn gather(&self, conn: &mut PgConnection, owners: &[Peer]) -> Result<Vec<Export>> {
-        let unknown = |Peer { namespace, owner }: &Peer| {
-            Failure::new(
-                Exit::Finding,
-                "unknown_owner",
-                format!("{namespace} has never had {owner}, so nothing was done"),
-            )
-        };
-        let mut exports = Vec::new();
-        if let Some(account) = &self.account {
-            let export = any_rules().export_account(conn, account, &pairs(owners))?;
-            export.unknown.first().map(unknown).map_or(Ok(()), Err)?;
-            exports.push(export);
-        } else {
-            for it in owners {
-                exports.push(any_rules().export_owner(conn, &it.namespace, &it.owner).map_err(
-                    |error| match error.code() {
-                        "unknown_owner" => unknown(it),
-                        _ => error.into(),
-                    },
-                )?);
+            match any_rules().ids_with(&mut conn, *passport)?.into_iter().next() {
+                Some(owner) => owners.push(owner),
+                None => doubts.push(format!(
+                    "This database has no owner with the passport {passport}. Check it, if the owner has been here."
+                )),
             }
         }
-        Ok(exports)
-    }
 
-    fn gather_as_one(&self, conn: &mut PgConnection, owners: &[Peer]) -> Result<Export> {
-        let joined = self.gather(conn, owners)?.into_iter().reduce(|mut all, one| {
-            all.claims.extend(one.claims);
-            all.changes.extend(one.changes);
-            all.hold_records.extend(one.hold_records);
-            all.passports.extend(one.passports);
-            all
-        });
-        joined.filter(|export| !is_empty(export)).ok_or_else(|| {
-            Failure::new(
-                Exit::Finding,
-                "nothing_found",
-                "this database has nothing of that account or passport",
-            )
-        })
+        let export = match &self.account {
+            Some(account) => {
+                Some(any_rules().export_account(&mut conn, account, &pairs(&owners))?)
+            }
+            None => export_owners(&mut conn, &owners)?,
+        };
+        if let Some(owner) = export.as_ref().and_then(|it| it.unknown.first()) {
+            return Err(unknown_owner(owner));
+        }
+        let export = export.filter(|export| !is_empty(export)).ok_or_else(|| {
+            let message = "this database has nothing of that account or passport";
+            Failure::new(Exit::Finding, "nothing_found", message)
+        })?;
+        Ok((conn, Found { owners, export, doubts }))
     }
 
     pub fn export(&self, options: &Options) -> Result<Answer> {
-        let (conn, owners) = &mut self.open(options)?;
-        let export = self.gather_as_one(conn, owners)?;
+        let (_, Found { export, doubts, .. }) = self.find(options)?;
 
         let mut answer = Answer::new(&export);
         claims_table(&mut answer, &export.claims, "There are no names or holds.");
@@ -152,6 +160,7 @@ impl Subjects {
                 time(rate.kept_until)
             );
         }
+        let answer = doubts.iter().fold(answer, Answer::following_up);
         Ok(other_databases(answer, "export", &export.passports))
     }
 }
@@ -166,21 +175,18 @@ pub struct Erase {
 
 impl Erase {
     pub fn run(&self, options: &Options) -> Result<Answer> {
-        let (conn, owners) = &mut self.subjects.open(options)?;
-        let export = self.subjects.gather_as_one(conn, owners)?;
-        let unlisted = unlisted_owners(conn, &export, owners)?;
-        let names = any_rules();
-        // It is no error, since an account whose characters were imported has never made a call.
-        let mut remarks = Vec::new();
-        if let Some(account) = &self.subjects.account
-            && is_empty(&names.export_account(conn, account, &[])?)
-        {
-            remarks.push(format!(
-                "The registry has nothing of the account {account} itself. Check its id."
-            ));
+        let (conn, Found { owners, export, doubts }) = &mut self.subjects.find(options)?;
+        let (names, mut unlisted) = (any_rules(), Vec::new());
+        if let Some(account) = &self.subjects.account {
+            unlisted = unlisted_owners(conn, export, owners)?;
+            // It is no error, since an account whose characters were imported has never made a call.
+            if is_empty(&names.export_account(conn, account, &[])?) {
+                doubts.push(format!(
+                    "The registry has nothing of the account {account} itself. Check its id."
+                ));
+            }
         }
-        let preview =
-            remarks.iter().fold(preview(&export, owners, &unlisted), Answer::following_up);
+        let preview = doubts.iter().fold(preview(export, owners, &unlisted), Answer::following_up);
         options.confirm(&preview, "Erase all of this?")?;
 
         let changes = match &self.subjects.account {
@@ -211,7 +217,7 @@ impl Erase {
         if changes.is_empty() && !owners.is_empty() {
             say!(answer, "The owners were erased already.");
         }
-        let answer = remarks.iter().fold(answer, Answer::following_up)
+        let answer = doubts.iter().fold(answer, Answer::following_up)
             .following_up("The registry keeps no record of who erased what, so keep this answer.")
             .following_up("Your own tables must follow: erase these names there too, and in your logs and caches.");
         Ok(other_databases(answer, "erase", &export.passports))
@@ -227,10 +233,7 @@ fn unlisted_owners(conn: &mut PgConnection, export: &Export, listed: &[Peer]) ->
             .map(|it| Peer { namespace: it.namespace.clone(), owner: it.owner.clone() })
             .collect()
     };
-    let mut seen = HashSet::new();
-    for it in listed {
-        seen.extend(ids(&any_rules().export_owner(conn, &it.namespace, &it.owner)?));
-    }
+    let mut seen: HashSet<_> = export_owners(conn, listed)?.iter().flat_map(ids).collect();
     Ok(ids(export).into_iter().filter(|id| seen.insert(id.clone())).collect())
 }
 

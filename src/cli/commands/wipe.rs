@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::arguments::Signature;
 use crate::database::{self, census};
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Failure, Result};
 use crate::options::Options;
 use crate::output::{Answer, count, progress, row, say, to_stderr};
 
@@ -75,12 +75,8 @@ impl Wipe {
         }
         if self.names.is_none() && options.yes {
             to_stderr(&preview.text());
-            let failure = Failure::new(
-                Exit::Finding,
-                "not_confirmed",
-                "nothing was changed, since --yes needs --names here",
-            );
-            return Err(failure.showing(&preview).with_hint(unattended));
+            let message = "nothing was changed, since --yes needs --names here";
+            return Err(Failure::not_confirmed(message, &preview).with_hint(unattended));
         }
         let confirmed = options.confirm(&preview, &format!("Wipe {namespace}?"));
         confirmed.map(|()| found).map_err(|failure| failure.with_hint(unattended))
