@@ -27,6 +27,8 @@ mod departures;
 mod faults;
 #[path = "torture/game.rs"]
 mod game;
+#[path = "torture/inquest.rs"]
+mod inquest;
 #[path = "torture/link.rs"]
 mod link;
 #[path = "torture/log.rs"]

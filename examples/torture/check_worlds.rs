@@ -8,8 +8,8 @@ use diesel::prelude::*;
 use name_registry::outbox::Event;
 use name_registry::schema::current_names;
 
-use crate::check::keys;
 use crate::game::{Database, Game, residents, showings};
+use crate::inquest::keys;
 use crate::log::Entry;
 use crate::{Result, traveller};
 
