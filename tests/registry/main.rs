@@ -35,4 +35,4 @@ mod testing;
 mod upkeep;
 mod worlds;
 
-use self::support::{catalogue, game, pgbouncer, releases, replicated};
+use self::support::{catalogue, crashes, game, pgbouncer, releases, replicated};

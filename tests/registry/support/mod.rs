@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod catalogue;
+pub mod crashes;
 pub mod game;
 pub mod journeys;
 mod moves;

@@ -1,5 +1,7 @@
 //! Worlds in separate databases, and rules that differ between worlds.
 
+mod calls_during_moves;
+mod interrupted_moves;
 mod merges;
 mod moves;
 mod scopes;

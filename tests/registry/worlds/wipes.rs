@@ -4,8 +4,9 @@ use name_registry::name::Separators;
 use name_registry::outbox::{Position, Start};
 use name_registry::worlds::{ExpectedNames, Move, MoveError};
 
-use super::moves::{crash_at, problem};
+use super::moves::problem;
 use super::{chat, lived_in, rows_of, tables_of};
+use crate::crashes::crash_at;
 use crate::game::*;
 
 fn wipe(game: &Game, world: &Namespace, names: u64) -> Result<()> {
