@@ -1,4 +1,4 @@
--- The last of up to `p_limit` positions that are old enough to drop and that every consumer has read.
+-- The last of up to `p_limit` positions that are old enough to drop, and that no consumer or world still has to read.
 CREATE FUNCTION helper.droppable_through(
     n        name_registry.namespaces,
     p_before timestamptz,
@@ -11,6 +11,8 @@ DECLARE
 BEGIN
     SELECT least(v_through, min(position)) INTO v_through
     FROM name_registry.consumers WHERE namespace = v_namespace;
+    -- A notice is read from its change, so that change must stay.
+    SELECT least(p_before, min(since)) INTO p_before FROM name_registry.claims WHERE namespace = v_namespace AND kind = 'shown';
 
     SELECT position INTO v_too_new FROM name_registry.changes
     WHERE namespace = v_namespace AND position > n.dropped_through AND position <= v_through AND changed_at >= p_before
@@ -50,16 +52,6 @@ DECLARE
     v_kept    bigint[];
 BEGIN
     SELECT * INTO n FROM name_registry.namespaces WHERE namespace = p_namespace;
-    -- A merge has copied these requests. Erasure finds the copies through the actors in this history, so the history
-    -- must stay while the requests exist.
-    PERFORM FROM name_registry.requests WHERE namespace = p_namespace AND ends_at > '-infinity' AND n.state <> 'open' LIMIT 1;
-    IF FOUND THEN
-        RETURN 0;
-    END IF;
-
-    -- A notice is read from its change, so that change must stay.
-    SELECT least(p_before, min(since)) INTO p_before FROM name_registry.claims WHERE namespace = p_namespace AND kind = 'shown';
-
     IF n.last_position - n.dropped_through < p_limit THEN
         -- Ten batches are numbered at once, because each numbering has to skip all the dead rows that an open snapshot
         -- keeps.
