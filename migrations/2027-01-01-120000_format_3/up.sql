@@ -381,6 +381,9 @@ BEGIN
     ALTER TABLE name_registry.imports ADD paused_at timestamptz, ADD done_at timestamptz;
     -- The digest of the host's description of where the rows came from, if the host gave a description.
     ALTER TABLE name_registry.imports ADD input_digest bytea;
+    -- How far a merge has copied its sources' requests: all those of so many sources, and those of the next source
+    -- through this `ends_at`.
+    ALTER TABLE name_registry.imports ADD sources_carried integer NOT NULL DEFAULT 0, ADD carried_through timestamptz;
     -- A job loses its label when its report is deleted. The job's row stays, because only the first import pauses a
     -- namespace.
     ALTER TABLE name_registry.imports ALTER label DROP NOT NULL;

@@ -160,26 +160,4 @@ impl Source<'_> {
         };
         stager.push(conn, incoming, name)
     }
-
-    pub(super) fn carry_requests(
-        &self,
-        conn: &mut PgConnection,
-        import: &Import<'_>,
-        job: &str,
-    ) -> Result<()> {
-        let (mut after, limit) = (None::<DateTime<Utc>>, import.slow_batch_size());
-        loop {
-            let call = call!(import_requests(
-                namespace = &import.target,
-                job = job,
-                source = &self.namespace,
-                after = after,
-                limit = limit,
-            ));
-            after = import.step_for(conn, &call)?;
-            if after.is_none() {
-                return Ok(());
-            }
-        }
-    }
 }

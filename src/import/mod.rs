@@ -278,7 +278,12 @@ impl<'a> Import<'a> {
             }
             _ => {}
         }
-        self.sources.iter().try_for_each(|source| source.carry_requests(conn, self, job))?;
+        let more_requests = call!(import_requests(
+            namespace = &self.target,
+            job = job,
+            limit = self.slow_batch_size()
+        ));
+        while self.step_for(conn, &more_requests)? {}
 
         let next_batch = call!(import_batch(
             namespace = &self.target,

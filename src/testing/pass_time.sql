@@ -38,7 +38,9 @@ BEGIN
     UPDATE name_registry.consumers SET leased_until = helper.earlier(leased_until, p_time) WHERE namespace = p_namespace;
     UPDATE name_registry.import_rows SET renamed_at = helper.earlier(renamed_at, p_time) WHERE namespace = p_namespace;
     UPDATE name_registry.import_holds SET ends_at = helper.earlier(ends_at, p_time) WHERE namespace = p_namespace;
-    UPDATE name_registry.imports SET paused_at = helper.earlier(paused_at, p_time), done_at = helper.earlier(done_at, p_time)
+    UPDATE name_registry.imports
+    SET paused_at = helper.earlier(paused_at, p_time), done_at = helper.earlier(done_at, p_time),
+        carried_through = helper.earlier(carried_through, p_time)
     WHERE namespace = p_namespace;
     UPDATE name_registry.moves SET since = helper.earlier(since, p_time) WHERE namespace = p_namespace;
     RETURN helper.answer('applied');

@@ -93,7 +93,7 @@ fn time_passes_for_every_stored_time() -> Result<()> {
     let (elsewhere, there) = (game.neighbour(), database("there"));
     game.begin_move(&elsewhere, Move::new(target, &there))?;
     names.abandon_move(conn, None, Move::new(target, &there))?;
-    game.execute("UPDATE name_registry.imports SET paused_at = done_at");
+    game.execute("UPDATE name_registry.imports SET paused_at = done_at, carried_through = done_at");
 
     let columns = catalogue::lines(
         conn,

@@ -48,22 +48,28 @@ BEGIN
     RETURN r.ends_at;
 END $$;
 
+-- Copies the next batch, and says whether there can be more. The sources are paused, so no request can appear behind
+-- the job's cursor.
 CREATE FUNCTION routine.import_requests(
     p_namespace text,
     p_job       text,
-    p_source    text,
-    p_after     timestamptz,
     p_limit     integer,
     p_deadline  timestamptz,
     OUT stop    helper.stop,
-    OUT value   timestamptz
+    OUT value   boolean
 ) LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
     j          record := helper.lock_job(p_namespace, p_job, p_deadline);
+    v_source   text := j.sources[j.sources_carried + 1];
+    v_through  timestamptz;
 BEGIN
     stop := helper.stage_stop(j.stage, '{planned, applying}');
-    IF stop.snag IS NULL THEN
-        value := helper.carry_requests(j, p_source, coalesce(p_after, '-infinity'), p_limit, p_deadline);
+    value := v_source IS NOT NULL;
+    IF stop.snag IS NULL AND value THEN
+        v_through := helper.carry_requests(j, v_source, coalesce(j.carried_through, '-infinity'), p_limit, p_deadline);
+        UPDATE name_registry.imports
+        SET carried_through = v_through, sources_carried = sources_carried + CASE WHEN v_through IS NULL THEN 1 ELSE 0 END
+        WHERE namespace = p_namespace AND job = p_job;
     END IF;
 END $$;

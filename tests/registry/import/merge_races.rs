@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use name_registry::import::{Decision, Import, ImportError, Stage};
 
+use crate::crashes::crash_at;
 use crate::game::*;
 use crate::import::merge::{in_source, merge};
 use crate::import::rows::{apply, import_error};
@@ -263,6 +264,7 @@ fn retention_in_a_source_does_not_hide_a_carried_request_from_erasure() {
     game.names = PgNameRegistry::new(Rules::default().with_retention(DAY)).unwrap();
     game.pass_time(10 * DAY);
     game.names.sweep(conn).unwrap();
+    assert_eq!(game.count("name_registry.changes WHERE kind = 'created'"), 0);
     game.names.erase_owner(conn, &game.world, &character(101)).unwrap();
     assert!(!game.dump().contains("Secret"));
 }
@@ -320,6 +322,36 @@ fn late_rows_that_another_operator_has_staged_are_planned_before_the_first_batch
         |conn| merge(&game, 100).apply(conn, |_| {}),
     );
     assert_eq!((applied.unwrap().total, game.holder("Mira")), (2, Some(102)));
+}
+
+#[test]
+fn a_merge_that_crashes_again_and_again_ends_and_has_every_request_of_every_source() -> Result<()> {
+    let game = Game::new();
+    let create = |namespace: &Namespace, id: i64, known_as: i64| {
+        let subject = Subject::creation(namespace, &account(id), &character(known_as));
+        game.names.claim(
+            &mut *game.conn(),
+            &subject,
+            &format!("Name {id}"),
+            &RequestId::new("first")?,
+        )
+    };
+    for id in 1..=40 {
+        assert!(create(&world(2 + i64::from(id > 25)), id, id)?.is_applied());
+    }
+    let with_offset =
+        |owner: &Owner| Owner::new(owner.kind(), owner.id().parse::<i64>().unwrap() + 100);
+    let merge = merge(&game, 100).merging(&world(3), with_offset)?.with_batch_size(1)?;
+    merge.plan_merge(&mut game.conn())?;
+
+    // No attempt lives for as many batches as there are requests.
+    let attempt = || crash_at([&game, &game], 20, |conn, _| merge.apply(conn, |_| {}).map(drop));
+    let crashes = (0..30).take_while(|_| !attempt()).count();
+    assert!((3..30).contains(&crashes), "{crashes}");
+    for id in 1..=40 {
+        assert_eq!(code(create(&game.world, id, id + 100)), "already_created");
+    }
+    Ok(())
 }
 
 #[test]
