@@ -56,6 +56,7 @@ fn reads(scene: &Scene, meter: &mut Meter<'_>) {
     measure!(meter, names.check(world, &borne[1]), "taken");
     measure!(meter, names.suggest(world, "Arin", 3));
     measure!(meter, names.search(world, &typed, Page::first(PAGE)));
+    measure!(meter, names.search(world, "ㄱㅁㅅ", Page::first(PAGE)), super::THREE_INITIALS);
     measure!(meter, names.status(world, owner), "owner");
     measure!(meter, names.status(world, player.actor()), "account");
     measure!(meter, names.history(world, owner, Page::first(PAGE)));
@@ -95,7 +96,7 @@ fn naming(scene: &Scene, meter: &mut Meter<'_>) {
 
 /// A 0 or a 1 beside a letter gives a name readings, and 512 bytes are the most that can be typed.
 fn spellings(scene: &Scene, meter: &mut Meter<'_>) {
-    let (names, (player, _)) = (&scene.names, &player(scene, meter));
+    let (names, (player, name)) = (&scene.names, &player(scene, meter));
     for (case, ending) in [("plain", ""), ("a digit", "1"), ("nine digits", "100002000")] {
         let name = &scene.free_name_ending(meter.conn, ending);
         measure!(meter, names.check_for(player, name), case);
@@ -107,6 +108,24 @@ fn spellings(scene: &Scene, meter: &mut Meter<'_>) {
         measure!(meter, names.search(&scene.world, &long, Page::first(PAGE)), case);
         meter
             .measure("claim", case, |conn| names.claim(conn, player, &long, &request()))
+            .unwrap_err();
+        let (sale, far) =
+            (Sale::new(name, player.actor(), DAY, IfLapsed::Free).with_new_name(&long), &world(2));
+        meter
+            .measure("claim_all", case, |conn| {
+                names.claim_all(conn, &[(player, &long)], &request())
+            })
+            .unwrap_err();
+        meter.measure("sell", case, |conn| names.sell(conn, player, sale, &request())).unwrap_err();
+        meter
+            .measure("transfer", case, |conn| {
+                names.transfer(conn, player, Transfer::to(far).with_name(&long), &request())
+            })
+            .unwrap_err();
+        meter
+            .measure("restore", case, |conn| {
+                names.restore(conn, player, IfTaken::Rename(&long), &request())
+            })
             .unwrap_err();
     }
 }
