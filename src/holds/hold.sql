@@ -87,11 +87,14 @@ BEGIN
 
     -- The new hold replaces the party's hold of the same kind on this name. An owner can have only one proposal at a
     -- time.
-    DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND actor = v_party.account AND kind = p_kind AND (name_key = p_wanted.name_key) IS TRUE;
-    DELETE FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = v_party.owner
-      AND (kind = p_kind AND (kind = 'proposed' OR name_key = p_wanted.name_key)) IS TRUE;
+    IF v_party.owner IS NULL THEN
+        DELETE FROM name_registry.claims
+        WHERE namespace = p_namespace AND actor = v_party.account AND kind = p_kind AND (name_key = p_wanted.name_key) IS TRUE;
+    ELSE
+        DELETE FROM name_registry.claims
+        WHERE namespace = p_namespace AND owner = v_party.owner
+          AND (kind = p_kind AND (kind = 'proposed' OR name_key = p_wanted.name_key)) IS TRUE;
+    END IF;
     v_ends_at := clock_timestamp() + p_length;
     v_id := helper.place_hold(p_namespace, p_request.actor, p_kind, p_wanted, v_party, v_ends_at, p_subject.reason);
     RETURN helper.end_write(p_namespace, p_request, v_party.owner, p_claim => v_id, p_name => p_wanted.name, p_ends_at => v_ends_at);

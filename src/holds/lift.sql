@@ -34,7 +34,7 @@ BEGIN
 
     -- An owner that is departing has already taken its bars along, so they cannot be lifted now.
     PERFORM FROM name_registry.claims
-    WHERE namespace = p_namespace AND owner = p_party.owner AND (p_kind = 'barred' AND destination IS NOT NULL) IS TRUE;
+    WHERE namespace = p_namespace AND owner = (SELECT p_party.owner) AND (p_kind = 'barred' AND destination IS NOT NULL) IS TRUE;
     IF FOUND THEN
         RETURN helper.answer('pending');
     END IF;
@@ -48,7 +48,7 @@ BEGIN
         RETURN helper.answer('pending');
     END IF;
 
-    FOREACH v_key IN ARRAY ARRAY[p_name_key, nullif(helper.without_tag(p_name_key), p_name_key)] LOOP
+    FOREACH v_key IN ARRAY p_name_key || array_remove(ARRAY[helper.without_tag(p_name_key)], p_name_key) LOOP
         FOR c IN
             DELETE FROM name_registry.claims
             WHERE namespace = p_namespace AND name_key = v_key

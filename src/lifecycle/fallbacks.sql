@@ -141,7 +141,7 @@ BEGIN
             v_locks := v_locks || ARRAY(SELECT unnest(helper.locks_for(bar)) FROM unnest(v_bars) AS bar);
             FOR c IN
                 SELECT name_key, look_key FROM name_registry.claims
-                WHERE namespace = p_namespace AND id = ANY (p_subject.its_holds) AND kind <> 'reserved'
+                WHERE namespace = p_namespace AND id = ANY ((SELECT p_subject.its_holds)::uuid[]) AND kind <> 'reserved'
             LOOP
                 v_locks := v_locks || helper.name_locks(c.name_key, c.look_key);
             END LOOP;

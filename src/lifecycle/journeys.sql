@@ -79,6 +79,8 @@ BEGIN
 
     PERFORM helper.link_holds(v_target, p_to.owner, p_subject.its_holds);
     PERFORM helper.use_up(helper.rights_on_keys(v_target, 'name', (v.wanted).name_key, NULL), p_subject.actor);
-    PERFORM helper.outlast_cooldown(t.self, v_change, p_cooldown) WHERE v.is_chosen;
+    IF v.is_chosen THEN
+        PERFORM helper.outlast_cooldown(t.self, v_change, p_cooldown);
+    END IF;
     RETURN v_change;
 END $$;

@@ -35,6 +35,8 @@ BEGIN
 
     v_change := helper.write_change(t.self, 'restored', v.wanted, p_subject.actor, p_subject.reason, p_is_chosen => v.is_chosen);
     PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', (v.wanted).name_key, NULL), p_subject.actor);
-    PERFORM helper.outlast_cooldown(t.self, v_change, p_cooldown) WHERE v.is_chosen;
+    IF v.is_chosen THEN
+        PERFORM helper.outlast_cooldown(t.self, v_change, p_cooldown);
+    END IF;
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);
 END $$;

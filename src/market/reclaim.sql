@@ -21,7 +21,7 @@ BEGIN
     v_refusal := coalesce(
         helper.owner_refusal(p_subject, o),
         CASE WHEN o.needs_name THEN helper.answer('unchanged') END,
-        CASE WHEN 'reserved' = ANY (o.claim_kinds) THEN helper.busy_refusal(o, NULL) END
+        helper.busy_refusal(o, NULL)
     );
     IF v_refusal.outcome IS NULL THEN
         v_wanted := helper.with_placeholder(p_namespace, p_stem);

@@ -43,10 +43,7 @@ BEGIN
     END IF;
 
     o := helper.owner_row(p_namespace, p_subject.owner);
-    v_verdict := helper.naming_refusal(p_subject, o, p_wanted, v_rights, p_cooldown);
-    IF v_verdict.outcome IS NULL AND 'reserved' = ANY (o.claim_kinds) THEN
-        v_verdict := helper.busy_refusal(o, p_subject.actor);
-    END IF;
+    v_verdict := coalesce(helper.naming_refusal(p_subject, o, p_wanted, v_rights, p_cooldown), helper.busy_refusal(o, p_subject.actor));
     IF v_verdict.outcome IS NOT NULL THEN
         RETURN v_verdict;
     END IF;

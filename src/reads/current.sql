@@ -25,7 +25,7 @@ BEGIN
     RETURN NEXT;
     RETURN QUERY
     SELECT NULL::helper.verdict, ROW(name_key, ROW(owner, name, needs_name, version))::helper.keyed_name
-    FROM unnest(p_name_keys) AS wanted (key), LATERAL (
+    FROM unnest((SELECT p_name_keys)) AS wanted (key), LATERAL (
         SELECT * FROM name_registry.owners WHERE namespace = p_namespace AND name_key = key AND state = 'current' OFFSET 0
     ) AS found;
 END $$;
@@ -38,7 +38,7 @@ BEGIN
     RETURN NEXT ROW(helper.reading_refusal(p_namespace, NULL), NULL)::helper.name_reply;
     RETURN QUERY
     SELECT NULL::helper.verdict, ROW(owner, name, needs_name, version)::helper.current_name
-    FROM unnest(p_owners) AS wanted (id), LATERAL (
+    FROM unnest((SELECT p_owners)) AS wanted (id), LATERAL (
         SELECT * FROM name_registry.owners WHERE namespace = p_namespace AND owner = id AND state = 'current' OFFSET 0
     ) AS found;
 END $$;

@@ -92,9 +92,12 @@ END $$;
 CREATE FUNCTION helper.link_holds(p_namespace text, p_owner text, p_ids uuid[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := p_namespace;
+    v_id        uuid;
 BEGIN
-    UPDATE name_registry.claims SET owner = p_owner
-    WHERE namespace = v_namespace AND id = ANY (p_ids) AND kind <> 'reserved' AND owner IS DISTINCT FROM p_owner;
+    FOREACH v_id IN ARRAY coalesce(p_ids, '{}') LOOP
+        UPDATE name_registry.claims SET owner = p_owner
+        WHERE namespace = v_namespace AND id = v_id AND kind <> 'reserved' AND owner IS DISTINCT FROM p_owner;
+    END LOOP;
 END $$;
 
 -- The rows of several owners under all their ids, in lock order.
@@ -106,7 +109,7 @@ DECLARE
 BEGIN
     FOR v IN
         SELECT DISTINCT l.in_namespace COLLATE "C" AS namespace, l.as_owner COLLATE "C" AS owner
-        FROM unnest(p_namespaces, p_owners) AS t (namespace, owner),
+        FROM unnest((SELECT p_namespaces), (SELECT p_owners)) AS t (namespace, owner),
              helper.lineage(t.namespace, t.owner) AS l
         ORDER BY 1, 2
     LOOP

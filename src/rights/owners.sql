@@ -48,10 +48,16 @@ DECLARE
     v_namespace text COLLATE "C" := p_namespace;
     o           helper.owner;
 BEGIN
+    o.namespace := p_namespace;
+    -- A new owner has no id yet. A query with a null would be planned anew on every call.
+    IF p_owner IS NULL THEN
+        o.claim_kinds := '{}';
+        RETURN o;
+    END IF;
+
     SELECT version, changed_at, renamed_at, state, needs_name, name, name_key, look_key
     INTO o.version, o.changed_at, o.renamed_at, o.state, o.needs_name, o.name, o.name_key, o.look_key
     FROM name_registry.owners WHERE namespace = v_namespace AND owner = p_owner;
-    o.namespace := p_namespace;
     o.owner := p_owner;
     SELECT ARRAY(SELECT kind FROM name_registry.claims WHERE namespace = v_namespace AND owner = p_owner) INTO o.claim_kinds;
     RETURN o;
@@ -119,8 +125,7 @@ BEGIN
     END;
 END $$;
 
--- Whether anyone but this actor has reserved a name for the owner.
-CREATE FUNCTION helper.busy_refusal(o helper.owner, p_actor text) RETURNS helper.verdict LANGUAGE plpgsql AS $$
+CREATE FUNCTION helper.is_reserved_by_another(o helper.owner, p_actor text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     v_namespace text COLLATE "C" := o.namespace;
     v_now       timestamptz := clock_timestamp();
@@ -128,8 +133,13 @@ BEGIN
     PERFORM FROM name_registry.claims
     WHERE namespace = v_namespace AND owner = o.owner
       AND (kind = 'reserved' AND ends_at > v_now AND actor IS DISTINCT FROM p_actor) IS TRUE;
-    RETURN CASE WHEN FOUND THEN helper.answer('owner_busy') END;
+    RETURN FOUND;
 END $$;
+
+-- The refusal if anyone but this actor has reserved a name for the owner.
+CREATE FUNCTION helper.busy_refusal(o helper.owner, p_actor text) RETURNS helper.verdict LANGUAGE sql AS $$
+    SELECT CASE WHEN 'reserved' = ANY (o.claim_kinds) AND helper.is_reserved_by_another(o, p_actor) THEN helper.answer('owner_busy') END
+$$;
 
 -- Applies whenever a player chooses a name to replace another name.
 CREATE FUNCTION helper.cooldown_refusal(o helper.owner, p_cooldown interval) RETURNS helper.verdict LANGUAGE sql AS $$

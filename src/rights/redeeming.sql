@@ -12,10 +12,13 @@ RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     v_owners text[];
 BEGIN
-    SELECT array_agg(DISTINCT owner) INTO v_owners FROM (
-        SELECT owner FROM name_registry.changes
-        WHERE namespace = p_namespace AND actor = p_party.account AND p_cooldown IS NOT NULL OFFSET 0
-    ) AS acted_for;
+    IF p_cooldown IS NULL THEN
+        RETURN NULL;
+    ELSIF p_party.account IS NOT NULL THEN
+        SELECT array_agg(DISTINCT owner) INTO v_owners FROM (
+            SELECT owner FROM name_registry.changes WHERE namespace = p_namespace AND actor = p_party.account OFFSET 0
+        ) AS acted_for;
+    END IF;
     RETURN (
         SELECT max((helper.cooldown_refusal(o, p_cooldown)).until)
         FROM unnest(v_owners || p_party.owner) AS id, helper.owner_row(p_namespace, id) AS o WHERE o.state = 'current'

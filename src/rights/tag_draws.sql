@@ -21,12 +21,12 @@ DECLARE
     v_past text[];
 BEGIN
     SELECT array_agg(helper.tag_of(name_key) ORDER BY kind, name_key) INTO v_tags FROM (
-        SELECT name_key, kind, ends_at FROM name_registry.claims WHERE namespace = p_namespace AND actor = p_subject.actor
+        SELECT name_key, kind, ends_at FROM name_registry.claims WHERE namespace = p_namespace AND actor = (SELECT p_subject.actor)
         UNION ALL
-        SELECT name_key, kind, ends_at FROM name_registry.claims WHERE namespace = p_namespace AND owner = p_subject.owner
+        SELECT name_key, kind, ends_at FROM name_registry.claims WHERE namespace = p_namespace AND owner = (SELECT p_subject.owner)
         UNION ALL
         SELECT name_key, kind, ends_at FROM name_registry.claims
-        WHERE namespace = p_namespace AND id = ANY (p_subject.its_holds) AND kind <> 'reserved'
+        WHERE namespace = p_namespace AND id = ANY ((SELECT p_subject.its_holds)::uuid[]) AND kind <> 'reserved'
         OFFSET 0
     ) AS own
     WHERE helper.without_tag(name_key) = p_part.name_key AND (ends_at > v_now OR kind = 'lost');

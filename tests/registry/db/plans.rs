@@ -8,7 +8,7 @@ pub use crate::costs::meter::rows_read_so_far;
 use crate::costs::meter::{Cost, Gauge, PLAN_MODES, pages_used_so_far, statistic};
 use crate::costs::scene::{Scene, made_up_names};
 use crate::costs::{LEFT_OUT, MOST_ROWS_READ, NO_FREE_TAG, every_call, every_list_call};
-use crate::game::{PgConnection, SimpleConnection as _};
+use crate::game::{DAY, PgConnection, SimpleConnection as _, Subject, request};
 
 const NO_GAUGE: Gauge = |_| 0;
 
@@ -76,6 +76,58 @@ fn the_work_on_a_list_is_in_proportion_to_the_list() {
     for (short, long) in short.iter().zip(long) {
         assert!(long.amount <= 15 * short.amount, "{short:?} and {long:?}");
     }
+}
+
+/// How many statements of routines were planned since the connection set `log_planner_stats`.
+fn plans_so_far(conn: &mut PgConnection) -> i64 {
+    let log = "pg_read_file(current_setting('data_directory') || '/../server.log')";
+    statistic(conn, &format!("regexp_count({log}, 'CONTEXT: +SQL statement')"))
+}
+
+/// PostgreSQL plans a statement again on every call while it thinks that knowing the arguments makes the plan cheaper.
+/// Planning can take longer than the rest of the call.
+#[test]
+fn no_players_call_is_planned_anew_each_time() {
+    const OF_STAFF_AND_WORKERS: &str = "holds hold_history export_owner export_account erase_owner erase_account \
+        sweep_batch expired_history";
+    let (mut scene, _cluster) = start();
+    scene.fill(20_000);
+    let conn = &mut scene.database.connect();
+    conn.batch_execute("ANALYZE").unwrap();
+    for _ in 0..8 {
+        every_call(&scene, conn, NO_GAUGE);
+    }
+
+    conn.batch_execute("SET log_planner_stats = on").unwrap();
+    // A statement that few names reach can still be new in one round.
+    let [first, mut again] = [(); 2].map(|()| every_call(&scene, conn, plans_so_far));
+    again.retain(|cost| cost.amount > 0 && first.contains(cost));
+    let (of_others, of_players): (Vec<_>, Vec<_>) = again
+        .into_iter()
+        .partition(|cost| OF_STAFF_AND_WORKERS.split(' ').any(|it| it == cost.method));
+    assert_eq!(of_players, []);
+    assert_ne!(of_others, [], "the lists of holds ask for a new plan, so the log must show some");
+}
+
+/// A plan for a null argument costs nothing, so a connection that mostly sends one would never keep a plan.
+#[test]
+fn calls_for_an_account_without_an_owner_keep_their_plans() {
+    let (scene, _cluster) = start();
+    let (names, world, conn) = (&scene.names, &scene.world, &mut scene.database.connect());
+    conn.batch_execute("SET log_planner_stats = on").unwrap();
+    let plans: Vec<_> = (0..12)
+        .map(|_| {
+            let (account, name) = (&scene.newcomer().0, &scene.free_name_ending(conn, ""));
+            let without_id = &Subject::creation_of_kind(world, account, "character").unwrap();
+            names.check_for(conn, without_id, name).unwrap();
+            names.reserve(conn, without_id, name).unwrap();
+            names.status(conn, world, account).unwrap();
+            let _ = names.hold(conn, world, account, name, DAY, &request()).unwrap();
+            let _ = names.lift_hold(conn, world, account, name, &request()).unwrap();
+            plans_so_far(conn)
+        })
+        .collect();
+    assert!(plans[0] > 0 && plans[8] == plans[11], "{plans:?}");
 }
 
 /// Each reader of the outbox leaves a version of that row behind, which stays while any snapshot is open.

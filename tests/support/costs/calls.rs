@@ -22,7 +22,7 @@ pub fn every_call(scene: &Scene, conn: &mut PgConnection, gauge: Gauge) -> Vec<C
     let (names, mut meter) = (&scene.names, Meter::new(conn, gauge));
     let chat = &Consumer::new(&scene.world, &ConsumerId::new("chat").unwrap());
     measure!(meter, names.subscribe(chat, Start::Now));
-    for part in [reads, naming, spellings, tags, holds, staff, global_names, journeys] {
+    for part in [reads, naming, creating, spellings, tags, holds, staff, global_names, journeys] {
         part(scene, &mut meter);
     }
     outbox_and_upkeep(scene, &mut meter, chat);
@@ -56,7 +56,7 @@ fn reads(scene: &Scene, meter: &mut Meter<'_>) {
     measure!(meter, names.check(world, &borne[1]), "taken");
     measure!(meter, names.suggest(world, "Arin", 3));
     measure!(meter, names.search(world, &typed, Page::first(PAGE)));
-    measure!(meter, names.search(world, "ㄱㅁㅅ", Page::first(PAGE)), super::THREE_INITIALS);
+    measure!(meter, names.search(world, "ㄱㅁㅅ", Page::first(PAGE)), "three initials");
     measure!(meter, names.status(world, owner), "owner");
     measure!(meter, names.status(world, player.actor()), "account");
     measure!(meter, names.history(world, owner, Page::first(PAGE)));
@@ -92,6 +92,16 @@ fn naming(scene: &Scene, meter: &mut Meter<'_>) {
     let _ = measure!(meter, names.release(player, &request()));
     let _ = measure!(meter, names.restore(player, IfTaken::Placeholder, &request()));
     let _ = measure!(meter, names.create_unnamed(&creation(scene), &request()));
+}
+
+/// As a game does whose own table gives out the ids.
+fn creating(scene: &Scene, meter: &mut Meter<'_>) {
+    let (names, with_id, name) = (&scene.names, &creation(scene), &scene.free_name(meter.conn));
+    let without_id =
+        &Subject::creation_of_kind(&scene.world, with_id.actor(), "character").unwrap();
+    measure!(meter, names.check_for(without_id, name), "no id yet");
+    let token = measure!(meter, names.reserve(without_id, name), "no id yet").token;
+    let _ = measure!(meter, names.commit(with_id, &token, &request()), "a new owner");
 }
 
 /// A 0 or a 1 beside a letter gives a name readings, and 512 bytes are the most that can be typed.

@@ -27,5 +27,3 @@ pub const LEFT_OUT: [(&str, &str); 8] = [
 
 /// The case of a claim that finds all tags in use. It alone may read more, since it must see each tag.
 pub const NO_FREE_TAG: &str = "no free tag";
-
-pub const THREE_INITIALS: &str = "three initials";
