@@ -46,15 +46,19 @@ CREATE FUNCTION routine.claim_all(p_bids helper.bid[], p_deadline timestamptz)
 RETURNS SETOF helper.bid_reply LANGUAGE plpgsql AS $$
 DECLARE
     is_limited boolean := helper.limit_waits(p_deadline);
-    -- One expression reads one snapshot, so a tag that was drawn is still free when it is judged.
-    v_refused  helper.bid_reply := helper.first_refusal(helper.settled_bids(p_bids));
+    v_settled  helper.bid[] := helper.settled_bids(p_bids);
+    v_refused  helper.bid_reply := helper.first_refusal(v_settled);
     v_is_early boolean := v_refused.index IS NOT NULL;
     v_closure  helper.verdict;
     v_replies  helper.bid_reply[];
     b          helper.bid;
 BEGIN
-    FOREACH b IN ARRAY p_bids LOOP
-        v_is_early := v_is_early AND helper.may_refuse_early(b.namespace, b.key_scheme, b.request);
+    FOR i IN 1 .. cardinality(p_bids) LOOP
+        EXIT WHEN NOT v_is_early;
+        b := p_bids[i];
+        -- A rival may have taken a tag since it was drawn, so a bid that got a tag is refused only under the locks.
+        v_is_early := NOT (b.index = v_refused.index AND (b.wanted).form = 'untagged' AND (v_settled[i].wanted).form = 'whole')
+            AND helper.may_refuse_early(b.namespace, b.key_scheme, b.request);
     END LOOP;
     IF v_is_early THEN
         RETURN NEXT v_refused;

@@ -203,7 +203,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[5c, 3f, dc, 7a]".to_owned()),
+            (3, "[6a, 4b, a5, 28]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }
