@@ -140,7 +140,9 @@ impl Plan {
         let mut is_ranked = false;
         let answer = self.reviewed.plan(options, |conn, import| {
             let import = import.with_input(&self.query.description());
-            self.query.read(options, &mut is_ranked, |rows| import.plan_rows(conn, rows))
+            let read = self.query.read(options, |rows| import.plan_rows(conn, rows))?;
+            is_ranked = read.has_ranks;
+            Ok(read.result)
         })?;
         Ok(if is_ranked {
             answer

@@ -36,6 +36,13 @@ struct HostRow {
     rank: Option<i64>,
 }
 
+/// What was made of a query's rows.
+pub struct Read<T> {
+    pub result: T,
+    /// Whether any of the rows had a rank.
+    pub has_ranks: bool,
+}
+
 impl Query {
     /// It is the same for a script that is run again, even with a new password.
     pub fn description(&self) -> String {
@@ -45,13 +52,12 @@ impl Query {
         format!("{}\n{}\n{sql}", source.unwrap_or_default(), self.kind)
     }
 
-    /// Streams the rows on a connection of their own, and notes whether any has a rank.
+    /// Streams the rows on a connection of their own.
     pub fn read<T>(
         &self,
         options: &Options,
-        is_ranked: &mut bool,
         consume: impl FnOnce(&mut dyn Iterator<Item = Result<Row>>) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<Read<T>> {
         let conn =
             &mut self.source_url.as_deref().map_or_else(|| options.connect(), database::connect)?;
         // The outer rank stands in when the query has none.
@@ -61,19 +67,21 @@ impl Query {
             as_subquery(&self.sql)
         );
 
-        conn.build_transaction().read_only().run(|conn| {
+        let mut has_ranks = false;
+        let result = conn.build_transaction().read_only().run(|conn| {
             let rows = diesel::sql_query(query).load_iter::<HostRow, PgRowByRowLoadingMode>(conn);
             let read = counter("rows read");
             let mut rows = rows.map_err(Failure::of_query)?.inspect(|_| read.inc(1)).map(|row| {
                 let HostRow { id, name, rank } = row.map_err(Failure::of_query)?;
-                *is_ranked |= rank.is_some();
+                has_ranks |= rank.is_some();
                 let row = Row::new(&self.kind, id.unwrap_or_default(), name.unwrap_or_default());
                 Ok(row.with_rank(rank.unwrap_or(i64::MIN)))
             });
             // A query that cannot even start must fail before a plan pauses the namespace.
             let first = rows.next().transpose()?;
             consume(&mut first.map(Ok).into_iter().chain(rows))
-        })
+        })?;
+        Ok(Read { result, has_ranks })
     }
 }
 
@@ -90,7 +98,8 @@ impl Drift {
         let (names, conn) = &mut options.open(&self.namespace)?;
         let drift = self
             .query
-            .read(options, &mut false, |rows| import::drift(names, conn, &self.namespace, rows))?;
+            .read(options, |rows| import::drift(names, conn, &self.namespace, rows))?
+            .result;
 
         let mut answer = Answer::new(&drift);
         answer.heading(
