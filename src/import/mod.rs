@@ -357,9 +357,11 @@ impl<'a> Import<'a> {
     /// Gives up an unfinished job. It ends the job's pauses at once, and then deletes the plan. If it is interrupted,
     /// call it again.
     ///
-    /// Rows that were already imported from the host's table stay. A merge is undone, because its sources count again.
-    /// The owners that it had copied leave the target, unless they have been used there. Owners of the target get back
-    /// the names that they lost to those copies.
+    /// Rows that were already imported from the host's table stay, and the names of its other rows are free. So do not
+    /// abandon a first import once the game's servers call the registry.
+    ///
+    /// A merge is undone, because its sources count again. The owners that it had copied leave the target, unless they
+    /// have been used there. Owners of the target get back the names that they lost to those copies.
     ///
     /// # Errors
     ///
