@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::db::{Fingerprint, Op, Reply, Role, Screening, Wanted, call, cooldown, subject_arg};
+use crate::db::{
+    Fingerprint, Op, Reply, Role, Screening, Wanted, call, cooldown, record, subject_arg,
+};
 use crate::registry::operations;
 use crate::types::{
     Change, Error, Field, InvalidInput, Outcome, Party, Refusal, RequestId, Result, Rules, Subject,
@@ -54,7 +56,8 @@ operations! {
     ///
     /// A sale is a rename for both the seller and the buyer, so each obeys its cooldown and starts a new cooldown. If
     /// the buyer's cooldown would take up more than half of its time to redeem the name, that time starts when the
-    /// cooldown ends. The same applies to the party that gets the name if the sale lapses.
+    /// cooldown ends. The same applies to the party that gets the name if the sale lapses. If either party is an
+    /// account and there is a cooldown, the call takes a second round trip.
     ///
     /// # Errors
     ///
@@ -80,6 +83,13 @@ operations! {
     /// ```
     fn sell(&self, subject: &Subject, sale: Sale<'_>, request_id: &RequestId) -> Outcome<Change> {
         in subject.namespace() => sell(self.rulebook.of_all_kinds(subject.namespace()), subject, sale, request_id)
+    }
+}
+
+record! {
+    struct ActedFor {
+        account: String,
+        owner: String,
     }
 }
 
@@ -141,10 +151,30 @@ fn sell(
         heir_length = heirs_time,
     ));
     let screening = Screening::for_sale(rules_of(sale.buyer), sold.display());
-    Ok(call.within(rules.wait_limit).screened_then(screening, move |reply: Reply<Change>| {
-        match reply.with_name_error(wanted.error()).into_outcome() {
-            Err(Error::Refused(Refusal::RequestMismatch)) => Ok(replay.row(Reply::into_outcome)),
-            other => other.map(Op::ready),
-        }
-    }))
+    let [buyer, heir] = [Some(sale.buyer), heir].map(|party| match party {
+        Some(Party::Account(account)) if rules.cooldown.is_some() => Some(account.to_string()),
+        _ => None,
+    });
+    let accounts: Vec<_> = buyer.iter().chain(&heir).cloned().collect();
+    let call = call.within(rules.wait_limit);
+    let sell = move |merged: Vec<ActedFor>| {
+        let owners_of = |account: Option<String>| {
+            let its_own = merged.iter().filter(|it| Some(&it.account) == account.as_ref());
+            its_own.map(|it| it.owner.clone()).collect::<Vec<_>>().into()
+        };
+        let call = call.and("buyers_merged", owners_of(buyer)).and("heirs_merged", owners_of(heir));
+        Ok(call.screened_then(screening, move |reply: Reply<Change>| {
+            match reply.with_name_error(wanted.error()).into_outcome() {
+                Err(Error::Refused(Refusal::RequestMismatch)) => {
+                    Ok(replay.row(Reply::into_outcome))
+                }
+                other => other.map(Op::ready),
+            }
+        }))
+    };
+    if accounts.is_empty() {
+        return sell(Vec::new());
+    }
+    let find = call!(merged_owners(namespace = subject.namespace(), accounts = accounts));
+    Ok(find.within(rules.wait_limit).ask(sell))
 }

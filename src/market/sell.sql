@@ -37,9 +37,11 @@ CREATE FUNCTION routine.sell(
     p_wanted          helper.wanted,
     p_cooldown        interval,
     p_buyer           helper.party,
+    p_buyers_merged   text[],
     p_buyers_cooldown interval,
     p_length          interval,
     p_heir            helper.party,
+    p_heirs_merged    text[],
     p_heirs_cooldown  interval,
     p_heir_length     interval,
     p_screening       helper.screening,
@@ -84,10 +86,10 @@ BEGIN
     v_change := helper.take_name(p_subject, v_seller, p_wanted, v_rights, NULL, p_cooldown);
     -- The seller can have a hold on another spelling of the name, and that hold must end.
     PERFORM helper.use_up(helper.rights_on_keys(p_namespace, 'name', v_name.name_key, NULL), NULL);
-    v_ends_at := helper.redeem_by(clock_timestamp(), p_length, helper.cooled_at(p_namespace, p_buyer, p_buyers_cooldown));
+    v_ends_at := helper.redeem_by(clock_timestamp(), p_length, helper.cooled_at(p_namespace, p_buyer, p_buyers_merged, p_buyers_cooldown));
     PERFORM helper.place_hold(p_namespace, p_subject.actor, 'sold', v_name, p_buyer, v_ends_at, p_left_by => v_seller.owner);
     IF p_heir_length IS NOT NULL THEN
-        v_ends_at := helper.redeem_by(v_ends_at, p_heir_length, helper.cooled_at(p_namespace, p_heir, p_heirs_cooldown));
+        v_ends_at := helper.redeem_by(v_ends_at, p_heir_length, helper.cooled_at(p_namespace, p_heir, p_heirs_merged, p_heirs_cooldown));
         PERFORM helper.place_hold(p_namespace, p_subject.actor, 'unsold', v_name, p_heir, v_ends_at, p_left_by => v_seller.owner);
     END IF;
     RETURN helper.end_write(p_namespace, p_request, p_subject.owner, v_change);

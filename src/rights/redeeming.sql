@@ -6,8 +6,9 @@ RETURNS timestamptz LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN p_cooled_at > p_opens_at + p_length / 2 THEN p_cooled_at ELSE p_opens_at END + p_length
 $$;
 
--- When an owner's cooldown ends. For an account, it is the latest end among the owners that the account has acted for.
-CREATE FUNCTION helper.cooled_at(p_namespace text, p_party helper.party, p_cooldown interval)
+-- When an owner's cooldown ends. For an account, it is the latest end among the owners that the account has acted for,
+-- here or before a merge. `p_merged` has those from before a merge.
+CREATE FUNCTION helper.cooled_at(p_namespace text, p_party helper.party, p_merged text[], p_cooldown interval)
 RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     v_owners text[];
@@ -21,7 +22,7 @@ BEGIN
     END IF;
     RETURN (
         SELECT max((helper.cooldown_refusal(o, p_cooldown)).until)
-        FROM unnest(v_owners || p_party.owner) AS id, helper.owner_row(p_namespace, id) AS o WHERE o.state = 'current'
+        FROM unnest(v_owners || p_merged || p_party.owner) AS id, helper.owner_row(p_namespace, id) AS o WHERE o.state = 'current'
     );
 END $$;
 

@@ -50,6 +50,7 @@ pub(super) const FILES: &[File] = files![
     "lifecycle/transfer" => Anywhere,
     "holds/hold" => OneNamespace,
     "holds/lift" => OneNamespace,
+    "market/merged_owners" => Anywhere,
     "market/reclaim" => OneNamespace,
     "market/replay_sale" => Anywhere,
     "market/sell" => OneNamespace,
@@ -203,7 +204,7 @@ mod tests {
         assert_eq!(
             // Unit tests are built as the next revision.
             (REVISION - 1, format!("{:02x?}", &digest[..4])),
-            (3, "[6a, 4b, a5, 28]".to_owned()),
+            (3, "[6f, 6d, 49, b3]".to_owned()),
             "if this revision has been released, raise it; then put the new digest here"
         );
     }

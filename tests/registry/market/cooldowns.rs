@@ -45,6 +45,41 @@ fn a_buyer_in_its_cooldown_redeems_when_that_ends() {
 }
 
 #[test]
+fn a_sale_to_an_account_waits_for_a_cooldown_that_came_through_merges() {
+    let (me, stranger) = (account(2), account(7));
+    let sales = [
+        Sale::new("Arin", &me, WEEK, IfLapsed::Free),
+        Sale::new("Arin", &stranger, DAY, IfLapsed::HeldFor(Party::Account(&me), WEEK)),
+    ];
+    for (sale, merges) in sales.into_iter().flat_map(|sale| [(sale, 1), (sale, 2)]) {
+        let mut game = game();
+        for number in 1..=merges {
+            game.merge(&world(number), &world(number + 1), 100);
+        }
+        game.world = world(merges + 1);
+        game.sell(&game.player(100 * merges + 1).skipping_cooldown(), sale).unwrap();
+
+        let mine = game.acting(2, 100 * merges + 2);
+        game.pass_time(COOLDOWN.saturating_sub(HOUR));
+        assert_eq!(code(game.claim(&mine, "Arin")), "cooldown");
+        game.pass_time(WEEK);
+        assert_eq!(game.check("Arin").unwrap().code(), "held");
+        game.claim(&mine, "Arin").unwrap();
+    }
+}
+
+#[test]
+fn a_sale_to_an_account_does_not_wait_for_the_cooldown_of_its_owner_in_another_world() {
+    let (mut game, me) = (game(), account(2));
+    game.merge(&world(1), &world(2), 100);
+    game.world = world(3);
+    game.create(102, "Star");
+    game.sell(&game.player(102), Sale::new("Star", &me, WEEK, IfLapsed::Free)).unwrap();
+    game.pass_time(WEEK + HOUR);
+    assert_eq!(game.check("Star"), None);
+}
+
+#[test]
 fn a_seller_gets_an_unsold_name_back_whether_it_was_renamed_in_the_sale_or_after_it() {
     let (seller, buyer) = (character(1), account(7));
     let sale = Sale::new("Arin", &buyer, WEEK, IfLapsed::HeldFor(Party::Owner(&seller), WEEK));

@@ -220,6 +220,7 @@ impl Model {
         };
         (arrived.never_bore_it, arrived.is_unnamed) =
             (before.state == State::Released, before.is_unnamed);
+        arrived.actors.extend(&before.actors);
         if before.version > 0 {
             (arrived.version, arrived.renamed, arrived.identity) =
                 (before.version + 1, before.renamed, before.identity);
