@@ -256,10 +256,10 @@ impl<'a> Player<'a> {
                 };
                 self.write(swap).map(drop)
             }
-            2 | 3 => {
+            choice @ (2 | 3) => {
                 let sale = Sale::new(
                     &mine.name,
-                    &buyer,
+                    if choice == 2 { Party::Owner(&buyer) } else { Party::Account(buyers.actor()) },
                     HOLD,
                     IfLapsed::HeldFor(Party::Owner(seller), HOLD),
                 );
